@@ -1,0 +1,1 @@
+//! Model-based mutation testing with hardware in the loop.

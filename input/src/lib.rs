@@ -1,0 +1,14 @@
+//! Users' files: their text, positions in them, TOML tables, and errors that point into them.
+
+mod diagnostic;
+mod nearest;
+mod source;
+mod table;
+
+pub use diagnostic::{Diagnostic, Position, Snippet};
+pub use nearest::nearest;
+pub use source::{MAX_FILE_BYTES, Source, read_file};
+pub use table::{Data, Item, Table};
+
+/// The result of reading something that a user wrote.
+pub type Result<T> = std::result::Result<T, Diagnostic>;

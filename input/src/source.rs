@@ -1,0 +1,81 @@
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::{Diagnostic, Position, Result};
+
+/// The largest model, campaign, suite or ELF file.
+pub const MAX_FILE_BYTES: u64 = 512 << 20;
+
+/// Reads a whole file, within [`MAX_FILE_BYTES`].
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let at = Position::whole(path.display());
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|cause| at.error(format!("cannot read the file: {cause}")))?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(at.error(format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    Ok(bytes)
+}
+
+/// The text of a file, which turns byte offsets into positions.
+#[derive(Clone, Debug)]
+pub struct Source {
+    name: Arc<str>,
+    text: String,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    pub fn new(name: &str, text: impl Into<String>) -> Self {
+        let text = text.into();
+        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1));
+        Self { name: name.into(), line_starts: line_starts.collect(), text }
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::decode(&path.display().to_string(), &read_file(path)?, UTF_8)
+    }
+
+    /// Decodes bytes as `encoding`, or as their byte order mark says.
+    pub fn decode(name: &str, bytes: &[u8], encoding: &'static Encoding) -> Result<Self> {
+        let (text, encoding, malformed) = encoding.decode(bytes);
+        let source = Self::new(name, text);
+        if malformed {
+            let offset = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+            let message = format!("the text is not valid {}", encoding.name());
+            return Err(source.error(offset, message).help("save the file as UTF-8"));
+        }
+        Ok(source)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The text of a line, counting from 1.
+    pub fn line(&self, line: u32) -> Option<&str> {
+        let start = *self.line_starts.get((line as usize).checked_sub(1)?)?;
+        self.text[start..].lines().next()
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let offset = self.text.floor_char_boundary(offset);
+        let line = self.line_starts.partition_point(|&start| start <= offset);
+        let column = self.text[self.line_starts[line - 1]..offset].chars().count() + 1;
+        Position { file: self.name.clone(), line: line as u32, column: column as u32 }
+    }
+
+    pub fn error(&self, offset: usize, message: impl Into<String>) -> Diagnostic {
+        self.position(offset).error(message)
+    }
+}

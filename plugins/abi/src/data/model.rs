@@ -1,0 +1,109 @@
+use mutrig_input::Snippet;
+use serde::{Deserialize, Serialize};
+
+use crate::Message;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FormalismInfo {
+    pub name: String,
+    /// The endings of its files, in lower case and with the dot.
+    pub extensions: Vec<String>,
+    /// The formats that its models export to.
+    pub exports: Vec<String>,
+    /// What its operators see.
+    pub view: ViewId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OperatorInfo {
+    pub name: String,
+    pub summary: String,
+    /// It applies to every formalism that offers this view.
+    pub view: ViewId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ViewId {
+    pub name: String,
+    pub version: u32,
+}
+
+/// A model file, as read or to be written.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct File {
+    /// The path of a file that was read. A file to be written has only an ending, such as `.dot`.
+    pub name: String,
+    #[serde(with = "serde_bytes")]
+    pub bytes: Vec<u8>,
+}
+
+/// A range of a model's text, in bytes after decoding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// One fault that an operator plants.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mutation<Edits = Message> {
+    /// The mutant's id derives from this, so it names things and never gives their position.
+    pub description: String,
+    pub span: Span,
+    pub edits: Edits,
+}
+
+/// The names that a campaign can bind. Everything else refers to them by index.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Signature {
+    pub actions: Vec<Action>,
+    pub observables: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Action {
+    pub name: String,
+    pub parameters: Vec<String>,
+    /// Its role unless a campaign gives it another.
+    pub role: Role,
+    /// The model can take it but never changes state by it, so no test can see it take effect.
+    pub inert: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    /// The tester sends it.
+    Input,
+    /// The target performs it by itself, and the tester sees that.
+    Output,
+    /// The target performs it by itself, unseen.
+    Silent,
+}
+
+/// How a campaign drives and watches a model.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scenario {
+    /// One for each action of the signature.
+    pub roles: Vec<Role>,
+    /// The observables whose values make up an observation, in that order.
+    pub observed: Vec<u32>,
+    pub unspecified: Unspecified,
+    pub faults: Vec<Fault>,
+}
+
+/// What a target may do with an input that the model does not enable.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unspecified {
+    #[default]
+    Ignored,
+    /// Anything, so such inputs are never sent.
+    Free,
+}
+
+/// States that must never be reached.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fault {
+    pub name: String,
+    /// A VDM-SL expression, or `deadlock`.
+    pub when: Snippet,
+}

@@ -1,0 +1,151 @@
+//! The safe traits, implemented over a plugin's raw objects.
+
+use abi_stable::RRef;
+use abi_stable::sabi_trait::TD_Opaque;
+use mutrig_abi::raw::{
+    BehaviourBox, Bytes, Described, FormalismBox, HostRef, ModelBox, OperatorBox, OracleBox,
+    RawHost, RawPlugin, Reply,
+};
+use serde::de::DeserializeOwned;
+
+use crate::wire::{decode, encode};
+use crate::{
+    AnyOperator, Behaviour, CheckReport, CheckRequest, Event, File, Formalism, FormalismInfo,
+    GenerateReport, GenerateRequest, Host, ImitateRequest, Message, Model, Mutation, OperatorInfo,
+    Oracle, Plugin, Reaction, Result, Scenario, Signature, StateId, Value,
+};
+
+pub fn plugin(reply: Reply<RawPlugin>) -> Result<Plugin> {
+    let raw = object(reply)?;
+    let mut plugin = Plugin::default();
+    for Described { info, object } in raw.formalisms {
+        plugin.formalisms.push(Box::new(FormalismProxy { info: decode(info)?, object }));
+    }
+    for Described { info, object } in raw.operators {
+        plugin.operators.push(Box::new(OperatorProxy { info: decode(info)?, object }));
+    }
+    Ok(plugin)
+}
+
+fn object<T>(reply: Reply<T>) -> Result<T> {
+    reply.into_result().or_else(|error| Err(decode(error)?))
+}
+
+fn data<T: DeserializeOwned>(reply: Reply) -> Result<T> {
+    decode(object(reply)?)
+}
+
+struct FormalismProxy {
+    info: FormalismInfo,
+    object: FormalismBox,
+}
+
+impl Formalism for FormalismProxy {
+    fn info(&self) -> FormalismInfo {
+        self.info.clone()
+    }
+
+    fn load(&self, file: &File) -> Result<Box<dyn Model>> {
+        Ok(Box::new(Proxy(object(self.object.load(encode(file)))?)))
+    }
+}
+
+struct OperatorProxy {
+    info: OperatorInfo,
+    object: OperatorBox,
+}
+
+impl AnyOperator for OperatorProxy {
+    fn info(&self) -> OperatorInfo {
+        self.info.clone()
+    }
+
+    fn mutate_encoded(&self, view: &Message) -> Result<Vec<Mutation>> {
+        data(self.object.mutate(encode(view)))
+    }
+}
+
+struct Proxy<T>(T);
+
+impl Model for Proxy<ModelBox> {
+    fn view(&self) -> Result<Message> {
+        data(self.0.view())
+    }
+
+    fn mutant_file(&self, edits: &Message) -> Result<File> {
+        data(self.0.mutant_file(encode(edits)))
+    }
+
+    fn export(&self, format: &str) -> Result<File> {
+        data(self.0.export(encode(format)))
+    }
+
+    fn behaviour(&self) -> Result<Option<Box<dyn Behaviour>>> {
+        Ok(object(self.0.behaviour())?.into_option().map(|raw| Box::new(Proxy(raw)) as _))
+    }
+}
+
+impl Behaviour for Proxy<BehaviourBox> {
+    fn signature(&self) -> Result<Signature> {
+        data(self.0.signature())
+    }
+
+    fn check(&self, request: &CheckRequest, host: &dyn Host) -> Result<CheckReport> {
+        data(self.0.check(encode(request), ExportedHost(host).raw()))
+    }
+
+    fn generate(&self, request: &GenerateRequest, host: &dyn Host) -> Result<GenerateReport> {
+        data(self.0.generate(encode(request), ExportedHost(host).raw()))
+    }
+
+    fn imitate(&self, request: &ImitateRequest, host: &dyn Host) -> Result<Vec<Vec<u32>>> {
+        data(self.0.imitate(encode(request), ExportedHost(host).raw()))
+    }
+
+    fn oracle(&self, scenario: &Scenario) -> Result<Box<dyn Oracle>> {
+        Ok(Box::new(Proxy(object(self.0.oracle(encode(scenario)))?)))
+    }
+}
+
+impl Oracle for Proxy<OracleBox> {
+    fn boot(&mut self) -> Result<Vec<Reaction>> {
+        data(self.0.boot())
+    }
+
+    fn react(&mut self, state: StateId, input: &Event) -> Result<Vec<Reaction>> {
+        data(self.0.react(state.0, encode(input)))
+    }
+
+    fn inputs(&mut self, state: StateId) -> Result<Vec<Event>> {
+        data(self.0.inputs(state.0))
+    }
+
+    fn faults_shown(&mut self, values: &[Value]) -> Result<Vec<Option<bool>>> {
+        data(self.0.faults_shown(encode(values)))
+    }
+}
+
+struct ExportedHost<'a>(&'a dyn Host);
+
+impl ExportedHost<'_> {
+    fn raw(&self) -> HostRef<'_> {
+        HostRef::from_ptr(RRef::new(self), TD_Opaque)
+    }
+}
+
+impl RawHost for ExportedHost<'_> {
+    fn cancelled(&self) -> bool {
+        self.0.cancelled()
+    }
+
+    fn progress(&self, progress: Bytes) {
+        if let Ok(progress) = decode(progress) {
+            self.0.progress(&progress);
+        }
+    }
+
+    fn tests(&self, chunk: Bytes) {
+        // Dropping a chunk would shrink the suite unnoticed.
+        self.0.tests(decode(chunk).expect("tests of the same ABI version decode"));
+    }
+}

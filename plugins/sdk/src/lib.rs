@@ -1,0 +1,19 @@
+//! What a mutrig plugin is written with: safe traits, model views and the export macro.
+//!
+//! A plugin implements the traits and hands them to [`export_plugin!`]. The daemon gets the same
+//! traits back from [`import`], so neither side sees the ABI between them.
+
+pub mod export;
+pub mod import;
+mod operator;
+mod plugin;
+mod traits;
+pub mod views;
+mod wire;
+
+pub use mutrig_abi::data::*;
+pub use mutrig_abi::{ABI_VERSION, Message};
+pub use mutrig_input::{Diagnostic, Position, Snippet};
+pub use operator::{AnyOperator, Operator, View};
+pub use plugin::Plugin;
+pub use traits::{Behaviour, Formalism, Host, Model, Oracle};

@@ -1,0 +1,53 @@
+use crate::{
+    CheckReport, CheckRequest, Event, File, FormalismInfo, GenerateReport, GenerateRequest,
+    ImitateRequest, Message, Progress, Reaction, Result, Scenario, Signature, StateId, Test, Value,
+};
+
+/// A kind of model, and the reader of its files.
+pub trait Formalism: Send + Sync {
+    fn info(&self) -> FormalismInfo;
+    fn load(&self, file: &File) -> Result<Box<dyn Model>>;
+}
+
+pub trait Model: Send + Sync {
+    /// The model as its operators see it: an encoded [`crate::View`].
+    fn view(&self) -> Result<Message>;
+    /// The mutant that the edits make, in the model's own format.
+    fn mutant_file(&self, edits: &Message) -> Result<File>;
+    /// The model in one of [`FormalismInfo::exports`].
+    fn export(&self, format: &str) -> Result<File>;
+    /// Present if the model has states and actions.
+    fn behaviour(&self) -> Result<Option<Box<dyn Behaviour>>>;
+}
+
+pub trait Behaviour: Send + Sync {
+    fn signature(&self) -> Result<Signature>;
+    fn check(&self, request: &CheckRequest, host: &dyn Host) -> Result<CheckReport>;
+    /// Sends the suite to [`Host::tests`] in chunks, and returns the rest.
+    fn generate(&self, request: &GenerateRequest, host: &dyn Host) -> Result<GenerateReport>;
+    /// For each trace, the indices of the mutants that could have produced it.
+    fn imitate(&self, request: &ImitateRequest, host: &dyn Host) -> Result<Vec<Vec<u32>>>;
+    /// Also checks the scenario's fault expressions.
+    fn oracle(&self, scenario: &Scenario) -> Result<Box<dyn Oracle>>;
+}
+
+/// Says what a correct target may show at each step.
+pub trait Oracle: Send {
+    /// Every way to settle after a reset; there is at least one.
+    fn boot(&mut self) -> Result<Vec<Reaction>>;
+    /// Every way to answer the input and settle. None means that the state does not enable it.
+    fn react(&mut self, state: StateId, input: &Event) -> Result<Vec<Reaction>>;
+    /// The inputs that the state enables.
+    fn inputs(&mut self, state: StateId) -> Result<Vec<Event>>;
+    /// For each fault, whether these observed values put a target in it, if they tell.
+    fn faults_shown(&mut self, values: &[Value]) -> Result<Vec<Option<bool>>>;
+}
+
+/// The daemon, as a long call sees it from any of its threads.
+pub trait Host: Send + Sync {
+    /// Once true, the call should soon return [`crate::Error::Cancelled`].
+    fn cancelled(&self) -> bool;
+    /// The host drops reports that come too fast, so a few hundred a second do no harm.
+    fn progress(&self, progress: &Progress);
+    fn tests(&self, chunk: Vec<Test>);
+}

@@ -1,0 +1,3 @@
+//! What operators see of each kind of model.
+
+pub mod net;

@@ -1,0 +1,1 @@
+//! Searches and test generation for any transition system.

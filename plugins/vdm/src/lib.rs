@@ -1,0 +1,1 @@
+//! The VDM-SL expressions that describe faults.

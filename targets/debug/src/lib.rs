@@ -1,0 +1,7 @@
+//! Drives unmodified firmware through any debug port, by its ELF and DWARF information.
+
+mod image;
+mod port;
+
+pub use image::{Architecture, Image, Segment};
+pub use port::{Adapter, DebugPort, PortError, PortResult, Register, Stop};

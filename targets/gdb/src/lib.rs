@@ -1,0 +1,1 @@
+//! Targets behind the GDB remote protocol: QEMU, gdbserver and any running stub.

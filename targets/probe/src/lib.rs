@@ -1,0 +1,1 @@
+//! Physical boards behind a debug probe, through probe-rs.

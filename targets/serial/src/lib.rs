@@ -1,0 +1,1 @@
+//! Black-box targets behind a serial port.

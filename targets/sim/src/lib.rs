@@ -1,0 +1,1 @@
+//! The built-in board: a deterministic Cortex-M0.

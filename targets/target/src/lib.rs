@@ -1,0 +1,16 @@
+//! What the daemon needs from any target, and the bindings that a campaign gives it.
+//!
+//! Each kind of target has a function of type [`Prepare`]. The [`Rig`] that it returns has checked
+//! all it can without touching hardware, and connects to give a [`Target`].
+
+pub mod bindings;
+mod error;
+mod finding;
+mod observation;
+mod target;
+
+pub use bindings::Bindings;
+pub use error::{Error, Result};
+pub use finding::{Finding, Health};
+pub use observation::{Event, Frame, Observation, Outcome, Value};
+pub use target::{Debugger, Origins, Prepare, Rig, SnapshotId, Snapshots, Target};

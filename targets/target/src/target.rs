@@ -1,0 +1,74 @@
+use std::net::TcpStream;
+
+use mutrig_input::Table;
+
+use crate::{Bindings, Event, Finding, Frame, Observation, Result};
+
+/// Reads the rest of a campaign's `[target]` table, and checks the bindings against the firmware.
+pub type Prepare = fn(Table, &Bindings) -> Result<Box<dyn Rig>>;
+
+/// A target that is set up but not yet running.
+pub trait Rig {
+    /// Starts or attaches to the target. Dropping the result stops all that was started.
+    fn connect(&self) -> Result<Box<dyn Target>>;
+    /// The tools, devices and bindings that the rig depends on. Changes nothing on a board.
+    fn examine(&self) -> Vec<Finding>;
+}
+
+/// A test is `reset`, `observe`, and then `send`, `observe` for each input.
+pub trait Target {
+    /// Whether wrong firmware could move or damage something real.
+    fn may_be_physical(&self) -> bool;
+    /// Restarts the firmware. After a transient error it first connects again.
+    fn reset(&mut self) -> Result<()>;
+    /// Delivers an input to a target that has settled.
+    fn send(&mut self, input: &Event) -> Result<()>;
+    /// Runs until the target settles, crashes or runs out of time.
+    fn observe(&mut self) -> Result<Observation>;
+
+    /// Takes what the firmware has printed since this was last called.
+    fn console(&mut self) -> String {
+        String::new()
+    }
+
+    /// Present where a restored state behaves exactly as a replayed one.
+    fn snapshots(&mut self) -> Option<&mut dyn Snapshots> {
+        None
+    }
+
+    fn debugger(&mut self) -> Option<&mut dyn Debugger> {
+        None
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SnapshotId(pub u32);
+
+/// Saved states of a settled target. They outlive resets.
+pub trait Snapshots {
+    /// About how many steps could run in the time of one save.
+    fn cost_in_steps(&self) -> usize;
+    /// Saves the state under `id`, in place of any that had it.
+    fn save(&mut self, id: SnapshotId) -> Result<()>;
+    fn restore(&mut self, id: SnapshotId) -> Result<()>;
+}
+
+/// What can be done with a target whose code is visible.
+pub trait Debugger {
+    /// Takes the place of [`Target::observe`], and also finds where the firmware performed each
+    /// output and last changed each observed value. It may be far slower.
+    fn observe_closely(&mut self) -> Result<(Observation, Origins)>;
+    /// Lets a GDB on the other end control the halted target, until it leaves.
+    fn serve_gdb(&mut self, connection: TcpStream) -> Result<()>;
+}
+
+/// The source lines behind an observation.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Origins {
+    /// For each output, its caller.
+    pub outputs: Vec<Option<Frame>>,
+    /// For each observed value that changed in this step, the line that last changed it.
+    pub values: Vec<Option<Frame>>,
+    /// The lines that the step ran, in order and without repeats, as far as they were followed.
+    pub path: Vec<Frame>,
+}
