@@ -2,6 +2,8 @@
 
 mod image;
 mod port;
+mod rig;
 
 pub use image::{Architecture, Image, Segment};
 pub use port::{Adapter, DebugPort, PortError, PortResult, Register, Stop};
+pub use rig::rig;
