@@ -1,0 +1,228 @@
+//! Resolves names, checks types, and proves that no arithmetic can overflow or divide by zero.
+
+use mutrig_input::{Diagnostic, Result, Snippet};
+
+use crate::ast::{Arithmetic, Expr, ExprKind, Relation, Unary};
+use crate::{Division, Formula, Interval, MAX_VALUE, Scope, Sum, Term, interval, quote};
+
+/// Leaves room in an `i128` for the difference of two values, and for one more.
+const MAX_MAGNITUDE: i128 = 1 << 125;
+/// Sets that hold variables repeat their element, which could otherwise grow exponentially.
+const MAX_NODES: usize = 2_000_000;
+const MAX_TERM_DEPTH: usize = 200;
+
+pub fn compile(expression: &Expr, snippet: &Snippet, scope: &Scope) -> Result<Formula> {
+    Compiler { snippet, scope, nodes: 0 }.formula(expression)
+}
+
+struct Compiler<'a> {
+    snippet: &'a Snippet,
+    scope: &'a Scope<'a>,
+    nodes: usize,
+}
+
+enum Typed {
+    Bool(Formula),
+    Number(Number),
+}
+
+struct Number {
+    sum: Sum,
+    /// Neither the sum nor any partial result is larger.
+    magnitude: i128,
+    /// How deeply its terms are nested.
+    depth: usize,
+}
+
+impl Compiler<'_> {
+    fn formula(&mut self, expression: &Expr) -> Result<Formula> {
+        let Typed::Bool(formula) = self.typed(expression)? else {
+            let text = &self.snippet.text[expression.span.clone()];
+            let error = self.error(expression, "expected a condition, but this is a number");
+            return Err(error.help(format!("compare it, as in `{text} >= 1`")));
+        };
+        Ok(formula)
+    }
+
+    fn formulas(&mut self, expressions: &[Expr]) -> Result<Vec<Formula>> {
+        expressions.iter().map(|expression| self.formula(expression)).collect()
+    }
+
+    fn number(&mut self, expression: &Expr) -> Result<Number> {
+        match self.typed(expression)? {
+            Typed::Number(number) => Ok(number),
+            Typed::Bool(_) => {
+                Err(self.error(expression, "expected a number, but this is a condition"))
+            }
+        }
+    }
+
+    fn typed(&mut self, whole: &Expr) -> Result<Typed> {
+        self.nodes += 1;
+        if self.nodes > MAX_NODES {
+            return Err(self.snippet.error("the expression is too large"));
+        }
+        let number = |number| Ok(Typed::Number(number));
+        Ok(Typed::Bool(match &whole.kind {
+            ExprKind::Bool(true) => Formula::All(Vec::new()),
+            ExprKind::Bool(false) => Formula::Any(Vec::new()),
+            ExprKind::Not(operand) => !self.formula(operand)?,
+            ExprKind::And(parts) => Formula::All(self.formulas(parts)?),
+            ExprKind::Or(parts) => Formula::Any(self.formulas(parts)?),
+            ExprKind::Implies(pair) => {
+                Formula::Any(vec![!self.formula(&pair[0])?, self.formula(&pair[1])?])
+            }
+            ExprKind::Equivalent(pair) => {
+                Formula::Same([self.formula(&pair[0])?, self.formula(&pair[1])?].into())
+            }
+            ExprKind::Compare(relation, pair) => self.compare(&pair[0], *relation, &pair[1])?,
+            ExprKind::In(pair) => self.member(&pair[0], &pair[1])?,
+            ExprKind::If(parts) => return self.conditional(whole, parts),
+            ExprKind::Number(value) => {
+                return number(Number { sum: (*value).into(), magnitude: *value, depth: 0 });
+            }
+            ExprKind::Name(name) => return number(self.variable(whole, name)?),
+            ExprKind::Unary(operator, operand) => return number(self.unary(*operator, operand)?),
+            ExprKind::Arithmetic(first, rest) => return number(self.arithmetic(first, rest)?),
+            ExprKind::Set(_) | ExprKind::Range(_) => {
+                return Err(self.error(whole, "a set can only follow `in set`"));
+            }
+        }))
+    }
+
+    fn variable(&self, at: &Expr, name: &str) -> Result<Number> {
+        let Some(variable) = self.scope.resolve(name) else {
+            let error = self.error(at, format!("unknown name `{name}`"));
+            return Err(match self.scope.nearest(name) {
+                Some(nearest) => error.help(format!("did you mean `{}`?", quote(nearest))),
+                None => error,
+            });
+        };
+        let sum = Sum { linear: vec![(variable, 1)], ..Sum::default() };
+        Ok(Number { sum, magnitude: MAX_VALUE.into(), depth: 0 })
+    }
+
+    fn compare(&mut self, left: &Expr, relation: Relation, right: &Expr) -> Result<Formula> {
+        let left = match relation {
+            Relation::Equal | Relation::Unequal => self.typed(left)?,
+            _ => Typed::Number(self.number(left)?),
+        };
+        let left = match left {
+            Typed::Number(left) => left.sum,
+            Typed::Bool(left) => {
+                let same = Formula::Same([left, self.formula(right)?].into());
+                return Ok(if matches!(relation, Relation::Equal) { same } else { !same });
+            }
+        };
+        let differences = match relation {
+            Relation::Equal => vec![Interval::exactly(0)],
+            Relation::Unequal => interval::complement(&[Interval::exactly(0)]),
+            Relation::Less => vec![Interval::at_most(-1)],
+            Relation::AtMost => vec![Interval::at_most(0)],
+            Relation::Greater => vec![Interval::at_least(1)],
+            Relation::AtLeast => vec![Interval::at_least(0)],
+        };
+        Ok(Formula::within(Sum::weighted([(left, 1), (self.number(right)?.sum, -1)]), differences))
+    }
+
+    fn member(&mut self, element: &Expr, set: &Expr) -> Result<Formula> {
+        let ranges: Vec<_> = match &set.kind {
+            ExprKind::Set(members) => members.iter().map(|member| (member, member)).collect(),
+            ExprKind::Range(ends) => vec![(&ends[0], &ends[1])],
+            _ => return Err(self.error(set, "expected a set, such as `{1, 2}` or `{1, ..., 5}`")),
+        };
+        let (mut fixed, mut choices) = (Vec::new(), Vec::new());
+        for (low, high) in ranges {
+            match (self.number(low)?.sum.as_constant(), self.number(high)?.sum.as_constant()) {
+                (Some(low), Some(high)) => fixed.push(Interval::new(low, high)),
+                _ => choices.push(Formula::All(vec![
+                    self.compare(element, Relation::AtLeast, low)?,
+                    self.compare(element, Relation::AtMost, high)?,
+                ])),
+            }
+        }
+        let fixed = Formula::within(self.number(element)?.sum, fixed);
+        if choices.is_empty() {
+            return Ok(fixed);
+        }
+        choices.push(fixed);
+        Ok(Formula::Any(choices))
+    }
+
+    fn conditional(&mut self, whole: &Expr, parts: &[Expr; 3]) -> Result<Typed> {
+        let condition = self.formula(&parts[0])?;
+        Ok(match self.typed(&parts[1])? {
+            Typed::Bool(then) => {
+                Typed::Bool(Formula::If([condition, then, self.formula(&parts[2])?].into()))
+            }
+            Typed::Number(a) => {
+                let b = self.number(&parts[2])?;
+                let (magnitude, depth) = (a.magnitude.max(b.magnitude), a.depth.max(b.depth));
+                let term = Term::If(condition, a.sum, b.sum);
+                Typed::Number(self.term(whole, term, magnitude, depth)?)
+            }
+        })
+    }
+
+    fn unary(&mut self, operator: Unary, operand: &Expr) -> Result<Number> {
+        let it = self.number(operand)?;
+        match operator {
+            Unary::Plus => Ok(it),
+            Unary::Minus => Ok(Number { sum: Sum::weighted([(it.sum, -1)]), ..it }),
+            Unary::Abs => self.term(operand, Term::Abs(it.sum), it.magnitude, it.depth),
+        }
+    }
+
+    fn arithmetic(&mut self, first: &Expr, rest: &[(Arithmetic, Expr)]) -> Result<Number> {
+        let mut left = self.number(first)?;
+        // Merging these once, at the end, keeps a long sum from taking quadratic time.
+        let mut added = Vec::new();
+        for (operator, operand) in rest {
+            let right = self.number(operand)?;
+            left.depth = left.depth.max(right.depth);
+            match *operator {
+                Arithmetic::Add | Arithmetic::Subtract => {
+                    left.magnitude = self.fitting(operand, left.magnitude + right.magnitude)?;
+                    let sign = if matches!(operator, Arithmetic::Add) { 1 } else { -1 };
+                    added.push((right.sum, sign));
+                }
+                Arithmetic::Multiply => {
+                    let magnitude = left.magnitude.max(1).saturating_mul(right.magnitude.max(1));
+                    let term = Term::Product(left.sum, right.sum);
+                    left = self.term(operand, term, magnitude, left.depth)?;
+                }
+                Arithmetic::Divide(division) => {
+                    let Some(divisor) = right.sum.as_constant().filter(|&it| it != 0) else {
+                        return Err(self.error(operand, "a divisor must be a constant, and not 0"));
+                    };
+                    let magnitude =
+                        if division == Division::Div { left.magnitude } else { right.magnitude };
+                    let term = Term::Division(division, left.sum, divisor);
+                    left = self.term(operand, term, magnitude, left.depth)?;
+                }
+            }
+        }
+        added.insert(0, (left.sum, 1));
+        Ok(Number { sum: Sum::weighted(added), ..left })
+    }
+
+    fn term(&self, at: &Expr, term: Term, magnitude: i128, depth: usize) -> Result<Number> {
+        if depth == MAX_TERM_DEPTH {
+            return Err(self.error(at, format!("more than {depth} operations are nested here")));
+        }
+        let magnitude = self.fitting(at, magnitude)?;
+        Ok(Number { sum: term.into(), magnitude, depth: depth + 1 })
+    }
+
+    fn fitting(&self, at: &Expr, magnitude: i128) -> Result<i128> {
+        if magnitude > MAX_MAGNITUDE {
+            let error = self.error(at, "this arithmetic could overflow");
+            return Err(error.help("multiply at most three names, and use smaller numbers"));
+        }
+        Ok(magnitude)
+    }
+
+    fn error(&self, at: &Expr, message: impl Into<String>) -> Diagnostic {
+        self.snippet.error_at(at.span.start, message)
+    }
+}

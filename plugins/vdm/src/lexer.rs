@@ -1,0 +1,162 @@
+use std::ops::Range;
+
+use mutrig_input::{Result, Snippet};
+
+/// Longer symbols come before those that they begin with.
+const SYMBOLS: &[&str] =
+    &["<=>", "...", "=>", "<=", ">=", "<>", "<", ">", "=", "+", "-", "*", "(", ")", "{", "}", ","];
+
+const KEYWORDS: &[&str] = &[
+    "abs", "and", "div", "else", "elseif", "false", "if", "in", "mod", "not", "or", "rem", "set",
+    "then", "true",
+];
+
+/// What people bring from other languages, and how VDM-SL spells it.
+const FOREIGN: &[(&str, &str)] = &[
+    ("==", "="),
+    ("!=", "<>"),
+    ("/=", "<>"),
+    ("=<", "<="),
+    ("&&", "and"),
+    ("||", "or"),
+    ("->", "=>"),
+    ("..", ",...,"),
+    ("**", "*"),
+    ("&", "and"),
+    ("|", "or"),
+    ("!", "not"),
+    ("%", "mod"),
+    ("/", "div"),
+    ("≥", ">="),
+    ("≤", "<="),
+    ("≠", "<>"),
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Number(i128),
+    Name(String),
+    /// A keyword or a symbol.
+    Fixed(&'static str),
+    End,
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub span: Range<usize>,
+}
+
+/// The name as an expression must write it.
+pub fn quote(name: &str) -> String {
+    let bare = name.starts_with(starts_name) && word_length(name) == name.len();
+    if bare && !KEYWORDS.contains(&name) {
+        return name.into();
+    }
+    format!("\"{}\"", name.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"))
+}
+
+/// The last token is always [`Kind::End`].
+pub fn tokens(snippet: &Snippet) -> Result<Vec<Token>> {
+    let mut tokens = Vec::new();
+    let mut end = 0;
+    loop {
+        let start = snippet.text.len() - skip_blanks(&snippet.text[end..]).len();
+        if start == snippet.text.len() {
+            tokens.push(Token { kind: Kind::End, span: end..end });
+            return Ok(tokens);
+        }
+        let (kind, length) = token(snippet, start)?;
+        end = start + length;
+        tokens.push(Token { kind, span: start..end });
+    }
+}
+
+fn skip_blanks(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start();
+        if !text.starts_with("--") {
+            return text;
+        }
+        text = text.split_once('\n').map_or("", |(_, rest)| rest);
+    }
+}
+
+fn token(snippet: &Snippet, start: usize) -> Result<(Kind, usize)> {
+    let rest = &snippet.text[start..];
+    if rest.starts_with(['"', '`']) {
+        return quoted_name(snippet, start);
+    }
+    let word = &rest[..word_length(rest)];
+    if word.starts_with(starts_name) {
+        let keyword = KEYWORDS.iter().find(|keyword| **keyword == word);
+        return Ok((keyword.map_or(Kind::Name(word.into()), |it| Kind::Fixed(it)), word.len()));
+    }
+    if word.starts_with(|first: char| first.is_ascii_digit()) {
+        let number = match word.strip_prefix("0x").or(word.strip_prefix("0X")) {
+            Some(digits) => u64::from_str_radix(digits, 16),
+            None => word.parse(),
+        };
+        return number.map(|number| (Kind::Number(number.into()), word.len())).map_err(|_| {
+            snippet
+                .error_at(start, format!("`{word}` is not a whole number of at most 64 bits"))
+                .help(format!("if it is a name, write {}", quote(word)))
+        });
+    }
+
+    let symbol = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol));
+    let foreign = FOREIGN.iter().find(|(foreign, _)| rest.starts_with(foreign));
+    match (symbol, foreign) {
+        (_, Some((foreign, native))) if symbol.is_none_or(|it| it.len() < foreign.len()) => {
+            let error = snippet.error_at(start, format!("`{foreign}` is not an operator here"));
+            Err(error.help(format!("write `{native}`")))
+        }
+        (Some(symbol), _) => Ok((Kind::Fixed(symbol), symbol.len())),
+        _ => {
+            let character = &rest[..rest.ceil_char_boundary(1)];
+            let error = snippet.error_at(start, format!("unexpected character `{character}`"));
+            Err(error.help("put a name that contains it in double quotes"))
+        }
+    }
+}
+
+fn starts_name(character: char) -> bool {
+    character.is_alphabetic() || character == '_'
+}
+
+fn continues_name(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '_' | '\'' | '\u{300}'..='\u{36f}')
+}
+
+/// A dot belongs to a word if more of the word follows, as in `idle.0`.
+fn word_length(text: &str) -> usize {
+    let ends_word = |&(at, character): &(usize, char)| match character {
+        '.' => !text[at + 1..].starts_with(continues_name),
+        _ => !continues_name(character),
+    };
+    text.char_indices().find(ends_word).map_or(text.len(), |(at, _)| at)
+}
+
+/// Double quotes know escapes, and backquotes take everything as it stands.
+fn quoted_name(snippet: &Snippet, start: usize) -> Result<(Kind, usize)> {
+    let mut characters = snippet.text[start..].char_indices();
+    let closer = characters.next().map(|(_, opener)| opener);
+    let mut name = String::new();
+    while let Some((at, character)) = characters.next() {
+        match character {
+            _ if Some(character) == closer => return Ok((Kind::Name(name), at + 1)),
+            '\\' if closer == Some('"') => name.push(match characters.next() {
+                Some((_, 'n')) => '\n',
+                Some((_, 'r')) => '\r',
+                Some((_, 't')) => '\t',
+                Some((_, plain @ ('\\' | '"'))) => plain,
+                _ => {
+                    let error = snippet.error_at(start + at, "unknown escape in a quoted name");
+                    return Err(error.help(r"write `\\` for a backslash"));
+                }
+            }),
+            _ => name.push(character),
+        }
+    }
+    Err(snippet.error_at(start, "this quote is never closed"))
+}
