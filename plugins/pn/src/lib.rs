@@ -1,1 +1,3 @@
 //! Petri nets for mutrig.
+
+pub mod edit;

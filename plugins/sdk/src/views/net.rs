@@ -11,6 +11,9 @@ pub type TransitionId = u32;
 /// An index into [`Net::actions`].
 pub type ActionId = u32;
 
+/// The largest initial marking of a place, capacity or weight.
+pub const MAX_TOKENS: u32 = i32::MAX as u32;
+
 /// A transition can fire when all its arcs allow it, no place would end up over its capacity, and
 /// no transition of a higher priority can. Firing takes the inputs, empties the places of reset
 /// arcs, and then adds the outputs.
