@@ -1,1 +1,24 @@
-//! The gRPC interface of mutrig.
+//! The gRPC interface of mutrig. The messages also serialise as the command's JSON.
+
+mod words;
+
+pub use words::Word;
+
+tonic::include_proto!("mutrig.v1");
+
+impl job_request::Work {
+    /// The command that asks for this work.
+    pub fn command(&self) -> &'static str {
+        match self {
+            Self::Check(_) => "check",
+            Self::Mutate(_) => "mutate",
+            Self::Generate(_) => "generate",
+            Self::Export(_) => "export",
+            Self::Run(_) => "run",
+            Self::Replay(_) => "replay",
+            Self::Debug(_) => "debug",
+            Self::Doctor(_) => "doctor",
+            Self::ListPlugins(_) => "plugin list",
+        }
+    }
+}

@@ -1,1 +1,16 @@
-//! End-to-end tests and benchmarks.
+//! What the end-to-end tests and the benchmarks share.
+
+mod build;
+mod command;
+mod lift;
+
+use std::path::{Path, PathBuf};
+
+pub use build::{artifacts, binary};
+pub use command::{Output, command, mutrig};
+pub use lift::{Lift, QEMU, SIM};
+
+/// A path inside the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the workspace").join(path)
+}

@@ -1,0 +1,25 @@
+use serde::{Serialize, Serializer};
+
+use crate::{Health, State, Status, Verdict};
+
+/// An enumeration as people and JSON see it: `VERDICT_PASS` is `pass`.
+pub trait Word: TryFrom<i32> {
+    fn word(&self) -> String;
+}
+
+macro_rules! words {
+    ($($enumeration:ty),*) => {$(
+        impl Word for $enumeration {
+            fn word(&self) -> String {
+                self.as_str_name().split_once('_').unwrap_or_default().1.to_lowercase()
+            }
+        }
+    )*};
+}
+
+words!(Health, State, Status, Verdict);
+
+pub fn serialize<E: Word, S: Serializer>(number: &i32, serializer: S) -> Result<S::Ok, S::Error> {
+    let specified = E::try_from(*number).ok().filter(|_| *number != 0);
+    specified.map(|value| value.word()).serialize(serializer)
+}

@@ -1,0 +1,1 @@
+//! The `mutrig` command, used as its users use it.
