@@ -103,6 +103,12 @@ impl Table {
 }
 
 impl Item {
+    /// The value of a command-line option, to be checked as a key's would be.
+    pub fn option(name: &str, text: &str) -> Self {
+        let (at, value) = (Position::whole(name), Snippet::new(name, text));
+        Self { key: Snippet { text: name.into(), at: at.clone() }, at, data: Data::Text(value) }
+    }
+
     fn convert(source: &Source, key: Snippet, value: Spanned<DeValue<'_>>) -> Result<Self> {
         let start = value.span().start;
         let at = source.position(start);

@@ -1,0 +1,153 @@
+use hashbrown::HashMap;
+use mutrig_input::{Result, Snippet};
+use mutrig_proto as proto;
+use mutrig_sdk::{Event, Observation, Role, Scenario, Signature, Value, Violation};
+use mutrig_target::Bindings;
+
+use super::Campaign;
+
+/// A model as one campaign drives and watches it. Plugins use indices, and people names.
+pub struct Interface {
+    pub signature: Signature,
+    pub scenario: Scenario,
+    /// The action of each input binding.
+    pub inputs: Vec<u32>,
+    /// The action of each output binding.
+    pub outputs: Vec<u32>,
+    actions: HashMap<String, u32>,
+}
+
+impl Interface {
+    pub fn new(signature: Signature, campaign: &Campaign) -> Result<Self> {
+        let actions = signature.actions.iter().map(|action| action.name.clone()).zip(0..).collect();
+        let scenario = Scenario {
+            roles: signature.actions.iter().map(|action| action.role).collect(),
+            observed: (0..signature.observables.len() as u32).collect(),
+            unspecified: campaign.unspecified,
+            faults: campaign.faults.clone(),
+        };
+        let mut interface =
+            Self { signature, scenario, inputs: Vec::new(), outputs: Vec::new(), actions };
+        if let Some(bindings) = &campaign.bindings {
+            interface.bind(bindings)?;
+        }
+        for name in &campaign.silent {
+            let action = interface.assign(name, Role::Silent)?;
+            if interface.inputs.contains(&action) || interface.outputs.contains(&action) {
+                return Err(name.error(format!("`{}` is both silent and bound", name.text)));
+            }
+        }
+        Ok(interface)
+    }
+
+    fn bind(&mut self, bindings: &Bindings) -> Result<()> {
+        for input in &bindings.inputs {
+            let action = self.assign(&input.action, Role::Input)?;
+            self.inputs.push(action);
+        }
+        for output in &bindings.outputs {
+            let action = self.assign(&output.action, Role::Output)?;
+            self.outputs.push(action);
+        }
+        let observed = bindings.observed.iter().map(|observed| self.observable(&observed.name));
+        self.scenario.observed = observed.collect::<Result<_>>()?;
+        if self.scenario.observed.is_empty() && self.outputs.is_empty() {
+            let error = bindings.at.error("the campaign observes nothing, so no test could fail");
+            return Err(error.help("add `[bind.observe]`, or bind an output with `at`"));
+        }
+        Ok(())
+    }
+
+    fn assign(&mut self, name: &Snippet, role: Role) -> Result<u32> {
+        let action = self.action(name)?;
+        self.scenario.roles[action as usize] = role;
+        Ok(action)
+    }
+
+    /// A target needs a binding for every action that is not silent.
+    pub fn require_bound(&self, bindings: &Bindings) -> Result<()> {
+        let unbound: Vec<_> = (0..)
+            .zip(&self.scenario.roles)
+            .filter(|(action, role)| {
+                **role != Role::Silent
+                    && !self.inputs.contains(action)
+                    && !self.outputs.contains(action)
+            })
+            .map(|(action, _)| format!("`{}`", self.action_name(action)))
+            .collect();
+        if unbound.is_empty() {
+            return Ok(());
+        }
+        let error = bindings.at.error(format!("`[bind.actions]` lacks {}", unbound.join(", ")));
+        Err(error.help("bind each action, or list it under `[model] silent`"))
+    }
+
+    pub fn action(&self, name: &Snippet) -> Result<u32> {
+        self.find_action(&name.text).ok_or_else(|| {
+            let error = name.error(format!("the model has no action `{}`", name.text));
+            error.suggest(&name.text, self.actions.keys().map(String::as_str))
+        })
+    }
+
+    pub fn find_action(&self, name: &str) -> Option<u32> {
+        self.actions.get(name).copied()
+    }
+
+    fn observable(&self, name: &Snippet) -> Result<u32> {
+        let names = || self.signature.observables.iter().map(String::as_str);
+        names().position(|known| known == name.text).map(|index| index as u32).ok_or_else(|| {
+            let error =
+                name.error(format!("the model has nothing named `{}` to observe", name.text));
+            error.suggest(&name.text, names())
+        })
+    }
+
+    pub fn action_name(&self, action: u32) -> &str {
+        &self.signature.actions[action as usize].name
+    }
+
+    /// The name of each value in an observation.
+    pub fn observed_names(&self) -> impl Iterator<Item = &str> {
+        self.scenario
+            .observed
+            .iter()
+            .map(|&index| self.signature.observables[index as usize].as_str())
+    }
+
+    pub fn fault_name(&self, fault: u32) -> String {
+        self.scenario.faults[fault as usize].name.clone()
+    }
+
+    pub fn steps(&self, events: &[Event]) -> Vec<proto::Step> {
+        let step = |event: &Event| proto::Step {
+            action: self.action_name(event.action).into(),
+            args: event.args.iter().map(value).collect(),
+        };
+        events.iter().map(step).collect()
+    }
+
+    pub fn observation(&self, observation: &Observation) -> proto::Observation {
+        let values =
+            self.observed_names().map(String::from).zip(observation.values.iter().map(value));
+        proto::Observation { outputs: self.steps(&observation.outputs), values: values.collect() }
+    }
+
+    pub fn violations(&self, violations: Vec<Violation>) -> Vec<proto::Violation> {
+        let violation = |Violation { kind, fault, steps, state }| proto::Violation {
+            kind,
+            fault: fault.map(|fault| self.fault_name(fault)),
+            steps: self.steps(&steps),
+            state,
+        };
+        violations.into_iter().map(violation).collect()
+    }
+}
+
+fn value(value: &Value) -> proto::Value {
+    let kind = match value {
+        Value::Bool(value) => proto::value::Kind::Boolean(*value),
+        Value::Int(value) => proto::value::Kind::Integer(*value),
+        Value::Text(text) => proto::value::Kind::Text(text.clone()),
+    };
+    proto::Value { kind: Some(kind) }
+}

@@ -1,0 +1,249 @@
+//! The command line, and the request that each command stands for.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use mutrig_proto as proto;
+use mutrig_proto::selection::By;
+
+use crate::service::Address;
+
+/// Model-based mutation testing with hardware in the loop.
+///
+/// Exit status: 0 nothing found, 1 a finding, 2 bad input or usage, 3 could not finish.
+#[derive(Parser)]
+#[command(name = "mutrig", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for all commands")]
+pub struct Options {
+    /// Print one JSON object
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Use the daemon at this address, written unix:PATH
+    #[arg(long, global = true, value_name = "URL")]
+    pub server: Option<Address>,
+    /// The same seed gives the same suite [default: 0]
+    #[arg(long, global = true, value_name = "N")]
+    seed: Option<u64>,
+    /// Threads for searches [default: one for each core]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZero<u32>>,
+    /// Stop after this long, such as 90s or 5m; a bare number is seconds
+    #[arg(long, global = true, value_name = "TIME", value_parser = time)]
+    time_limit: Option<Duration>,
+    /// Memory for searches, such as 2GiB; a bare number is MiB [default: half the machine's]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = size)]
+    memory_limit: Option<u64>,
+    /// The most states that one search may store
+    #[arg(long, global = true, value_name = "N")]
+    state_limit: Option<NonZero<u64>>,
+    /// Load every plugin library in this directory
+    #[arg(long, global = true, value_name = "DIR")]
+    pub plugins: Vec<String>,
+    /// Leave out the plugins that are linked in
+    #[arg(long, global = true)]
+    pub no_bundled_plugins: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Test a bundled lift controller, once right and once with a bug, on the built-in board
+    Demo {
+        /// Keep the example's files in this new directory, to try the other commands on
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// Verify the model itself: look for the given faults, or else for deadlock
+    Check {
+        /// A model or a campaign file
+        model: String,
+        #[command(flatten)]
+        search: SearchArgs,
+        /// Count every state: no reduction, and no stop at a violation
+        #[arg(long)]
+        full: bool,
+    },
+    /// List the model's mutants
+    Mutate {
+        /// A model or a campaign file
+        model: String,
+        /// Use only this operator; can be repeated
+        #[arg(long = "operator", value_name = "NAME")]
+        operators: Vec<String>,
+        /// Write each mutant into this directory, in the model's own format
+        #[arg(long, value_name = "DIR")]
+        out: Option<String>,
+    },
+    /// Make a suite
+    Generate {
+        /// A model or a campaign file
+        model: String,
+        #[command(flatten)]
+        search: SearchArgs,
+        /// faults, mutants, states or transitions [default: faults if one is given, else mutants]
+        #[arg(long = "criterion", value_name = "C")]
+        criteria: Vec<String>,
+        /// The number of ways to each fault for each mutant [default: 1]
+        #[arg(short, value_name = "N")]
+        k: Option<u32>,
+        /// Use only this operator; can be repeated
+        #[arg(long = "operator", value_name = "NAME")]
+        operators: Vec<String>,
+        /// Write the suite to this file, for `run --suite`
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
+    /// Convert or draw the model
+    Export {
+        /// A model or a campaign file
+        model: String,
+        /// dot or pnml
+        #[arg(long, value_name = "FORMAT")]
+        to: String,
+    },
+    /// Generate a suite and run it on the campaign's target
+    Run {
+        campaign: String,
+        /// Run this suite, from `generate --out`
+        #[arg(long, value_name = "FILE")]
+        suite: Option<String>,
+        /// Hand the job to the daemon and print its id
+        #[arg(long)]
+        detach: bool,
+    },
+    /// Run one test again
+    #[command(mut_group("Selection", |group| group.required(true)))]
+    Replay {
+        campaign: String,
+        #[command(flatten)]
+        selection: Selection,
+        /// Look the id up in this suite
+        #[arg(long, value_name = "FILE", requires = "id")]
+        suite: Option<String>,
+    },
+    /// Run one test up to its failing step, and hand the halted target to your GDB
+    Debug {
+        campaign: String,
+        #[command(flatten)]
+        selection: Selection,
+        /// Look the id up in this suite
+        #[arg(long, value_name = "FILE", requires = "id")]
+        suite: Option<String>,
+        /// Halt with the failing input delivered, before the firmware acts on it
+        #[arg(long)]
+        before: bool,
+        /// The port on 127.0.0.1 [default: any free one]
+        #[arg(long)]
+        port: Option<u16>,
+    },
+    /// Check tools, probes, ports and permissions, and each binding of a campaign
+    Doctor { campaign: Option<String> },
+    /// Run the daemon
+    Serve {
+        /// The daemon's own directory [default: ~/.local/state/mutrig]
+        #[arg(long, value_name = "DIR")]
+        state: Option<PathBuf>,
+        /// Where to listen [default: unix:DIR/mutrig.sock]
+        #[arg(long, value_name = "ADDR")]
+        listen: Option<Address>,
+        /// How many jobs run at once
+        #[arg(long, value_name = "N", default_value = "4")]
+        jobs: NonZero<u16>,
+    },
+    /// List the daemon's jobs
+    Jobs,
+    /// Follow a job of the daemon, and end as the job's own command would have
+    Watch { job: String },
+    /// Stop a job of the daemon
+    Cancel { job: String },
+    /// Work with plugins
+    #[command(subcommand)]
+    Plugin(PluginCommand),
+    #[command(hide = true)]
+    Worker,
+}
+
+#[derive(Subcommand)]
+pub enum PluginCommand {
+    /// List the formalisms and operators, and where each came from
+    List,
+}
+
+#[derive(Args)]
+pub struct SearchArgs {
+    /// A state that must never be reached: an expression, or `deadlock`; can be repeated
+    #[arg(long = "fault", value_name = "EXPR", allow_hyphen_values = true)]
+    pub faults: Vec<String>,
+    /// How to search; a net is always searched exactly
+    #[arg(long, value_name = "S", default_value = "auto")]
+    search: Search,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Search {
+    Auto,
+    Exact,
+}
+
+#[derive(Args)]
+#[group(multiple = false)]
+pub struct Selection {
+    /// A test's id, or the start of it
+    id: Option<String>,
+    /// The test's inputs, as in "open close up"
+    #[arg(long, value_name = "STEPS")]
+    test: Option<String>,
+}
+
+impl Selection {
+    pub fn within(self, suite: Option<String>) -> Option<proto::Selection> {
+        Some(proto::Selection { by: self.id.map(By::Id).or(self.test.map(By::Steps)), suite })
+    }
+}
+
+impl Options {
+    pub fn request(&self, file: String, work: proto::job_request::Work) -> proto::JobRequest {
+        proto::JobRequest {
+            directory: std::env::current_dir().unwrap_or_default().display().to_string(),
+            file,
+            limits: Some(proto::Limits {
+                seed: self.seed,
+                threads: self.threads.map(NonZero::get),
+                milliseconds: self
+                    .time_limit
+                    .map(|time| time.as_millis().try_into().unwrap_or(u64::MAX)),
+                memory_bytes: self.memory_limit,
+                states: self.state_limit.map(NonZero::get),
+            }),
+            plugins: Some(proto::Plugins {
+                directories: self.plugins.clone(),
+                without_bundled: self.no_bundled_plugins,
+            }),
+            work: Some(work),
+        }
+    }
+}
+
+fn time(text: &str) -> Result<Duration, String> {
+    match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).map_err(|cause| cause.to_string()),
+        Err(_) => humantime::parse_duration(text).map_err(|cause| cause.to_string()),
+    }
+}
+
+fn size(text: &str) -> Result<u64, String> {
+    match text.parse::<u64>() {
+        Ok(mebibytes) => Ok(mebibytes.saturating_mul(bytesize::MIB)),
+        Err(_) => text.parse().map(|size: ByteSize| size.as_u64()),
+    }
+}

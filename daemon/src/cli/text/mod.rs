@@ -1,0 +1,114 @@
+//! Results for people.
+
+mod failure;
+mod model;
+mod run;
+
+use std::io::{Result, Write};
+
+use console::style;
+use mutrig_input::Source;
+use mutrig_proto::{Health, Job, Problem, Word};
+
+use super::report::Report;
+
+pub fn report(out: &mut dyn Write, report: &Report) -> Result<()> {
+    match &*report.started.command {
+        "run" | "replay" => run::run(out, report),
+        "doctor" => findings(out, report),
+        _ if report.finished.error.is_some() => Ok(()),
+        "check" => report.checked.iter().try_for_each(|checked| model::check(out, checked)),
+        "mutate" => model::mutants(out, &report.mutants),
+        "generate" => model::suite(out, report),
+        "export" => out.write_all(&report.document),
+        "plugin list" => {
+            let rows = report.offers.iter().map(|offer| {
+                [&offer.kind, &offer.name, &offer.origin, &offer.summary].map(String::clone)
+            });
+            table(out, "", rows)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn findings(out: &mut dyn Write, report: &Report) -> Result<()> {
+    let rows = report.findings.iter().map(|finding| {
+        let health = match finding.health() {
+            Health::Good => style("ok").green(),
+            Health::Warning => style("warning").yellow(),
+            Health::Problem | Health::Unspecified => style("problem").red(),
+        };
+        [health.to_string(), finding.subject.clone(), finding.detail.clone()]
+    });
+    table(out, "", rows)
+}
+
+pub fn jobs(out: &mut dyn Write, jobs: &[Job]) -> Result<()> {
+    table(
+        out,
+        "",
+        jobs.iter()
+            .map(|job| [job.id.clone(), job.state().word(), job.command.clone(), job.file.clone()]),
+    )
+}
+
+pub fn problem(out: &mut dyn Write, problem: &Problem) -> Result<()> {
+    const MAX_QUOTED: usize = 200;
+    let Problem { message, file, line, column, help } = problem;
+    let numbers = line.iter().chain(column).map(|number| format!(":{number}")).collect::<String>();
+    let place = file.as_ref().map(|file| format!("{file}{numbers}: ")).unwrap_or_default();
+    writeln!(out, "{} {place}{message}", style("error:").for_stderr().red().bold())?;
+    if let (Some(file), Some(line), Some(column)) = (file, line, column)
+        && let Ok(source) = Source::read(file.as_ref())
+        && let Some(text) = source.line(*line).filter(|text| text.len() <= MAX_QUOTED)
+    {
+        writeln!(
+            out,
+            "  | {}\n  | {:>column$}",
+            printable(text),
+            "^",
+            column = (*column as usize).min(MAX_QUOTED)
+        )?;
+    }
+    help.iter()
+        .try_for_each(|help| writeln!(out, "  {} {help}", style("help:").for_stderr().bold()))
+}
+
+/// Text from a file or a board must not drive the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn table<const N: usize>(
+    out: &mut dyn Write,
+    indent: &str,
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> Result<()> {
+    let rows: Vec<_> = rows.into_iter().collect();
+    let widest =
+        |column: usize| rows.iter().map(|row| console::measure_text_width(&row[column])).max();
+    let widths: Vec<_> = (0..N - 1).filter_map(widest).collect();
+    for row in &rows {
+        let padded = row
+            .iter()
+            .zip(&widths)
+            .map(|(cell, width)| console::pad_str(cell, width + 2, console::Alignment::Left, None));
+        writeln!(out, "{indent}{}", (padded.collect::<String>() + &row[N - 1]).trim_end())?;
+    }
+    Ok(())
+}
+
+fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    match number.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        number => format!("{number} {noun}s"),
+    }
+}
+
+fn steps(steps: &[mutrig_proto::Step]) -> String {
+    if steps.is_empty() {
+        "(the initial state)".into()
+    } else {
+        crate::suite::notation::write(steps)
+    }
+}

@@ -1,0 +1,139 @@
+//! What was learnt about a model: violations, mutants and suites.
+
+use std::collections::BTreeMap;
+use std::io::{Result, Write};
+
+use console::style;
+use mutrig_proto::{Checked, Mutant, Status, Violation, Word};
+
+use super::{count, steps, table};
+use crate::cli::report::Report;
+
+const MAX_SURVIVORS_SHOWN: usize = 10;
+
+pub fn check(out: &mut dyn Write, checked: &Checked) -> Result<()> {
+    violations(out, &checked.violations)?;
+    if !checked.unbounded.is_empty() {
+        writeln!(out, "the model is unbounded in {}", checked.unbounded.join(", "))?;
+    }
+    let verdict = match (checked.violations.len(), checked.complete) {
+        (0, true) => style("no violation".into()).green(),
+        (0, false) => style("incomplete, with no violation so far".into()).yellow(),
+        (found, _) => style(count(found, "violation")).red(),
+    };
+    let stop = checked
+        .limit
+        .as_deref()
+        .map(|name| format!("; stopped at {}", limit(name)))
+        .unwrap_or_default();
+    writeln!(
+        out,
+        "{}: {}, {}{stop}",
+        verdict.bold(),
+        count(checked.states, "state"),
+        count(checked.edges, "edge")
+    )
+}
+
+fn limit(name: &str) -> String {
+    let name = name.trim_end_matches('s');
+    format!("the {name} limit (--{name}-limit)")
+}
+
+fn violations(out: &mut dyn Write, violations: &[Violation]) -> Result<()> {
+    for violation in violations {
+        let fault = violation.fault.as_ref().filter(|fault| **fault != violation.kind);
+        let what = fault.map_or(violation.kind.clone(), |fault| format!("the fault \"{fault}\""));
+        writeln!(
+            out,
+            "the model reaches {} in {}",
+            style(what).red().bold(),
+            count(violation.steps.len(), "step")
+        )?;
+        table(
+            out,
+            "  ",
+            [["steps".into(), steps(&violation.steps)], ["state".into(), violation.state.clone()]],
+        )?;
+    }
+    Ok(())
+}
+
+pub fn mutants(out: &mut dyn Write, mutants: &[Mutant]) -> Result<()> {
+    table(out, "", mutants.iter().map(mutant))?;
+    let directory =
+        mutants.iter().find_map(|mutant| std::path::Path::new(mutant.file.as_ref()?).parent());
+    let written = directory
+        .map(|directory| format!(", written to {}", directory.display()))
+        .unwrap_or_default();
+    writeln!(out, "{}{written}", count(mutants.len(), "mutant"))
+}
+
+pub fn mutant(mutant: &Mutant) -> [String; 3] {
+    [mutant.id.clone(), mutant.operator.clone(), mutant.description.clone()]
+}
+
+pub fn suite(out: &mut dyn Write, report: &Report) -> Result<()> {
+    if report.saved_to.is_none() {
+        let rows = report.tests.iter().map(|test| {
+            let goal = test.fault.as_ref().map(|fault| format!("  -> {fault}")).unwrap_or_default();
+            [test.id.clone(), count(test.mutants.len(), "mutant"), steps(&test.steps) + &goal]
+        });
+        table(out, "", rows)?;
+    }
+    if generation(out, report)? {
+        let steps: usize = report.tests.iter().map(|test| test.steps.len()).sum();
+        let written = report
+            .saved_to
+            .as_ref()
+            .map(|path| format!(", written to {}", path.display()))
+            .unwrap_or_default();
+        writeln!(
+            out,
+            "{} with {}{written}",
+            count(report.tests.len(), "test"),
+            count(steps, "step")
+        )?;
+    }
+    Ok(())
+}
+
+/// What generation found out, and whether the model was fit to generate from.
+pub fn generation(out: &mut dyn Write, report: &Report) -> Result<bool> {
+    let Some(generated) = &report.generated else { return Ok(true) };
+    if !generated.violations.is_empty() {
+        violations(out, &generated.violations)?;
+        writeln!(
+            out,
+            "this is an error in the model: correct it, or the fault, before generating tests"
+        )?;
+        return Ok(false);
+    }
+    let survivors = report.mutants.iter().filter(|mutant| mutant.status() == Status::Survived);
+    if survivors.clone().next().is_some() {
+        writeln!(
+            out,
+            "{} reach a fault with no observed difference, such as:",
+            style("some mutants").yellow()
+        )?;
+        table(out, "  ", survivors.take(MAX_SURVIVORS_SHOWN).map(mutant))?;
+    }
+    let mut statuses = BTreeMap::new();
+    report.mutants.iter().for_each(|mutant| *statuses.entry(mutant.status()).or_insert(0) += 1);
+    if !statuses.is_empty() {
+        let each: Vec<_> =
+            statuses.iter().map(|(status, number)| format!("{number} {}", status.word())).collect();
+        writeln!(out, "{}: {}", count(report.mutants.len(), "mutant"), each.join(", "))?;
+    }
+    let covered = generated
+        .criteria
+        .iter()
+        .map(|each| format!("{} {}/{}", each.criterion, each.covered, each.total));
+    let stop = generated
+        .limit
+        .as_deref()
+        .map(|name| format!("; some searches met {}", limit(name)))
+        .unwrap_or_default();
+    writeln!(out, "coverage: {}{stop}", covered.collect::<Vec<_>>().join(", "))?;
+    Ok(true)
+}

@@ -1,0 +1,68 @@
+use std::collections::BTreeMap;
+use std::io::{Result, Write};
+
+use console::style;
+use mutrig_proto::{Outcome, Verdict, Word};
+
+use super::{count, failure, model};
+use crate::cli::report::Report;
+
+/// Further failures get one line each, up to a point.
+const FAILURES_IN_FULL: usize = 3;
+const FAILURES_IN_BRIEF: usize = 12;
+
+pub fn run(out: &mut dyn Write, report: &Report) -> Result<()> {
+    let never_ran = report.finished.outcome() == Outcome::BadInput && report.execution().steps == 0;
+    if never_ran || !model::generation(out, report)? {
+        return Ok(());
+    }
+    let (full, rest) = report.failures.split_at(report.failures.len().min(FAILURES_IN_FULL));
+    full.iter().try_for_each(|each| failure::full(out, each, &report.started.file))?;
+    if !full.is_empty() {
+        writeln!(out)?;
+    }
+    rest.iter().take(FAILURES_IN_BRIEF).try_for_each(|each| failure::brief(out, each))?;
+    if rest.len() > FAILURES_IN_BRIEF {
+        writeln!(
+            out,
+            "and {}; --json has them all",
+            count(rest.len() - FAILURES_IN_BRIEF, "more failure")
+        )?;
+    }
+
+    let (mut verdicts, mut reasons) = (BTreeMap::new(), BTreeMap::new());
+    for result in &report.results {
+        *verdicts.entry(result.verdict()).or_insert(0) += 1;
+        if let (Verdict::Inconclusive | Verdict::Error, Some(reason)) =
+            (result.verdict(), &result.reason)
+        {
+            *reasons.entry((result.verdict(), reason)).or_insert(0) += 1;
+        }
+    }
+    for ((verdict, reason), number) in reasons {
+        writeln!(
+            out,
+            "{} ({}): {reason}",
+            style(verdict.word()).yellow().bold(),
+            count(number, "test")
+        )?;
+    }
+
+    let executed = report.execution();
+    let verdict = style(executed.verdict().word().to_uppercase()).bold();
+    let verdict = match executed.verdict() {
+        Verdict::Pass => verdict.green(),
+        Verdict::Fail => verdict.red(),
+        _ => verdict.yellow(),
+    };
+    let each: Vec<_> =
+        verdicts.iter().map(|(verdict, number)| format!("{number} {}", verdict.word())).collect();
+    let each = if each.is_empty() { String::new() } else { format!(" ({})", each.join(", ")) };
+    let unfinished = if executed.complete { "" } else { "; the run did not finish" };
+    writeln!(
+        out,
+        "{verdict}: {}{each}, {} executed{unfinished}",
+        count(report.results.len(), "test"),
+        count(executed.steps, "step")
+    )
+}

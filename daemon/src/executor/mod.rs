@@ -1,0 +1,23 @@
+//! Runs tests on a target and judges them by the model.
+//!
+//! The [`Referee`] says what the model allows, the [`Runner`] takes the target along one path of
+//! inputs, and [`run_suite`] walks a whole suite as a tree and gives the verdicts. Failures are then
+//! grouped by [`Symptom`] and explained.
+
+mod delivery;
+mod explain;
+mod referee;
+mod runner;
+mod seen;
+mod shrink;
+mod suite;
+mod suspects;
+mod symptom;
+mod tree;
+
+pub use delivery::witnesses;
+pub use explain::explain_failures;
+pub use referee::Referee;
+pub use runner::Runner;
+pub use suite::run_suite;
+pub use symptom::Symptom;

@@ -1,0 +1,239 @@
+use std::time::Duration;
+
+use hashbrown::HashMap;
+use mutrig_sdk::{Event, Unspecified};
+use mutrig_target::{Rig, SnapshotId, Target};
+
+use super::delivery::{Delivery, Doubt};
+use super::referee::{Allowed, Referee, agreeing};
+use super::seen::{Seen, to_target};
+use super::tree::Fork;
+use crate::campaign::{Interface, RunOptions};
+use crate::error::{Error, Result};
+use crate::job::Context;
+
+/// How often one test is started after transient errors.
+const ATTEMPTS: u32 = 5;
+const BACKOFF: Duration = Duration::from_millis(10);
+const MAX_SNAPSHOTS: usize = 64;
+/// What a reset and a boot are taken to cost, in steps.
+const RESET_COST: usize = 4;
+
+#[derive(Clone)]
+pub struct Step {
+    /// The boot has none.
+    pub input: Option<Event>,
+    pub seen: Seen,
+    pub allowed: Vec<Allowed>,
+    /// The model's states that explain the path so far. There are none from the first wrong step on.
+    pub states: Vec<Allowed>,
+    doubts: Vec<Doubt>,
+}
+
+impl Step {
+    pub fn is_wrong(&self) -> bool {
+        self.states.is_empty()
+    }
+}
+
+pub fn inputs_of(steps: &[Step]) -> Vec<Event> {
+    steps.iter().filter_map(|step| step.input.clone()).collect()
+}
+
+/// Takes a target along a path of inputs, and judges every step.
+pub struct Runner<'a> {
+    pub referee: Referee,
+    pub delivery: Delivery,
+    pub interface: &'a Interface,
+    rig: &'a dyn Rig,
+    target: Option<Box<dyn Target>>,
+    follow_faults: Option<bool>,
+    context: &'a Context<'a>,
+    /// The input binding of each action.
+    bindings: HashMap<u32, usize>,
+    /// The steps that led the target to where it is, or none if that is not known.
+    path: Vec<Step>,
+    /// For each snapshot, the length of the path at which it was saved.
+    snapshots: Vec<usize>,
+    steps: u64,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(
+        rig: &'a dyn Rig,
+        referee: Referee,
+        interface: &'a Interface,
+        options: RunOptions,
+        context: &'a Context<'a>,
+    ) -> Self {
+        Self {
+            referee,
+            delivery: Delivery::new(interface),
+            interface,
+            rig,
+            target: None,
+            follow_faults: options.follow_faults,
+            context,
+            bindings: interface.inputs.iter().copied().zip(0..).collect(),
+            path: Vec::new(),
+            snapshots: Vec::new(),
+            steps: 0,
+        }
+    }
+
+    pub fn path(&self) -> &[Step] {
+        &self.path
+    }
+
+    /// The number of inputs sent so far.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// Connects on first use.
+    pub fn target(&mut self) -> Result<&mut dyn Target> {
+        let target = match self.target.take() {
+            Some(target) => target,
+            None => self.rig.connect()?,
+        };
+        Ok(&mut **self.target.insert(target))
+    }
+
+    /// Runs a test, reusing what the last one shares with it. Its steps are the first so many of
+    /// [`Runner::path`]. They end early at a wrong step, unless the test is `negative` and may go
+    /// on towards its fault, and before an input that must not be sent.
+    pub fn run(&mut self, inputs: &[Event], negative: bool, forks: &[Fork]) -> Result<usize> {
+        let mut attempt = 1;
+        loop {
+            match self.walk(inputs, negative, forks).inspect_err(|_| self.forget()) {
+                Err(Error::Transient(_)) if attempt < ATTEMPTS => {
+                    std::thread::sleep(BACKOFF * attempt)
+                }
+                result => return result,
+            }
+            attempt += 1;
+        }
+    }
+
+    /// Runs inputs from a reset, and gives the number of the wrong step, if there is one.
+    pub fn attempt(&mut self, inputs: &[Event]) -> Result<Option<usize>> {
+        self.forget();
+        self.run(inputs, false, &[])?;
+        Ok(self.path.iter().position(Step::is_wrong))
+    }
+
+    /// Leaves the target with the last input delivered but not acted on, or with none, at its reset.
+    pub fn arrive_before(&mut self, inputs: &[Event]) -> Result<()> {
+        let result = match inputs.split_last() {
+            None => self.target().and_then(|target| Ok(target.reset()?)),
+            Some((last, earlier)) => match self.attempt(earlier)? {
+                Some(step) => {
+                    Err(Error::Rig(format!("the failure is flaky: this time step {step} failed")))
+                }
+                None => self.send(last),
+            },
+        };
+        self.forget();
+        result
+    }
+
+    fn forget(&mut self) {
+        self.path.clear();
+        self.snapshots.clear();
+    }
+
+    fn walk(&mut self, inputs: &[Event], negative: bool, forks: &[Fork]) -> Result<usize> {
+        self.context.proceed()?;
+        let physical = self.target()?.may_be_physical();
+        let follow = negative && self.follow_faults.unwrap_or(!physical);
+        let is_final = |step: &Step| step.is_wrong() && !(follow && step.seen.values().is_some());
+
+        let same = self
+            .path
+            .iter()
+            .skip(1)
+            .zip(inputs)
+            .take_while(|(step, input)| step.input.as_ref() == Some(input));
+        let shared = (same.count() + 1).min(self.path.len());
+        if let Some(last) = self.path[..shared].iter().position(is_final) {
+            return Ok(last + 1);
+        } else if shared == inputs.len() + 1 {
+            return Ok(shared);
+        } else if shared < self.path.len() || shared == 0 {
+            self.return_to(shared)?;
+        }
+
+        while let Some(last) = self.path.last().filter(|last| !is_final(last)) {
+            let Some(input) = inputs.get(self.path.len() - 1) else { break };
+            let allowed = self.referee.after(&last.states, input)?;
+            let free = self.interface.scenario.unspecified == Unspecified::Free;
+            if free && allowed.iter().any(|allowed| allowed.ignored) {
+                break;
+            }
+            self.context.proceed()?;
+            self.save_if_it_pays(forks)?;
+            self.send(input)?;
+            self.observe(Some(input), allowed)?;
+        }
+        Ok(self.path.len())
+    }
+
+    /// Goes back to the path's first `length` steps, or as near before as a snapshot or a reset can.
+    fn return_to(&mut self, length: usize) -> Result<()> {
+        self.snapshots.retain(|&saved| saved <= length);
+        let (count, nearest) = (self.snapshots.len(), self.snapshots.last().copied());
+        let target = self.target()?;
+        target.console();
+        if let (Some(saved), Some(snapshots)) = (nearest, target.snapshots()) {
+            snapshots.restore(SnapshotId(count as u32 - 1))?;
+            self.path.truncate(saved);
+            return Ok(());
+        }
+        target.reset()?;
+        self.path.clear();
+        let allowed = self.referee.at_boot()?;
+        self.observe(None, allowed)
+    }
+
+    fn save_if_it_pays(&mut self, forks: &[Fork]) -> Result<()> {
+        let (length, count) = (self.path.len(), self.snapshots.len());
+        let Ok(fork) = forks.binary_search_by(|fork| length.cmp(&(fork.depth + 1))) else {
+            return Ok(());
+        };
+        let replay = self.snapshots.last().map_or(length + RESET_COST, |saved| length - saved);
+        if let Some(snapshots) = self.target()?.snapshots()
+            && replay * forks[fork].tests > snapshots.cost_in_steps()
+            && count < MAX_SNAPSHOTS
+        {
+            snapshots.save(SnapshotId(count as u32))?;
+            self.snapshots.push(length);
+        }
+        Ok(())
+    }
+
+    fn send(&mut self, input: &Event) -> Result<()> {
+        let names =
+            self.interface.signature.actions[input.action as usize].parameters.iter().cloned();
+        let args = names.zip(input.args.iter().map(to_target)).collect();
+        let event = mutrig_target::Event { binding: self.bindings[&input.action], args };
+        self.target()?.send(&event)?;
+        self.steps += 1;
+        Ok(())
+    }
+
+    fn observe(&mut self, input: Option<&Event>, allowed: Vec<Allowed>) -> Result<()> {
+        let seen = Seen::new(self.target()?.observe()?, self.interface);
+        let states = agreeing(&allowed, &seen);
+        let doubts = match (self.path.last(), input) {
+            (Some(last), Some(input)) if !states.is_empty() => self.delivery.follow(
+                &mut self.referee,
+                (&last.states, &last.doubts),
+                input,
+                &seen,
+            )?,
+            _ => Vec::new(),
+        };
+        self.path.push(Step { input: input.cloned(), seen, allowed, states, doubts });
+        Ok(())
+    }
+}

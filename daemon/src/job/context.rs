@@ -1,0 +1,191 @@
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use mutrig_proto::event::Kind;
+use mutrig_proto::{Finished, Outcome, Progress};
+use mutrig_sdk::{Host, Limit, Limits, Test};
+use prost::Message;
+use sysinfo::{MemoryRefreshKind, System};
+
+use crate::error::{Error, Result};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// Well below the 4 MiB that gRPC clients accept by default.
+const CHUNK_BYTES: usize = 256 << 10;
+const MAX_THREADS: usize = 256;
+
+pub type Sink<'a> = dyn Fn(Kind) + Sync + 'a;
+
+/// Asks a job to stop, from any thread.
+#[derive(Clone, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// How long a cancelled job gets to tidy up before its process ends without it.
+    pub const GRACE: Duration = Duration::from_secs(5);
+
+    /// Never returns: a job that does not end the process in time is stuck, in a plugin perhaps.
+    pub fn request_or_exit(&self) {
+        self.0.store(true, Ordering::Relaxed);
+        std::thread::sleep(Self::GRACE);
+        eprintln!("error: the job did not stop when it was cancelled");
+        std::process::exit(3);
+    }
+
+    pub fn requested(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// What a job may spend, and where its events go.
+pub struct Context<'a> {
+    limits: mutrig_proto::Limits,
+    deadline: Option<Instant>,
+    sink: &'a Sink<'a>,
+    cancel: &'a Cancel,
+    last_progress: Mutex<(String, Instant)>,
+    found: AtomicBool,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(limits: mutrig_proto::Limits, sink: &'a Sink<'a>, cancel: &'a Cancel) -> Self {
+        let now = Instant::now();
+        let deadline =
+            limits.milliseconds.and_then(|time| now.checked_add(Duration::from_millis(time)));
+        let last_progress = Mutex::new((String::new(), now));
+        Self { limits, deadline, sink, cancel, last_progress, found: AtomicBool::new(false) }
+    }
+
+    /// What the next long call into a plugin may spend.
+    pub fn limits(&self) -> Limits {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        Limits {
+            threads: self
+                .limits
+                .threads
+                .map_or_else(cores, |threads| threads as usize)
+                .clamp(1, MAX_THREADS),
+            seed: self.limits.seed.unwrap_or(0),
+            time: self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())),
+            memory: self.limits.memory_bytes.unwrap_or_else(|| machine_memory() / 2),
+            states: self.limits.states,
+        }
+    }
+
+    pub fn cancelled(&self) -> bool {
+        self.cancel.requested()
+    }
+
+    pub fn unless_cancelled(&self) -> Result<()> {
+        if self.cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// Fails once the job is cancelled or out of time.
+    pub fn proceed(&self) -> Result<()> {
+        match self.deadline {
+            Some(deadline) if Instant::now() >= deadline => Err(Error::OutOfTime),
+            _ => self.unless_cancelled(),
+        }
+    }
+
+    /// A cancelled job's other errors are only side effects.
+    pub fn explain(&self, error: Error) -> Error {
+        self.unless_cancelled().err().unwrap_or(error)
+    }
+
+    pub fn emit(&self, event: Kind) {
+        (self.sink)(event);
+    }
+
+    pub fn note(&self, text: impl Into<String>) {
+        self.emit(Kind::Note(text.into()));
+    }
+
+    /// Sends a long list as several events.
+    pub fn emit_chunks<T: Message>(
+        &self,
+        items: impl IntoIterator<Item = T>,
+        event: fn(Vec<T>) -> Kind,
+    ) {
+        let (mut chunk, mut bytes) = (Vec::new(), 0);
+        for item in items {
+            bytes += item.encoded_len();
+            chunk.push(item);
+            if bytes >= CHUNK_BYTES {
+                self.emit(event(std::mem::take(&mut chunk)));
+                bytes = 0;
+            }
+        }
+        if !chunk.is_empty() {
+            self.emit(event(chunk));
+        }
+    }
+
+    pub fn emit_document(&self, bytes: &[u8]) {
+        bytes.chunks(CHUNK_BYTES).for_each(|chunk| self.emit(Kind::Document(chunk.into())));
+    }
+
+    /// Reports progress unless that was just done, and says whether it did.
+    pub fn progress(&self, stage: &str, done: u64, total: Option<u64>, failed: u64) -> bool {
+        let mut last = self.last_progress.lock().expect("reporting progress does not panic");
+        let due = last.0 != stage || last.1.elapsed() >= PROGRESS_INTERVAL;
+        if due {
+            *last = (stage.into(), Instant::now());
+            self.emit(Kind::Progress(Progress { stage: stage.into(), done, total, failed }));
+        }
+        due
+    }
+
+    /// From now on the outcome is a finding, whatever else goes wrong.
+    pub fn found_something(&self) {
+        self.found.store(true, Ordering::Relaxed);
+    }
+
+    pub fn finish(self, mut finished: Finished) {
+        if self.found.load(Ordering::Relaxed) {
+            finished.set_outcome(Outcome::Finding);
+        }
+        self.emit(Kind::Finished(finished));
+    }
+
+    pub fn host(&self) -> JobHost<'_> {
+        JobHost { context: self, tests: Mutex::default() }
+    }
+}
+
+/// The job as a plugin sees it.
+pub struct JobHost<'a> {
+    context: &'a Context<'a>,
+    tests: Mutex<Vec<Test>>,
+}
+
+impl JobHost<'_> {
+    pub fn into_tests(self) -> Vec<Test> {
+        self.tests.into_inner().expect("collecting tests does not panic")
+    }
+}
+
+impl Host for JobHost<'_> {
+    fn cancelled(&self) -> bool {
+        self.context.cancelled()
+    }
+
+    fn progress(&self, progress: &mutrig_sdk::Progress) {
+        self.context.progress(&progress.stage, progress.done, progress.total, 0);
+    }
+
+    fn tests(&self, chunk: Vec<Test>) {
+        self.tests.lock().expect("collecting tests does not panic").extend(chunk);
+    }
+}
+
+pub fn limit_name(limit: Limit) -> String {
+    format!("{limit:?}").to_lowercase()
+}
+
+fn machine_memory() -> u64 {
+    let mut system = System::new();
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
+}

@@ -1,0 +1,64 @@
+//! The jobs that only show something: `export`, `doctor` and `plugin list`.
+
+use mutrig_input::Item;
+use mutrig_proto as proto;
+use mutrig_proto::event::Kind;
+use mutrig_proto::{Export, Offer, Outcome};
+use mutrig_target::{Finding, Health};
+
+use super::Context;
+use super::subject::Subject;
+use crate::error::Result;
+use crate::plugins::Catalogue;
+
+pub fn export(subject: &Subject, options: &Export, context: &Context) -> Result<Outcome> {
+    let formats: Vec<_> =
+        subject.formalism.exports.iter().map(|format| (format.as_str(), format)).collect();
+    let format = Item::option("--to", &options.format).choice(&formats)?;
+    context.emit_document(&subject.model.export(format)?.bytes);
+    Ok(Outcome::Clean)
+}
+
+pub fn doctor(subject: Option<Result<Subject>>, context: &Context) -> Result<Outcome> {
+    let mut healthy = report(crate::targets::examine_host(), context);
+    if let Some(subject) = subject.transpose()? {
+        let driven = subject.driven()?;
+        driven.behaviour.oracle(&driven.interface.scenario)?;
+        let actions = driven.interface.signature.actions.len();
+        let detail = format!("a `{}` model with {actions} actions", subject.formalism.name);
+        report(
+            vec![Health::Good.of(subject.campaign.model.display().to_string(), detail)],
+            context,
+        );
+        healthy &= report(subject.rig(&driven.interface)?.examine(), context);
+    }
+    Ok(if healthy { Outcome::Clean } else { Outcome::Finding })
+}
+
+/// Sends the findings, and says whether none is a problem.
+fn report(findings: Vec<Finding>, context: &Context) -> bool {
+    let healthy = findings.iter().all(|finding| finding.health != Health::Problem);
+    for Finding { health, subject, detail } in findings {
+        let health = match health {
+            Health::Good => proto::Health::Good,
+            Health::Warning => proto::Health::Warning,
+            Health::Problem => proto::Health::Problem,
+        };
+        context.emit(Kind::Finding(proto::Finding { health: health.into(), subject, detail }));
+    }
+    healthy
+}
+
+pub fn list_plugins(catalogue: &Catalogue, context: &Context) -> Outcome {
+    let offer = |kind: &str, name: &str, summary, origin| {
+        context.emit(Kind::Offer(Offer { kind: kind.into(), name: name.into(), summary, origin }));
+    };
+    for formalism in &catalogue.formalisms {
+        let summary = format!("Reads {}", formalism.object.info().extensions.join(" "));
+        offer("formalism", &formalism.name, summary, formalism.origin());
+    }
+    for operator in &catalogue.operators {
+        offer("operator", &operator.name, operator.object.info().summary, operator.origin());
+    }
+    Outcome::Clean
+}

@@ -1,0 +1,60 @@
+//! One request, carried out from start to finish. The command line and the workers both call this.
+
+mod check;
+mod context;
+mod debug;
+mod generate;
+mod inspect;
+mod mutate;
+mod run;
+mod subject;
+
+use mutrig_input::Position;
+use mutrig_proto::event::Kind;
+use mutrig_proto::job_request::Work;
+use mutrig_proto::{Finished, JobRequest, Outcome, Started};
+
+pub use context::{Cancel, Context, Sink};
+
+use crate::error::Result;
+use crate::plugins::Catalogue;
+
+pub fn new_id() -> String {
+    format!("{:012x}", fastrand::u64(..1 << 48))
+}
+
+pub fn started(id: &str, request: &JobRequest) -> Kind {
+    let command = request.work.as_ref().map_or("", Work::command).into();
+    Kind::Started(Started { job: id.into(), command, file: request.file.clone() })
+}
+
+/// Sends the job's events to `sink`, the last one being `finished`. Relative paths start from
+/// the working directory, which the caller has made the request's.
+pub fn run(request: &JobRequest, sink: &Sink<'_>, cancel: &Cancel) {
+    let context = Context::new(request.limits.unwrap_or_default(), sink, cancel);
+    let finished = match dispatch(request, &context) {
+        Ok(outcome) => Finished { outcome: outcome.into(), error: None },
+        Err(error) => context.explain(error).into(),
+    };
+    context.finish(finished);
+}
+
+fn dispatch(request: &JobRequest, context: &Context) -> Result<Outcome> {
+    let catalogue = Catalogue::load(&request.plugins.clone().unwrap_or_default())?;
+    let subject = || subject::Subject::load(request.file.as_ref(), &catalogue);
+    match request
+        .work
+        .as_ref()
+        .ok_or_else(|| Position::whole("request").error("it names no work"))?
+    {
+        Work::Check(options) => check::check(subject()?, options, context),
+        Work::Mutate(options) => mutate::mutate(subject()?, options, context),
+        Work::Generate(options) => generate::generate(subject()?, options, context),
+        Work::Export(options) => inspect::export(&subject()?, options, context),
+        Work::Run(options) => run::run(&subject()?, options, context),
+        Work::Replay(options) => run::replay(&subject()?, options, context),
+        Work::Debug(options) => debug::debug(&subject()?, options, context),
+        Work::Doctor(_) => inspect::doctor((!request.file.is_empty()).then(subject), context),
+        Work::ListPlugins(_) => Ok(inspect::list_plugins(&catalogue, context)),
+    }
+}

@@ -1,0 +1,91 @@
+use std::path::Path;
+
+use mutrig_input::{Position, read_file};
+use mutrig_sdk::{Behaviour, File, FormalismInfo, Model};
+use mutrig_target::Rig;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Context;
+use crate::campaign::{Campaign, Interface};
+use crate::error::{Error, Result};
+use crate::mutants::{self, Mutant};
+use crate::plugins::Catalogue;
+
+/// What a job works on: a campaign and its model.
+pub struct Subject<'a> {
+    pub campaign: Campaign,
+    pub formalism: FormalismInfo,
+    pub model: Box<dyn Model>,
+    catalogue: &'a Catalogue,
+    /// Identifies the model file's content.
+    digest: u64,
+}
+
+/// A model with states and actions, as the campaign drives it.
+pub struct Driven {
+    pub behaviour: Box<dyn Behaviour>,
+    pub interface: Interface,
+}
+
+impl<'a> Subject<'a> {
+    pub fn load(file: &Path, catalogue: &'a Catalogue) -> Result<Self> {
+        let is_toml =
+            file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+        let is_campaign = is_toml && catalogue.formalism_for(file).is_none();
+        let campaign = if is_campaign { Campaign::read(file)? } else { Campaign::of_model(file) };
+        let path = &campaign.model;
+        let bytes = read_file(path).map_err(|error| match &campaign.model_named_at {
+            Some(at) => at.error(error.to_string()),
+            None => error,
+        })?;
+        let reader = catalogue.formalism_for(path).ok_or_else(|| catalogue.unknown_format(path))?;
+        let (formalism, digest) = (reader.info(), xxh3_64(&bytes));
+        let model = reader.load(&File { name: path.display().to_string(), bytes });
+        let model = model.map_err(|cause| {
+            Error::from(cause).within(format!("formalism `{}`", formalism.name))
+        })?;
+        Ok(Self { campaign, formalism, model, catalogue, digest })
+    }
+
+    pub fn driven(&self) -> Result<Driven> {
+        let behaviour = self.model.behaviour()?.ok_or_else(|| {
+            let message = format!("a `{}` model has no states to search", self.formalism.name);
+            Position::whole(self.campaign.model.display()).error(message)
+        })?;
+        let interface = Interface::new(behaviour.signature()?, &self.campaign)?;
+        Ok(Driven { behaviour, interface })
+    }
+
+    pub fn mutants(&self, context: &Context) -> Result<Vec<Mutant>> {
+        let operators =
+            self.catalogue.operators_for(&self.formalism, &self.campaign.generation.operators)?;
+        mutants::list(&*self.model, &operators, || context.unless_cancelled())
+    }
+
+    /// Checks the target's keys and every binding, without touching the target.
+    pub fn rig(&self, interface: &Interface) -> Result<Box<dyn Rig>> {
+        let missing = |table| {
+            let error =
+                self.campaign.at.error(format!("there is no `[{table}]` to run tests with"));
+            error.help("this needs a campaign file with `[target]` and `[bind]`")
+        };
+        let target = self.campaign.target.clone().ok_or_else(|| missing("target"))?;
+        let bindings = self.campaign.bindings.as_ref().ok_or_else(|| missing("bind"))?;
+        interface.require_bound(bindings)?;
+        Ok(crate::targets::prepare(target, bindings)?)
+    }
+
+    /// Changes whenever the statuses of a stored suite may no longer hold.
+    pub fn fingerprint(&self, interface: &Interface) -> String {
+        let scenario = &interface.scenario;
+        let faults: Vec<_> = scenario.faults.iter().map(|fault| &fault.when.text).collect();
+        let content = serde_json::json!([
+            self.digest,
+            scenario.roles,
+            scenario.observed,
+            scenario.unspecified,
+            faults
+        ]);
+        format!("{:016x}", xxh3_64(content.to_string().as_bytes()))
+    }
+}

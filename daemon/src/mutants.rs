@@ -1,0 +1,66 @@
+//! Applies operators to a model, and gives each mutant its id.
+
+use hashbrown::HashSet;
+use mutrig_proto as proto;
+use mutrig_sdk::{AnyOperator, Message, Model, Mutation};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::error::{Error, Result};
+use crate::plugins::Offered;
+
+pub struct Mutant {
+    pub id: String,
+    pub operator: String,
+    pub description: String,
+    pub edits: Message,
+}
+
+impl Mutant {
+    pub fn named(&self) -> proto::Mutant {
+        proto::Mutant {
+            id: self.id.clone(),
+            operator: self.operator.clone(),
+            description: self.description.clone(),
+            ..proto::Mutant::default()
+        }
+    }
+}
+
+/// `proceed` is asked before each operator, since a large net has millions of mutants.
+pub fn list(
+    model: &dyn Model,
+    operators: &[&Offered<dyn AnyOperator>],
+    proceed: impl Fn() -> Result<()>,
+) -> Result<Vec<Mutant>> {
+    let view = model.view()?;
+    let mut ids = Ids::default();
+    let mut mutants = Vec::new();
+    for Offered { name, object, .. } in operators {
+        proceed()?;
+        let mutations = object.mutate_encoded(&view);
+        let mutations =
+            mutations.map_err(|cause| Error::from(cause).within(format!("operator `{name}`")))?;
+        mutants.extend(mutations.into_iter().map(|Mutation { description, edits, .. }| Mutant {
+            id: ids.of(format!("{name}\n{description}").as_bytes()),
+            operator: name.clone(),
+            description,
+            edits,
+        }));
+    }
+    Ok(mutants)
+}
+
+/// Hands out short ids that derive from content, and never the same one twice.
+#[derive(Default)]
+pub struct Ids(HashSet<u64>);
+
+impl Ids {
+    pub fn of(&mut self, content: &[u8]) -> String {
+        // Seeding with the clash keeps many copies of one content from walking the same chain.
+        let mut id = xxh3_64_with_seed(content, 0) >> 16;
+        while !self.0.insert(id) {
+            id = xxh3_64_with_seed(content, id ^ self.0.len() as u64) >> 16;
+        }
+        format!("{id:012x}")
+    }
+}

@@ -1,0 +1,170 @@
+//! Reads what `mutrig generate --out` writes. Only each step's `action` is required.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use hashbrown::HashSet;
+use mutrig_input::{Position, Result, Snippet, Source};
+use mutrig_proto as proto;
+use mutrig_sdk::{Choice, Event, Observation, Role, Value};
+use serde::Deserialize;
+
+use super::Test;
+use crate::campaign::Interface;
+use crate::mutants::Ids;
+
+pub const VERSION: u32 = 1;
+
+pub struct Suite {
+    pub tests: Vec<Test>,
+    pub mutants: Vec<proto::Mutant>,
+    /// Of the model and campaign that it was generated for.
+    pub fingerprint: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct StoredSuite {
+    version: Option<u32>,
+    fingerprint: Option<String>,
+    tests: Vec<StoredTest>,
+    #[serde(default)]
+    mutants: Vec<StoredMutant>,
+}
+
+#[derive(Deserialize)]
+struct StoredTest {
+    id: Option<String>,
+    steps: Vec<StoredStep>,
+    #[serde(default)]
+    mutants: Vec<String>,
+    fault: Option<String>,
+    #[serde(default)]
+    choices: Vec<StoredChoice>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredStep {
+    action: String,
+    #[serde(default)]
+    args: Vec<Value>,
+}
+
+#[derive(Deserialize)]
+struct StoredChoice {
+    step: u32,
+    observation: StoredObservation,
+}
+
+#[derive(Deserialize)]
+struct StoredObservation {
+    outputs: Vec<StoredStep>,
+    values: BTreeMap<String, Value>,
+}
+
+#[derive(Deserialize)]
+struct StoredMutant {
+    id: String,
+    operator: String,
+    #[serde(default)]
+    description: String,
+    status: String,
+}
+
+pub fn read(path: &Path, interface: &Interface) -> Result<Suite> {
+    let source = Source::read(path)?;
+    let stored: StoredSuite = serde_json::from_str(source.text()).map_err(|cause| {
+        let (line, column) = (cause.line() as u32, cause.column().max(1) as u32);
+        let message = cause.to_string();
+        let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
+        Position { file: source.name().into(), line, column }
+            .error(format!("this is no suite: {message}"))
+    })?;
+    let mut reader =
+        Reader { source: &source, interface, derived: Ids::default(), given: HashSet::new() };
+    if let Some(version) = stored.version.filter(|version| *version > VERSION) {
+        let message = format!(
+            "the suite has format version {version}, and this mutrig reads up to {VERSION}"
+        );
+        return Err(reader.locate("version").error(message));
+    }
+    Ok(Suite {
+        tests: stored.tests.into_iter().map(|test| reader.test(test)).collect::<Result<_>>()?,
+        mutants: stored
+            .mutants
+            .into_iter()
+            .map(|mutant| reader.mutant(mutant))
+            .collect::<Result<_>>()?,
+        fingerprint: stored.fingerprint,
+    })
+}
+
+struct Reader<'a> {
+    source: &'a Source,
+    interface: &'a Interface,
+    derived: Ids,
+    given: HashSet<String>,
+}
+
+impl Reader<'_> {
+    fn test(&mut self, stored: StoredTest) -> Result<Test> {
+        let faults = &self.interface.scenario.faults;
+        // Under a campaign without that fault, a negative test is still a valid test.
+        let fault =
+            stored.fault.and_then(|name| faults.iter().position(|fault| fault.name == name));
+        let inputs = self.events(stored.steps, Role::Input)?;
+        let mut test = Test::negative(
+            inputs,
+            fault.map(|index| index as u32),
+            self.interface,
+            &mut self.derived,
+        );
+        test.id = stored.id.unwrap_or(test.id);
+        if !self.given.insert(test.id.clone()) {
+            return Err(self
+                .locate(&test.id)
+                .error(format!("two tests have the id `{}`", test.id)));
+        }
+        test.choices =
+            stored.choices.into_iter().map(|choice| self.choice(choice)).collect::<Result<_>>()?;
+        test.mutants = stored.mutants;
+        Ok(test)
+    }
+
+    fn events(&self, steps: Vec<StoredStep>, role: Role) -> Result<Vec<Event>> {
+        let event = |StoredStep { action, args }| {
+            super::event(self.interface, role, &action, args, || self.locate(&action))
+        };
+        steps.into_iter().map(event).collect()
+    }
+
+    fn choice(&self, StoredChoice { step, mut observation }: StoredChoice) -> Result<Choice> {
+        let values = self.interface.observed_names().map(|name| {
+            observation.values.remove(name).ok_or_else(|| {
+                let error = self
+                    .locate("choices")
+                    .error(format!("the suite was made without observing `{name}`"));
+                error.help("generate it again from this campaign")
+            })
+        });
+        let values = values.collect::<Result<_>>()?;
+        let outputs = self.events(observation.outputs, Role::Output)?;
+        Ok(Choice { step, observation: Observation { outputs, values } })
+    }
+
+    fn mutant(
+        &self,
+        StoredMutant { id, operator, description, status }: StoredMutant,
+    ) -> Result<proto::Mutant> {
+        let known = proto::Status::from_str_name(&format!("STATUS_{}", status.to_uppercase()));
+        let status =
+            known.ok_or_else(|| self.locate(&status).error(format!("`{status}` is no status")))?;
+        Ok(proto::Mutant { id, operator, description, status: status.into(), file: None })
+    }
+
+    /// The first place where the file has this string.
+    fn locate(&self, text: &str) -> Snippet {
+        let offset = self.source.text().find(&serde_json::Value::from(text).to_string());
+        Snippet { text: text.into(), at: self.source.position(offset.unwrap_or(0)) }
+    }
+}
