@@ -1,0 +1,49 @@
+//! The little that must be known about instructions.
+
+use mutrig_debug::{Architecture, Image, Segment};
+
+const THUMB_WFE: [u8; 2] = 0xbf20_u16.to_le_bytes();
+const THUMB_WFI: [u8; 2] = 0xbf30_u16.to_le_bytes();
+const RISCV_WFI: [u8; 4] = 0x1050_0073_u32.to_le_bytes();
+
+pub struct Code {
+    pub architecture: Architecture,
+    segments: Vec<Segment>,
+}
+
+impl Code {
+    pub fn of(image: &Image) -> Self {
+        let segments = image.segments.iter().filter(|segment| segment.executable);
+        Self { architecture: image.architecture, segments: segments.cloned().collect() }
+    }
+
+    /// The image's code from that address on.
+    pub fn at(&self, address: u64) -> &[u8] {
+        let mut tails = self.segments.iter().filter_map(|segment| {
+            segment.bytes.get(usize::try_from(address.checked_sub(segment.address)?).ok()?..)
+        });
+        tails.find(|tail| !tail.is_empty()).unwrap_or_default()
+    }
+
+    /// What the protocol calls the kind of a breakpoint at that address.
+    pub fn breakpoint_kind(&self, address: u64) -> u8 {
+        match (self.architecture, self.at(address)) {
+            (Architecture::X86_64, _) => 1,
+            (Architecture::Aarch64, _) => 4,
+            (Architecture::CortexM, [_, 0xe8..=0xff, ..]) => 3,
+            (Architecture::RiscV32 | Architecture::RiscV64, [low, ..]) if low & 3 == 3 => 4,
+            _ => 2,
+        }
+    }
+
+    /// The address of the next instruction, if this one waits for an interrupt.
+    pub fn after_sleep(&self, address: u64) -> Option<u64> {
+        let sleeps: &[&[u8]] = match self.architecture {
+            Architecture::CortexM => &[&THUMB_WFI, &THUMB_WFE],
+            Architecture::RiscV32 | Architecture::RiscV64 => &[&RISCV_WFI],
+            Architecture::X86_64 | Architecture::Aarch64 => &[],
+        };
+        let sleep = sleeps.iter().find(|sleep| self.at(address).starts_with(sleep))?;
+        Some(address + sleep.len() as u64)
+    }
+}

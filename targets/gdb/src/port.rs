@@ -1,0 +1,177 @@
+//! The debug port that all targets here share.
+
+use std::time::Duration;
+
+use mutrig_debug::{DebugPort, PortError, PortResult, Register, Stop};
+use mutrig_target::{Error, SnapshotId, Snapshots};
+
+use crate::core::Core;
+
+/// What stands behind a stub, and so decides how it is reset and what its loss means.
+pub trait Host {
+    const MAY_BE_PHYSICAL: bool = false;
+
+    fn core(&mut self) -> &mut Core;
+    fn reset(&mut self) -> PortResult<()>;
+    /// Makes the host fit for a reset, after the program has ended or the connection has broken.
+    fn revive(&mut self) -> PortResult<()>;
+    /// Finds out why the connection broke.
+    fn explain(&mut self, complaint: String) -> Error;
+
+    /// Has the last word on a run that ended the program or the connection.
+    fn judge(&mut self, end: PortResult<Stop>) -> PortResult<Stop> {
+        end
+    }
+
+    fn load_bias(&self) -> u64 {
+        0
+    }
+
+    /// The cost of a snapshot in steps, where they are sound.
+    fn snapshot_cost(&self) -> Option<usize> {
+        None
+    }
+
+    fn save(&mut self, _id: SnapshotId) -> PortResult<()> {
+        unreachable!("a host without a snapshot cost is never asked for one")
+    }
+
+    fn restore(&mut self, _id: SnapshotId) -> PortResult<()> {
+        unreachable!("a host without a snapshot cost is never asked for one")
+    }
+}
+
+pub struct Port<H> {
+    host: H,
+    armed: Vec<u64>,
+    /// How the program or the connection ended, if it has since the last reset.
+    end: Option<PortResult<Stop>>,
+}
+
+impl<H: Host + 'static> Port<H> {
+    pub fn boxed(host: H) -> Box<dyn DebugPort> {
+        Box::new(Self { host, armed: Vec::new(), end: None })
+    }
+
+    /// Works on the halted core, or gives `gone` if the program has ended.
+    fn inspect<T>(
+        &mut self,
+        gone: PortError,
+        work: impl FnOnce(&mut Core) -> PortResult<T>,
+    ) -> PortResult<T> {
+        if let Some(end) = self.end.clone() {
+            return end.and(Err(gone));
+        }
+        work(self.host.core()).map_err(|error| self.note(error))
+    }
+
+    fn run(&mut self, run: impl FnOnce(&mut Core, &[u64]) -> PortResult<Stop>) -> PortResult<Stop> {
+        if let Some(end) = self.end.clone() {
+            return end;
+        }
+        match run(self.host.core(), &self.armed) {
+            end @ (Ok(Stop::Crashed { pc: None, .. }) | Err(PortError::Rig(_))) => {
+                let end = self.host.judge(end).map_err(|error| self.note(error));
+                self.end.insert(end).clone()
+            }
+            stop => stop,
+        }
+    }
+
+    fn note(&mut self, error: PortError) -> PortError {
+        let PortError::Rig(Error::Transient(complaint)) = error else { return error };
+        let error = PortError::Rig(self.host.explain(complaint));
+        self.end = Some(Err(error.clone()));
+        error
+    }
+
+    fn revive(&mut self) -> PortResult<()> {
+        match &self.end {
+            Some(Err(fatal @ PortError::Rig(Error::Fatal(_)))) => return Err(fatal.clone()),
+            Some(_) => self.host.revive()?,
+            None => {}
+        }
+        self.end = None;
+        Ok(())
+    }
+}
+
+impl<H: Host + 'static> DebugPort for Port<H> {
+    fn may_be_physical(&self) -> bool {
+        H::MAY_BE_PHYSICAL
+    }
+
+    fn load_bias(&self) -> u64 {
+        self.host.load_bias()
+    }
+
+    fn reset(&mut self) -> PortResult<()> {
+        self.revive()?;
+        self.host.reset().map_err(|error| self.note(error))
+    }
+
+    fn read(&mut self, reads: &mut [(u64, &mut [u8])]) -> PortResult<()> {
+        let Some(&(first, _)) = reads.first() else { return Ok(()) };
+        self.inspect(PortError::NoMemory(first), |core| core.stub.read(reads))
+    }
+
+    fn write(&mut self, address: u64, bytes: &[u8]) -> PortResult<()> {
+        self.inspect(PortError::NoMemory(address), |core| {
+            core.stub.write(address, bytes);
+            Ok(())
+        })
+    }
+
+    fn register(&mut self, register: Register) -> PortResult<u64> {
+        self.inspect(PortError::NoRegister(register), |core| core.register(register))
+    }
+
+    fn set_register(&mut self, register: Register, value: u64) -> PortResult<()> {
+        self.inspect(PortError::NoRegister(register), |core| core.set_register(register, value))
+    }
+
+    fn arm(&mut self, addresses: &[u64]) -> PortResult<()> {
+        addresses.clone_into(&mut self.armed);
+        Ok(())
+    }
+
+    fn resume(&mut self, timeout: Duration) -> PortResult<Stop> {
+        self.run(|core, armed| core.resume(armed, timeout))
+    }
+
+    fn step(&mut self) -> PortResult<Stop> {
+        self.run(Core::step)
+    }
+
+    fn console(&mut self) -> String {
+        self.host.core().stub.console.take()
+    }
+
+    fn snapshots(&mut self) -> Option<&mut dyn Snapshots> {
+        self.host.snapshot_cost()?;
+        Some(self)
+    }
+}
+
+impl<H: Host + 'static> Snapshots for Port<H> {
+    fn cost_in_steps(&self) -> usize {
+        self.host.snapshot_cost().unwrap_or(usize::MAX)
+    }
+
+    fn save(&mut self, id: SnapshotId) -> Result<(), Error> {
+        self.host.save(id).map_err(|error| rig_error(self.note(error)))
+    }
+
+    fn restore(&mut self, id: SnapshotId) -> Result<(), Error> {
+        self.revive().map_err(rig_error)?;
+        self.host.restore(id).map_err(|error| rig_error(self.note(error)))
+    }
+}
+
+/// For work in which missing memory or a missing register is the rig's failure too.
+pub fn rig_error(error: PortError) -> Error {
+    match error {
+        PortError::Rig(error) => error,
+        other => Error::Fatal(other.to_string()),
+    }
+}

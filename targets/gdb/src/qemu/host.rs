@@ -1,0 +1,100 @@
+//! Resets and snapshots on QEMU.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::time::{Duration, Instant};
+
+use mutrig_debug::{Image, PortResult, Stop};
+use mutrig_target::{Error, SnapshotId};
+
+use super::emulator::Emulator;
+use super::{Qemu, store};
+use crate::core::{Core, Progress};
+use crate::port::Host;
+
+/// The name of the snapshot taken at power-on.
+const BOOT: &str = "boot";
+/// About what a step of small firmware takes.
+const STEP_TIME: Duration = Duration::from_micros(300);
+
+pub struct QemuHost {
+    qemu: Qemu,
+    image: Image,
+    emulator: Emulator,
+    core: Core,
+    /// Outlives each QEMU, and so do the snapshots in it.
+    store: File,
+    /// What saving the machine at power-on took, if it can be saved.
+    save_time: Option<Duration>,
+    saved: HashMap<u32, Progress>,
+}
+
+impl QemuHost {
+    pub fn start(qemu: &Qemu, image: &Image) -> PortResult<Self> {
+        let store = store::create()
+            .map_err(|cause| Error::Fatal(format!("cannot create a temporary file: {cause}")))?;
+        let (emulator, mut core) = Emulator::start(qemu, image, &store)?;
+        let start = Instant::now();
+        let is_saved = core.stub.monitor(&format!("savevm {BOOT}"))?.trim().is_empty();
+        let save_time = is_saved.then(|| start.elapsed());
+        let (qemu, image, saved) = (qemu.clone(), image.clone(), HashMap::new());
+        Ok(Self { qemu, image, emulator, core, store, save_time, saved })
+    }
+
+    /// Runs a monitor command that prints nothing unless it fails.
+    fn command(&mut self, command: &str) -> PortResult<()> {
+        match self.core.stub.monitor(command)?.trim() {
+            "" => Ok(()),
+            complaint => {
+                Err(Error::Fatal(format!("QEMU failed to `{command}`: {complaint}")).into())
+            }
+        }
+    }
+
+    fn replace_state(&mut self, command: &str, progress: Progress) -> PortResult<()> {
+        self.core.renew(progress);
+        self.command(command)
+    }
+}
+
+impl Host for QemuHost {
+    fn core(&mut self) -> &mut Core {
+        &mut self.core
+    }
+
+    fn reset(&mut self) -> PortResult<()> {
+        match (self.qemu.warm, self.save_time) {
+            (true, _) => self.replace_state("system_reset", Progress::default()),
+            (false, Some(_)) => self.replace_state(&format!("loadvm {BOOT}"), Progress::default()),
+            (false, None) => self.revive(),
+        }
+    }
+
+    fn revive(&mut self) -> PortResult<()> {
+        (self.emulator, self.core) = Emulator::start(&self.qemu, &self.image, &self.store)?;
+        Ok(())
+    }
+
+    fn explain(&mut self, complaint: String) -> Error {
+        self.emulator.explain(complaint)
+    }
+
+    fn judge(&mut self, end: PortResult<Stop>) -> PortResult<Stop> {
+        self.emulator.judge(end)
+    }
+
+    fn snapshot_cost(&self) -> Option<usize> {
+        let time = self.save_time.filter(|_| self.qemu.is_saved_whole(&self.image))?;
+        Some(time.div_duration_f64(STEP_TIME).ceil() as usize)
+    }
+
+    fn save(&mut self, SnapshotId(id): SnapshotId) -> PortResult<()> {
+        self.saved.insert(id, self.core.progress);
+        self.command(&format!("savevm state{id}"))
+    }
+
+    fn restore(&mut self, SnapshotId(id): SnapshotId) -> PortResult<()> {
+        let progress = self.saved.get(&id).copied().unwrap_or_default();
+        self.replace_state(&format!("loadvm state{id}"), progress)
+    }
+}

@@ -1,0 +1,83 @@
+//! Firmware on a QEMU that mutrig starts and stops.
+
+mod emulator;
+mod host;
+mod machine;
+mod store;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use mutrig_debug::{Adapter, DebugPort, Image};
+use mutrig_input::{Item, Position, Snippet, Table};
+use mutrig_target::{Bindings, Error, Finding, Health, Result, Rig};
+
+use crate::port::{Port, rig_error};
+use crate::terminal::Terminal;
+use host::QemuHost;
+
+pub fn prepare(mut table: Table, bindings: &Bindings) -> Result<Box<dyn Rig>> {
+    let elf = table.require("elf")?;
+    let qemu = Qemu::read(&mut table)?;
+    table.finish()?;
+    mutrig_debug::rig(elf, bindings, qemu)
+}
+
+/// How to start QEMU. The default suits the ELF file.
+#[derive(Clone, Debug, Default)]
+pub struct Qemu {
+    at: Position,
+    command: Option<PathBuf>,
+    machine: Option<Snippet>,
+    cpu: Option<Snippet>,
+    args: Vec<String>,
+    warm: bool,
+    snapshots: Option<bool>,
+    uart: Option<Arc<Terminal>>,
+}
+
+impl Qemu {
+    pub fn machine(name: &str) -> Self {
+        Self { machine: Some(Snippet::new("machine", name)), ..Self::default() }
+    }
+
+    /// Takes QEMU's keys from a `[target]` table, all but `elf`.
+    pub fn read(table: &mut Table) -> Result<Self> {
+        let resets = [("cold", false), ("warm", true)];
+        Ok(Self {
+            at: table.at.clone(),
+            machine: table.get("machine", Item::text)?,
+            cpu: table.get("cpu", Item::text)?,
+            command: table.get("command", crate::tool::path)?,
+            args: table.get_all("args", |item| Ok(item.text()?.text))?,
+            warm: table.get("reset", |item| item.choice(&resets))?.unwrap_or(false),
+            snapshots: table.get("snapshots", Item::boolean)?,
+            uart: None,
+        })
+    }
+
+    /// Puts the first UART on a pseudo-terminal in place of the console, and gives its path.
+    /// That stays the same, and stays open, for as long as this adapter or one of its ports lives.
+    pub fn uart_on_pty(&mut self) -> Result<PathBuf> {
+        let terminal = Terminal::open()
+            .map_err(|cause| Error::Fatal(format!("cannot open a pseudo-terminal: {cause}")))?;
+        Ok(self.uart.insert(Arc::new(terminal)).path.clone())
+    }
+}
+
+impl Adapter for Qemu {
+    fn connect(&self, image: &Image) -> Result<Box<dyn DebugPort>> {
+        QemuHost::start(self, image).map(Port::boxed).map_err(rig_error)
+    }
+
+    fn examine(&self, image: &Image) -> Vec<Finding> {
+        let found = self.program(image).and_then(|program| {
+            self.connect(image)?;
+            Ok(format!("{} runs the machine {}", program.display(), self.machine_for(image)))
+        });
+        vec![match found {
+            Ok(detail) => Health::Good.of("QEMU", detail),
+            Err(error) => Health::Problem.of("QEMU", error.to_string()),
+        }]
+    }
+}
