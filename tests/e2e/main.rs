@@ -1,1 +1,21 @@
 //! The `mutrig` command, used as its users use it.
+
+mod bad_input;
+mod commands;
+mod daemon;
+mod failures;
+mod main_job;
+mod plugins;
+mod processes;
+mod verdicts;
+
+use serde_json::Value;
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("{value} is no list"))
+}
+
+/// One field of each element of a list.
+fn each<'a>(value: &'a Value, field: &str) -> Vec<&'a str> {
+    list(value).iter().map(|element| element[field].as_str().expect(field)).collect()
+}

@@ -3,12 +3,14 @@
 mod build;
 mod command;
 mod lift;
+mod running;
 
 use std::path::{Path, PathBuf};
 
 pub use build::{artifacts, binary};
 pub use command::{Output, command, mutrig};
 pub use lift::{Lift, QEMU, SIM};
+pub use running::{Daemon, Process, Running, eventually};
 
 /// A path inside the repository.
 pub fn repository(path: &str) -> PathBuf {

@@ -2,9 +2,10 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use serde_json::json;
 use tempfile::TempDir;
 
-use crate::{Output, mutrig, repository};
+use crate::{Output, Running, command, mutrig, repository};
 
 pub const QEMU: &str = "[target]\nkind = \"qemu\"\nmachine = \"mps2-an385\"\nelf = \"lift.elf\"\n";
 pub const SIM: &str = "[target]\nkind = \"sim\"\nelf = \"lift.elf\"\n";
@@ -52,6 +53,27 @@ impl Lift {
 
     pub fn mutrig(&self, args: &[&str]) -> Output {
         mutrig(self.path(), args)
+    }
+
+    pub fn start(&self, args: &[&str]) -> Running {
+        Running::start(command(self.path(), args))
+    }
+
+    /// Writes `suite.json`, given each test's actions with spaces between them.
+    pub fn suite(&self, tests: &[impl AsRef<str>]) -> &Self {
+        let steps = |test: &str| {
+            test.split_whitespace().map(|action| json!({ "action": action })).collect::<Vec<_>>()
+        };
+        let tests: Vec<_> =
+            tests.iter().map(|test| json!({ "steps": steps(test.as_ref()) })).collect();
+        fs::write(self.path().join("suite.json"), json!({ "tests": tests }).to_string())
+            .expect("a suite");
+        self
+    }
+
+    /// Runs `suite.json` with `--json`.
+    pub fn run_suite(&self) -> Output {
+        self.mutrig(&["run", "campaign.toml", "--suite", "suite.json", "--json"])
     }
 
     /// Runs the campaign with `--json`.

@@ -13,6 +13,8 @@ mod shrink;
 mod suite;
 mod suspects;
 mod symptom;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub use delivery::witnesses;

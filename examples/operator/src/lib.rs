@@ -22,8 +22,16 @@ impl Operator for EmptyHandler {
 }
 
 fn empty(id: TransitionId, transition: &Transition) -> Mutation<Vec<Edit>> {
-    let moving = transition.arcs.iter().filter(|arc| !matches!(arc.kind, ArcKind::Read | ArcKind::Inhibitor));
-    let removals = moving.map(|arc| Edit::SetArc { transition: id, place: arc.place, kind: arc.kind, weight: 0 });
+    let moving = transition
+        .arcs
+        .iter()
+        .filter(|arc| !matches!(arc.kind, ArcKind::Read | ArcKind::Inhibitor));
+    let removals = moving.map(|arc| Edit::SetArc {
+        transition: id,
+        place: arc.place,
+        kind: arc.kind,
+        weight: 0,
+    });
     Mutation {
         description: format!("`{}` does nothing", transition.name),
         span: transition.span,

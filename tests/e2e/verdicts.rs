@@ -1,0 +1,100 @@
+//! What passes, and above all what must not.
+
+use mutrig_tests::{Lift, SIM};
+
+use crate::each;
+
+fn lift(variables: &[&str]) -> Lift {
+    let lift = Lift::build(variables);
+    lift.on(SIM);
+    lift
+}
+
+#[test]
+fn an_ignored_input_counts_only_once_its_action_was_seen_to_take_effect() {
+    let lift = lift(&[]);
+    let run = lift
+        .suite(&["open up"])
+        .run_suite()
+        .exits(3)
+        .says("`up` was never seen to take effect")
+        .json();
+    assert_eq!((&run["verdict"], &run["complete"]), (&"inconclusive".into(), &true.into()));
+    lift.suite(&["open up", "up"]).run_suite().exits(0);
+}
+
+#[test]
+fn an_input_that_is_bound_wrongly_gives_no_pass() {
+    let lift = lift(&["BUG=door_interlock"]);
+    lift.edit(|campaign| campaign.replace("\"EV_UP\"", "\"EV_NONE\""));
+    let run = lift.suite(&["open up", "up"]).run_suite().exits(1).json();
+    assert_eq!(each(&run["tests"], "verdict"), ["fail", "inconclusive"]);
+    lift.run().exits(1);
+}
+
+#[test]
+fn an_unspecified_input_is_never_sent_when_it_is_free() {
+    let lift = lift(&["BUG=door_interlock"]);
+    lift.edit(|campaign| campaign.replace("[generate]", "[generate]\nunspecified = \"free\""));
+    lift.run().exits(0);
+    let run = lift.suite(&["open up"]).run_suite().exits(3).json();
+    assert_eq!((&run["verdict"], &run["steps"]), (&"inconclusive".into(), &1.into()));
+}
+
+#[test]
+fn an_allowed_choice_that_misses_the_goal_is_inconclusive() {
+    let lift = lift(&[]);
+    let net = "pl shut (1)\ntr works : open shut -> ajar\ntr jams : open shut -> jammed\ntr close ajar -> shut\n";
+    std::fs::write(lift.path().join("door.net"), net).unwrap();
+    lift.edit(|_| {
+        format!(
+            r#"model.file = "door.net"
+            generate.criteria = ["transitions"]
+            [bind]
+            input = "events.c:/= pending_event;/"
+            actions.open.set.pending_event = "EV_OPEN"
+            actions.close.set.pending_event = "EV_CLOSE"
+            observe.ajar = "lift.door == DOOR_OPEN"
+            {SIM}"#
+        )
+    });
+    lift.run().exits(3).says("allowed choice");
+    lift.suite(&["open close open"]).run_suite().exits(0);
+}
+
+#[test]
+fn a_run_that_runs_out_of_time_is_no_pass() {
+    let run =
+        lift(&[]).mutrig(&["run", "campaign.toml", "--json", "--time-limit", "0"]).exits(3).json();
+    assert_eq!(run["complete"], false);
+    assert_ne!(run["verdict"], "pass");
+}
+
+#[test]
+fn a_fault_that_the_model_reaches_stops_the_run() {
+    let lift = lift(&[]);
+    lift.edit(|campaign| {
+        format!("[[fault]]\nname = \"opens\"\nwhen = \"door_open = 1\"\n{campaign}")
+    });
+    let run = lift.run().exits(1).json();
+    assert_eq!(each(&run["violations"][0]["steps"], "action"), ["open"]);
+    assert_eq!((&run["verdict"], &run["steps"]), (&"error".into(), &0.into()));
+}
+
+#[test]
+fn shared_first_steps_run_once() {
+    let run = lift(&[])
+        .suite(&["open hold release", "open hold", "open close up", "open close open"])
+        .run_suite();
+    assert_eq!(run.exits(0).json()["steps"], 6);
+}
+
+#[test]
+fn a_negative_test_goes_on_to_its_fault_unless_told_not_to() {
+    let lift = lift(&["BUG=missing_alarm"]);
+    let suite = r#"{"tests": [{"fault": "moves while overloaded", "steps": [{"action": "overload"}, {"action": "up"}]}]}"#;
+    std::fs::write(lift.path().join("suite.json"), suite).unwrap();
+    assert_eq!(lift.run_suite().exits(1).json()["steps"], 2);
+    lift.edit(|campaign| format!("[run]\nfollow_faults = false\n{campaign}"));
+    assert_eq!(lift.run_suite().exits(1).json()["steps"], 1);
+}
