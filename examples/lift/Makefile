@@ -1,8 +1,14 @@
-# make [BOARD=cortex-m|riscv|host] [OPT=-O2] [BUG=name] [OUT=build/lift.elf]
-# ../boards/board.mk explains the variables.
+# make [BOARD=cortex-m|riscv|host] [OPT=-O2] [BUG=name] [OUT=build/lift.elf] [SERIAL=1]
+# ../boards/board.mk explains the variables. SERIAL=1 adds a console on the UART of mps2-an385.
 
+ifeq ($(SERIAL),1)
+OUT ?= build/serial.elf
+SOURCES = console.c ../boards/cortex-m/uart.c
+else
 OUT ?= build/lift.elf
-SOURCES = main.c events.c lift.c drivers.c
+SOURCES = main.c
+endif
+SOURCES += events.c lift.c drivers.c
 
 # The compiler would catch this one before any test could.
 ifeq ($(BUG),missing_break)

@@ -74,8 +74,18 @@ pub struct Observed {
 pub enum Reading {
     /// A C expression.
     Expression(Snippet),
-    /// A regular expression for lines from the serial port.
-    Reply(Snippet),
+    Reply(Reply),
+}
+
+/// A value that the firmware prints on the serial port.
+#[derive(Clone, Debug)]
+pub struct Reply {
+    /// A regular expression for the line, which captures the value.
+    pub pattern: Snippet,
+    /// The line that asks for it, unless it comes in every step.
+    pub query: Option<Snippet>,
+    /// Makes the value a boolean: whether this text was captured.
+    pub is: Option<Snippet>,
 }
 
 impl Bindings {
@@ -160,7 +170,11 @@ impl Observed {
         let Data::Table(mut table) = item.data else {
             return Ok(Self { name, reading: Reading::Expression(item.text()?) });
         };
-        let reading = Reading::Reply(table.require("reply")?.text()?);
+        let reading = Reading::Reply(Reply {
+            pattern: table.require("reply")?.text()?,
+            query: table.get("send", Item::text)?,
+            is: table.get("is", Item::text)?,
+        });
         table.finish()?;
         Ok(Self { name, reading })
     }

@@ -13,4 +13,4 @@ pub use bindings::Bindings;
 pub use error::{Error, Result};
 pub use finding::{Finding, Health};
 pub use observation::{Event, Frame, Observation, Outcome, Value};
-pub use target::{Debugger, Origins, Prepare, Rig, SnapshotId, Snapshots, Target};
+pub use target::{Debugger, FreeRun, Origins, Prepare, Rig, SnapshotId, Snapshots, Target};

@@ -1,4 +1,5 @@
 use std::net::TcpStream;
+use std::path::PathBuf;
 
 use mutrig_input::Table;
 
@@ -13,6 +14,11 @@ pub trait Rig {
     fn connect(&self) -> Result<Box<dyn Target>>;
     /// The tools, devices and bindings that the rig depends on. Changes nothing on a board.
     fn examine(&self) -> Vec<Finding>;
+
+    /// Gives an emulated UART a serial port on this computer, in place of the console.
+    fn expose_uart(&mut self) -> Result<Option<PathBuf>> {
+        Ok(None)
+    }
 }
 
 /// A test is `reset`, `observe`, and then `send`, `observe` for each input.
@@ -39,6 +45,18 @@ pub trait Target {
     fn debugger(&mut self) -> Option<&mut dyn Debugger> {
         None
     }
+
+    fn free_run(&mut self) -> Option<&mut dyn FreeRun> {
+        None
+    }
+}
+
+/// Firmware that runs unwatched after a reset, in place of all steps, to be tested from outside.
+pub trait FreeRun {
+    /// Returns at once. Only [`FreeRun::halt`] may follow.
+    fn release(&mut self) -> Result<()>;
+    /// Gives where the firmware was, innermost frame first.
+    fn halt(&mut self) -> Result<Vec<Frame>>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
