@@ -1,6 +1,8 @@
 //! Makes mutants from their edits.
 
-use mutrig_sdk::views::net::{Arc, ArcKind, Edit, MAX_TOKENS, Net, TransitionId};
+use mutrig_sdk::views::net::{
+    Arc, ArcKind, Edit, MAX_TOKENS, Net, PlaceId, Transition, TransitionId,
+};
 
 /// Says why the edits make no valid net, if they do not. It takes no time in the size of the net.
 pub fn validate(net: &Net, edits: &[Edit]) -> Result<(), String> {
@@ -44,13 +46,7 @@ pub fn apply(net: &Net, edits: &[Edit]) -> Result<Net, String> {
     for edit in edits {
         match *edit {
             Edit::SetArc { transition, place, kind, weight } => {
-                let transition = &mut net.transitions[transition as usize];
-                let arcs = &mut transition.arcs;
-                match arcs.iter_mut().find(|arc| arc.place == place && arc.kind == kind) {
-                    Some(arc) => arc.weight = weight,
-                    None => arcs.push(Arc { place, kind, weight, span: transition.span }),
-                }
-                arcs.retain(|arc| arc.weight > 0);
+                set_arc(&mut net.transitions[transition as usize], place, kind, weight);
             }
             Edit::SetTokens { place, tokens } => net.places[place as usize].tokens = tokens,
             Edit::SetAction { transition, action } => {
@@ -65,6 +61,33 @@ pub fn apply(net: &Net, edits: &[Edit]) -> Result<Net, String> {
         remove_transition(&mut net, transition);
     }
     Ok(net)
+}
+
+/// Puts a pair of opposite arcs that means the same in the place of each read arc.
+pub(crate) fn replace_read_arcs(transition: &mut Transition) {
+    let reads: Vec<Arc> =
+        transition.arcs.iter().copied().filter(|arc| arc.kind == ArcKind::Read).collect();
+    for Arc { place, weight: needed, .. } in reads {
+        let weight = |kind| transition.weight(place, kind);
+        let borrowed = needed.saturating_sub(weight(ArcKind::Input));
+        let returned = if weight(ArcKind::Reset) > 0 { 0 } else { borrowed };
+        let (input, output) =
+            (weight(ArcKind::Input) + borrowed, weight(ArcKind::Output) + returned);
+        if output <= MAX_TOKENS {
+            set_arc(transition, place, ArcKind::Read, 0);
+            set_arc(transition, place, ArcKind::Input, input);
+            set_arc(transition, place, ArcKind::Output, output);
+        }
+    }
+}
+
+fn set_arc(transition: &mut Transition, place: PlaceId, kind: ArcKind, weight: u32) {
+    let arcs = &mut transition.arcs;
+    match arcs.iter_mut().find(|arc| arc.place == place && arc.kind == kind) {
+        Some(arc) => arc.weight = weight,
+        None => arcs.push(Arc { place, kind, weight, span: transition.span }),
+    }
+    arcs.retain(|arc| arc.weight > 0);
 }
 
 fn remove_transition(net: &mut Net, removed: TransitionId) {

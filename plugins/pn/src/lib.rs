@@ -1,3 +1,19 @@
-//! Petri nets for mutrig.
+//! Petri nets for mutrig: their files, their mutants and their behaviour.
 
 pub mod edit;
+mod format;
+mod model;
+mod operators;
+mod read;
+mod write;
+
+pub use format::Format;
+use mutrig_sdk::Plugin;
+pub use operators::OPERATORS;
+pub use read::read;
+pub use write::{dot, write};
+
+/// The `pn` formalism and its operators.
+pub fn plugin() -> Plugin {
+    OPERATORS.into_iter().fold(Plugin::default().formalism(model::PetriNets), Plugin::operator)
+}

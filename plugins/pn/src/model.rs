@@ -1,0 +1,63 @@
+//! The `pn` formalism as the daemon sees it.
+
+use mutrig_sdk::views::net::{ArcKind, Edit, Net};
+use mutrig_sdk::{
+    Behaviour, Error, File, Formalism, FormalismInfo, Message, Model, Position, Result, View,
+};
+
+use crate::format::ENDINGS;
+use crate::{Format, dot, edit, read, write};
+
+pub struct PetriNets;
+
+impl Formalism for PetriNets {
+    fn info(&self) -> FormalismInfo {
+        FormalismInfo {
+            name: "pn".into(),
+            extensions: ENDINGS.iter().map(|&(ending, _)| ending.into()).collect(),
+            exports: vec!["dot".into(), "pnml".into()],
+            view: Net::id(),
+        }
+    }
+
+    fn load(&self, file: &File) -> Result<Box<dyn Model>> {
+        Ok(Box::new(NetModel { net: read(file)?, path: file.name.clone() }))
+    }
+}
+
+struct NetModel {
+    net: Net,
+    path: String,
+}
+
+impl Model for NetModel {
+    fn view(&self) -> Result<Message> {
+        Ok(Message::encode(&self.net))
+    }
+
+    fn mutant_file(&self, edits: &Message) -> Result<File> {
+        let edits: Vec<Edit> = edits.decode()?;
+        let mut mutant = edit::apply(&self.net, &edits).map_err(Error::InvalidMutant)?;
+        // A net that had no read arc gets none, since many tools would take it for an input.
+        if self.net.transitions.iter().flat_map(|it| &it.arcs).all(|arc| arc.kind != ArcKind::Read)
+        {
+            mutant.transitions.iter_mut().for_each(edit::replace_read_arcs);
+        }
+        Ok(write(&mutant, Format::of(&self.path)))
+    }
+
+    fn export(&self, format: &str) -> Result<File> {
+        match format {
+            "dot" => Ok(dot(&self.net)),
+            "pnml" => Ok(write(&self.net, Format::Pnml)),
+            _ => {
+                let message = format!("a net cannot be exported as `{format}`");
+                Err(Position::whole(&self.path).error(message).help("choose dot or pnml").into())
+            }
+        }
+    }
+
+    fn behaviour(&self) -> Result<Option<Box<dyn Behaviour>>> {
+        Ok(None)
+    }
+}

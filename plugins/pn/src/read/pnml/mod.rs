@@ -1,0 +1,144 @@
+//! PNML and its dialects. This file walks the pages; the others read what stands on them.
+
+mod arcs;
+mod nodes;
+mod refusals;
+mod xml;
+
+use std::collections::{HashMap, HashSet};
+
+use mutrig_input::{Result, Source};
+use mutrig_sdk::Span;
+use mutrig_sdk::views::net::Net;
+use xml::Element;
+pub use xml::declared_encoding;
+
+use super::draft::Draft;
+use super::priorities::Rule;
+
+const MAX_PAGE_DEPTH: usize = 200;
+
+pub fn read(source: &Source) -> Result<Net> {
+    let document = xml::parse(source)?;
+    let root = Element(document.root_element());
+    let draft = Draft::new(source);
+    let Some(net) = root.child("net").filter(|_| root.is("pnml")) else {
+        let message = "this is not PNML: expected a <net> in a <pnml> element";
+        return Err(draft.error(root.span(), message));
+    };
+    let mut reader = Reader {
+        draft,
+        yasper: net.attribute("type").is_some_and(|it| it.contains("epnml")),
+        uncoloured: root.child("feature").and_then(|it| it.attribute("isColored")) == Some("false"),
+        colour: None,
+        arcs: Vec::new(),
+        references: Vec::new(),
+        subprocesses: HashSet::new(),
+        yielding: Vec::new(),
+    };
+    reader.refuse_in_file(root, net)?;
+    let name = net.first_value("name").or(net.attribute("id").map(str::to_owned));
+    reader.draft.net.name = name.unwrap_or_default();
+    reader.page(net, 0, false)?;
+    reader.connect()?;
+    for (lower, higher) in std::mem::take(&mut reader.yielding) {
+        let higher =
+            reader.draft.known_transition(reader.required(higher, "ref")?, higher.span())?;
+        reader.draft.priorities.rules.push(Rule { higher: vec![higher], lower: vec![lower] });
+    }
+    reader.draft.finish()
+}
+
+struct Reader<'a> {
+    draft: Draft<'a>,
+    /// In Yasper's nets, a transition with no name is silent.
+    yasper: bool,
+    /// TAPAAL gives even a plain net one colour, and says so.
+    uncoloured: bool,
+    /// The one token class of PIPE that the net uses.
+    colour: Option<String>,
+    /// These wait until all nodes are known.
+    arcs: Vec<Element<'a>>,
+    references: Vec<Element<'a>>,
+    yielding: Vec<(u32, Element<'a>)>,
+    /// The ids of WoPeD's transitions that a page replaces.
+    subprocesses: HashSet<&'a str>,
+}
+
+impl<'a> Reader<'a> {
+    fn page(&mut self, page: Element<'a>, depth: usize, in_subprocess: bool) -> Result<()> {
+        if depth > MAX_PAGE_DEPTH {
+            let message = format!("pages are nested more than {MAX_PAGE_DEPTH} deep");
+            return Err(self.draft.error(page.span(), message));
+        }
+        let subnets: HashMap<_, _> =
+            page.all("page").filter_map(|it| it.attribute("id").zip(it.child("net"))).collect();
+        for element in page.children() {
+            match element.tag().to_ascii_lowercase().as_str() {
+                "place" => self.place(element, in_subprocess)?,
+                "transition" => {
+                    let id = self.required(element, "id")?;
+                    // A subprocess that is still empty stays a transition.
+                    if subnets.get(id).is_some_and(|net| net.child("transition").is_some()) {
+                        self.subprocesses.insert(id);
+                    } else {
+                        self.transition(element)?;
+                    }
+                }
+                "arc" | "inputarc" | "outputarc" | "inhibitorarc" => self.arcs.push(element),
+                "referenceplace" | "referencetransition" => self.references.push(element),
+                _ => self.refuse_on_page(element)?,
+            }
+        }
+        page.all("page").try_for_each(|it| self.page(it, depth + 1, in_subprocess))?;
+        page.all("net").try_for_each(|it| self.page(it, depth + 1, true))
+    }
+
+    fn required(&self, element: Element<'a>, attribute: &str) -> Result<&'a str> {
+        element.attribute(attribute).ok_or_else(|| {
+            self.draft
+                .error(element.span(), format!("this <{}> has no `{attribute}`", element.tag()))
+        })
+    }
+
+    /// The value of a label that changes the meaning, so that two of them must agree.
+    fn only_value(&self, element: Element, name: &'static str) -> Result<Option<(String, Span)>> {
+        let known = ["text", "value", "graphics", "toolspecific"];
+        for label in element.all(name).filter(|label| label.value().is_empty()) {
+            if let Some(other) = label.children().find(|it| !known.iter().any(|tag| it.is(tag))) {
+                let what = format!("<{}> elements in <{name}>", other.tag());
+                return Err(self.draft.unsupported(other.span(), &what));
+            }
+        }
+        let mut values = element.values(name);
+        let Some(first) = values.next() else { return Ok(None) };
+        match values.find(|other| other.0 != first.0) {
+            Some((_, at)) => {
+                Err(self.draft.error(at, format!("two values are given for `{name}`")))
+            }
+            None => Ok(Some(first)),
+        }
+    }
+
+    /// A number of tokens, which PIPE writes as a list of classes and counts: `Default,1`.
+    fn tokens(&mut self, (text, at): (String, Span)) -> Result<u32> {
+        let parts: Vec<&str> = text.split(',').map(str::trim).collect();
+        let (classes, odd) = parts.as_chunks::<2>();
+        if !odd.is_empty() || classes.iter().any(|[class, _]| class.parse::<f64>().is_ok()) {
+            return self.count(&text, at);
+        }
+        let mut tokens = 0;
+        for [class, count] in classes {
+            let count = self.count(count, at)?;
+            if count > 0 && (self.colour.get_or_insert(class.to_string()) != class || tokens > 0) {
+                return Err(self.draft.unsupported(at, "coloured tokens"));
+            }
+            tokens += count;
+        }
+        Ok(tokens)
+    }
+
+    fn count(&self, text: &str, at: Span) -> Result<u32> {
+        self.draft.count(text.strip_suffix(".0").unwrap_or(text), 1, at)
+    }
+}
