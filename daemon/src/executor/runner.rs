@@ -107,7 +107,7 @@ impl<'a> Runner<'a> {
         loop {
             match self.walk(inputs, negative, forks).inspect_err(|_| self.forget()) {
                 Err(Error::Transient(_)) if attempt < ATTEMPTS => {
-                    std::thread::sleep(BACKOFF * attempt)
+                    std::thread::sleep(BACKOFF * (attempt - 1))
                 }
                 result => return result,
             }
