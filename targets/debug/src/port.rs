@@ -1,5 +1,6 @@
 //! The few operations that every debug target is built on.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use mutrig_target::{Error, Finding, Snapshots};
@@ -12,9 +13,14 @@ pub trait Adapter {
     fn connect(&self, image: &Image) -> Result<Box<dyn DebugPort>, Error>;
     /// The tools and devices that it depends on. Changes nothing on a board.
     fn examine(&self, image: &Image) -> Vec<Finding>;
+
+    /// See [`mutrig_target::Rig::expose_uart`].
+    fn expose_uart(&mut self) -> Result<Option<PathBuf>, Error> {
+        Ok(None)
+    }
 }
 
-/// A core that is halted, except during [`DebugPort::resume`] and [`DebugPort::step`].
+/// A core that is halted, except in `resume` and `step`, and from `release` to `halt`.
 ///
 /// Round trips are what a step costs, so a port may hold back writes and changes of breakpoints
 /// until the next call that needs an answer, and report their errors there.
@@ -50,6 +56,16 @@ pub trait DebugPort {
     fn resume(&mut self, timeout: Duration) -> PortResult<Stop>;
     /// Runs one instruction, and gives [`Stop::Paused`] unless the core crashed.
     fn step(&mut self) -> PortResult<Stop>;
+
+    /// Lets the core run with nothing armed, and returns at once. Only `halt` may follow.
+    fn release(&mut self) -> PortResult<()> {
+        Err(Error::Fatal("this kind of target cannot run the firmware unwatched".into()).into())
+    }
+
+    /// Halts a core that was released.
+    fn halt(&mut self) -> PortResult<Stop> {
+        self.resume(Duration::ZERO)
+    }
 
     /// Takes what the firmware has printed since this was last called.
     fn console(&mut self) -> String {

@@ -143,6 +143,14 @@ impl<H: Host + 'static> DebugPort for Port<H> {
         self.run(Core::step)
     }
 
+    fn release(&mut self) -> PortResult<()> {
+        self.inspect(PortError::NoRegister(Register::Pc), Core::release)
+    }
+
+    fn halt(&mut self) -> PortResult<Stop> {
+        self.run(|core, _| core.catch())
+    }
+
     fn console(&mut self) -> String {
         self.host.core().stub.console.take()
     }

@@ -128,6 +128,19 @@ impl Core {
         })
     }
 
+    pub fn release(&mut self) -> PortResult<()> {
+        self.insert_only(&[])?;
+        self.stub.resume(self.thread.as_deref(), Signal::NONE)
+    }
+
+    /// Halts a core that was released.
+    pub fn catch(&mut self) -> PortResult<Stop> {
+        match self.halt(&mut Clock::start(self.process), Duration::ZERO)? {
+            Ok(_) => self.register(Register::Pc).map(Stop::Paused),
+            Err(end) => Ok(end),
+        }
+    }
+
     /// Waits for the core to halt, and halts it when the time is up. Gives the signal and whether
     /// the time was up, or else how the program ended.
     fn halt(
@@ -136,7 +149,7 @@ impl Core {
         timeout: Duration,
     ) -> PortResult<Result<(Signal, bool), Stop>> {
         let (reply, timed_out) = loop {
-            if let Some(reply) = self.stub.wait(Clock::PERIOD)? {
+            if let Some(reply) = self.stub.wait(Clock::PERIOD.min(timeout))? {
                 break (reply, false);
             } else if clock.has_passed(timeout) {
                 self.stub.interrupt()?;

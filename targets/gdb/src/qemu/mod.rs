@@ -70,6 +70,10 @@ impl Adapter for Qemu {
         QemuHost::start(self, image).map(Port::boxed).map_err(rig_error)
     }
 
+    fn expose_uart(&mut self) -> Result<Option<PathBuf>> {
+        self.uart_on_pty().map(Some)
+    }
+
     fn examine(&self, image: &Image) -> Vec<Finding> {
         let found = self.program(image).and_then(|program| {
             self.connect(image)?;
