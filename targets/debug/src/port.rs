@@ -32,6 +32,12 @@ pub trait DebugPort {
         None
     }
 
+    /// Whether the port itself stops at the first instruction of a fault handler, and reports
+    /// [`Stop::Crashed`] there. Those handlers then need no breakpoints.
+    fn catches_faults(&self) -> bool {
+        false
+    }
+
     /// What to add to the ELF file's addresses. Valid after a reset, and the same after each.
     fn load_bias(&self) -> u64 {
         0
