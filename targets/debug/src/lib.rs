@@ -1,5 +1,6 @@
 //! Drives unmodified firmware through any debug port, by its ELF and DWARF information.
 
+pub mod handoff;
 mod image;
 mod port;
 mod rig;
