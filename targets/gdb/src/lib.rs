@@ -1,9 +1,11 @@
 //! Targets behind the GDB remote protocol: QEMU, gdbserver and any running stub.
 
+pub mod attach;
 mod child;
 mod console;
 mod core;
 mod port;
+pub mod process;
 pub mod qemu;
 mod remote;
 mod terminal;

@@ -111,7 +111,7 @@ impl<H: Host + 'static> DebugPort for Port<H> {
     }
 
     fn read(&mut self, reads: &mut [(u64, &mut [u8])]) -> PortResult<()> {
-        let Some(&(first, _)) = reads.first() else { return Ok(()) };
+        let first = reads.first().map_or(0, |(address, _)| *address);
         self.inspect(PortError::NoMemory(first), |core| core.stub.read(reads))
     }
 

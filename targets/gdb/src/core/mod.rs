@@ -5,9 +5,11 @@ mod clock;
 mod code;
 mod registers;
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use mutrig_debug::{Image, PortResult, Register, Stop};
+use rustix::process::{Pid, kill_process};
 
 use crate::remote::{Description, PATIENCE, Signal, StopReply, Stub};
 use breakpoints::Breakpoints;
@@ -25,6 +27,8 @@ pub struct Core {
     pub progress: Progress,
     registers: Registers,
     thread: Option<String>,
+    /// Signals for the program that it has yet to get, each with its thread.
+    signals: VecDeque<(Option<String>, Signal)>,
 }
 
 /// What is needed, besides the machine's own state, to report each arrival exactly once.
@@ -49,6 +53,7 @@ impl Core {
             process: None,
             progress: Progress::default(),
             thread: None,
+            signals: VecDeque::new(),
         })
     }
 
@@ -57,6 +62,7 @@ impl Core {
         self.registers.renew(Vec::new());
         self.progress = progress;
         self.thread = None;
+        self.signals.clear();
     }
 
     pub fn register(&mut self, register: Register) -> PortResult<u64> {
@@ -88,7 +94,12 @@ impl Core {
                 wanted.push(next);
             }
             self.insert_only(&wanted)?;
-            self.stub.resume(self.thread.as_deref(), Signal::NONE)?;
+            let (thread, signal) = self.signals.pop_front().unwrap_or((None, Signal::NONE));
+            self.stub.resume(thread.as_deref(), signal)?;
+            if !self.signals.is_empty() {
+                // Each needs a resumption of its own.
+                self.interrupt()?;
+            }
             let (signal, timed_out) = match self.halt(&mut clock, timeout)? {
                 Ok(halt) => halt,
                 Err(end) => return Ok(end),
@@ -100,10 +111,10 @@ impl Core {
                     self.progress.reported = Some(pc);
                     return Ok(Stop::Breakpoint(pc));
                 }
-            } else if timed_out && (signal == Signal::TRAP || !signal.is_fault()) {
-                return Ok(Stop::Paused(pc));
-            } else if signal.is_fault() {
+            } else if signal.is_fault() && !(timed_out && signal == Signal::TRAP) {
                 return Ok(crash(signal, pc));
+            } else if timed_out || clock.has_passed(timeout) {
+                return Ok(Stop::Paused(pc));
             }
         }
     }
@@ -120,12 +131,31 @@ impl Core {
             let others: Vec<_> = armed.iter().copied().filter(|&address| address != pc).collect();
             self.insert_only(&others)?;
         }
-        self.stub.step(self.thread.as_deref())?;
-        Ok(match self.halt(&mut Clock::start(self.process), PATIENCE)? {
-            Ok((signal, _)) if signal.is_fault() && signal != Signal::TRAP => crash(signal, pc),
-            Ok(_) => Stop::Paused(self.register(Register::Pc)?),
-            Err(end) => end,
-        })
+        let mut clock = Clock::start(self.process);
+        loop {
+            self.stub.step(self.thread.as_deref())?;
+            match self.halt(&mut clock, PATIENCE)? {
+                Ok((Signal::TRAP, _) | (_, true)) => {
+                    return self.register(Register::Pc).map(Stop::Paused);
+                }
+                Ok((signal, _)) if signal.is_fault() => return Ok(crash(signal, pc)),
+                // A signal came before the instruction, and now waits until that has run.
+                Ok(_) => {}
+                Err(end) => return Ok(end),
+            }
+        }
+    }
+
+    /// The process of a host program, as opposed to an emulator's.
+    fn program(&self) -> Option<Pid> {
+        Pid::from_raw(self.process.filter(|_| !self.stub.is_qemu)?.try_into().ok()?)
+    }
+
+    fn interrupt(&mut self) -> PortResult<()> {
+        let Some(program) = self.program() else { return self.stub.interrupt() };
+        // gdbserver would send SIGINT, which a program can block. If this fails, it has ended.
+        let _ = kill_process(program, rustix::process::Signal::STOP);
+        Ok(())
     }
 
     pub fn release(&mut self) -> PortResult<()> {
@@ -152,7 +182,7 @@ impl Core {
             if let Some(reply) = self.stub.wait(Clock::PERIOD.min(timeout))? {
                 break (reply, false);
             } else if clock.has_passed(timeout) {
-                self.stub.interrupt()?;
+                self.interrupt()?;
                 break (self.stub.stopped()?, true);
             }
         };
@@ -160,6 +190,11 @@ impl Core {
             StopReply::Halted(halt) => {
                 self.registers.renew(halt.registers);
                 self.thread = halt.thread;
+                let signal = (self.thread.clone(), halt.signal);
+                let is_harmless = !halt.signal.is_fault() && halt.signal != Signal::STOP;
+                if is_harmless && self.program().is_some() && !self.signals.contains(&signal) {
+                    self.signals.push_back(signal);
+                }
                 return Ok(Ok((halt.signal, timed_out)));
             }
             StopReply::Exited(status) => format!("the program exited with status {status}"),

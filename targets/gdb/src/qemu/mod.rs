@@ -10,10 +10,11 @@ use std::sync::Arc;
 
 use mutrig_debug::{Adapter, DebugPort, Image};
 use mutrig_input::{Item, Position, Snippet, Table};
-use mutrig_target::{Bindings, Error, Finding, Health, Result, Rig};
+use mutrig_target::{Bindings, Error, Finding, Result, Rig};
 
 use crate::port::{Port, rig_error};
 use crate::terminal::Terminal;
+use crate::tool;
 use host::QemuHost;
 
 pub fn prepare(mut table: Table, bindings: &Bindings) -> Result<Box<dyn Rig>> {
@@ -48,8 +49,8 @@ impl Qemu {
             at: table.at.clone(),
             machine: table.get("machine", Item::text)?,
             cpu: table.get("cpu", Item::text)?,
-            command: table.get("command", crate::tool::path)?,
-            args: table.get_all("args", |item| Ok(item.text()?.text))?,
+            command: table.get("command", tool::path)?,
+            args: table.get_all("args", tool::argument)?,
             warm: table.get("reset", |item| item.choice(&resets))?.unwrap_or(false),
             snapshots: table.get("snapshots", Item::boolean)?,
             uart: None,
@@ -79,9 +80,6 @@ impl Adapter for Qemu {
             self.connect(image)?;
             Ok(format!("{} runs the machine {}", program.display(), self.machine_for(image)))
         });
-        vec![match found {
-            Ok(detail) => Health::Good.of("QEMU", detail),
-            Err(error) => Health::Problem.of("QEMU", error.to_string()),
-        }]
+        tool::finding("QEMU", found)
     }
 }

@@ -7,7 +7,7 @@ use mutrig_debug::PortResult;
 use rustix::buffer::spare_capacity;
 use rustix::io::Errno;
 use rustix::net::sockopt::{Timeout, set_socket_timeout};
-use rustix::net::{RecvFlags, SendFlags, recv, send};
+use rustix::net::{RecvFlags, SendFlags, Shutdown, recv, send, shutdown};
 
 use super::broken;
 use super::packet::{Frame, frame, take_frame};
@@ -47,6 +47,11 @@ impl Link {
 
     pub fn interrupt(&self) -> PortResult<()> {
         self.write(b"\x03")
+    }
+
+    pub fn hang_up(&self) {
+        // It fails only if the other side was first.
+        let _ = shutdown(&self.socket, Shutdown::Both);
     }
 
     /// The next packet, unless the deadline comes first.

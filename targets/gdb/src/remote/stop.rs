@@ -45,7 +45,6 @@ impl StopReply {
 
 impl Signal {
     pub const NONE: Self = Self(0);
-    pub const INTERRUPT: Self = Self(2);
     pub const TRAP: Self = Self(5);
     pub const STOP: Self = Self(17);
 

@@ -101,6 +101,14 @@ impl Stub {
         self.held.push((request.into(), refusal));
     }
 
+    pub fn discard_held(&mut self) {
+        self.held.clear();
+    }
+
+    pub fn hang_up(&self) {
+        self.link.hang_up();
+    }
+
     pub fn flush(&mut self) -> PortResult<()> {
         self.ask_all(&[]).map(drop)
     }
@@ -116,7 +124,7 @@ impl Stub {
             .iter_mut()
             .flat_map(|(start, buffer)| addresses(*start, size).zip(buffer.chunks_mut(size)));
         let mut chunks: Vec<_> = chunks.collect();
-        while !chunks.is_empty() {
+        while !chunks.is_empty() || !self.held.is_empty() {
             let request = |(at, chunk): &(u64, &mut [u8])| format!("m{at:x},{:x}", chunk.len());
             let requests: Vec<_> = chunks.iter().map(request).map(Into::into).collect();
             let replies = self.ask_all(&requests)?;

@@ -1,0 +1,161 @@
+//! Firmware behind a stub that is already running, such as OpenOCD's or QEMU's.
+
+mod address;
+mod load;
+
+use mutrig_debug::{Adapter, Architecture, DebugPort, Image, PortResult, Register};
+use mutrig_input::{Item, Position, Table};
+use mutrig_target::{Bindings, Error, Finding, Result, Rig};
+
+use crate::console::Console;
+use crate::core::{Core, Progress};
+use crate::port::{Host, Port, rig_error};
+use crate::remote::{Link, Stub};
+use address::Address;
+
+pub fn prepare(mut table: Table, bindings: &Bindings) -> Result<Box<dyn Rig>> {
+    let elf = table.require("elf")?;
+    let attach = Attach::read(&mut table)?;
+    table.finish()?;
+    mutrig_debug::rig(elf, bindings, attach)
+}
+
+#[derive(Clone, Debug)]
+pub struct Attach {
+    at: Position,
+    address: Address,
+    /// Monitor commands. With none, the usual one of the stub serves.
+    reset: Vec<String>,
+    load: bool,
+}
+
+impl Attach {
+    /// Takes the keys from a `[target]` table, all but `elf`.
+    pub fn read(table: &mut Table) -> Result<Self> {
+        let address = Address::read(table)?;
+        let mut reset = Vec::new();
+        for command in table.get_all("reset", Item::text)? {
+            match command.text.trim().trim_start_matches("monitor ") {
+                "warm" => {}
+                "cold" => {
+                    let error = command.error("a stub's reset leaves the RAM as it is");
+                    return Err(error.help("give \"warm\", or monitor commands").into());
+                }
+                command => reset.push(command.into()),
+            }
+        }
+        let load = table.get("load", Item::boolean)?.unwrap_or(false);
+        Ok(Self { at: table.at.clone(), address, reset, load })
+    }
+
+    fn unreachable(&self, cause: std::io::Error) -> String {
+        format!("no GDB stub answers at {}: {cause}; start it first", self.address)
+    }
+
+    fn open(&self, image: &Image) -> PortResult<Core> {
+        let socket =
+            self.address.connect().map_err(|cause| Error::Fatal(self.unreachable(cause)))?;
+        let mut stub = Stub::greet(Link::new(socket)?, Console::default())?;
+        // Some stubs halt the core only when asked why it stopped.
+        stub.start("?".into())?;
+        stub.stopped()?;
+        let mut core = Core::new(stub, image)?;
+        core.breakpoints.prefer_hardware = !core.stub.is_qemu;
+        Ok(core)
+    }
+}
+
+impl Adapter for Attach {
+    fn connect(&self, image: &Image) -> Result<Box<dyn DebugPort>> {
+        AttachedHost::start(self, image).map(Port::boxed).map_err(rig_error)
+    }
+
+    /// Does not connect, since most stubs halt the core for a new client.
+    fn examine(&self, _: &Image) -> Vec<Finding> {
+        let detail = format!("expected at {}; not tried, since that halts the core", self.address);
+        vec![mutrig_target::Health::Warning.of("GDB stub", detail)]
+    }
+}
+
+struct AttachedHost {
+    attach: Attach,
+    image: Image,
+    core: Core,
+}
+
+impl AttachedHost {
+    fn start(attach: &Attach, image: &Image) -> PortResult<Self> {
+        let core = attach.open(image)?;
+        let mut host = Self { attach: attach.clone(), image: image.clone(), core };
+        if attach.load {
+            // A reset stops what could disturb the flashing, such as DMA.
+            host.run_reset_commands()?;
+            load::load(&mut host.core, image)?;
+        }
+        Ok(host)
+    }
+
+    /// Gives what the commands printed.
+    fn run_reset_commands(&mut self) -> PortResult<String> {
+        // Not every stub sets the comparators again after a reset.
+        self.core.insert_only(&[])?;
+        self.core.renew(Progress::default());
+        let usual = [if self.core.stub.is_qemu { "system_reset" } else { "reset halt" }.into()];
+        let commands = if self.attach.reset.is_empty() { &usual[..] } else { &self.attach.reset };
+        commands.iter().map(|command| self.core.stub.monitor(command)).collect()
+    }
+
+    /// Whether the core can be at that address before its first instruction.
+    fn is_start(&self, pc: u64) -> bool {
+        let is_arm = self.image.architecture == Architecture::CortexM;
+        let is_reset_vector =
+            |bytes: &[u8]| bytes.get(4..8) == Some(&(pc as u32 | 1).to_le_bytes());
+        let in_boot_rom = self.core.code.at(pc).is_empty();
+        in_boot_rom
+            || pc == self.image.entry & !1
+            || is_arm && self.image.segments.iter().any(|segment| is_reset_vector(&segment.bytes))
+    }
+}
+
+impl Host for AttachedHost {
+    const MAY_BE_PHYSICAL: bool = true;
+
+    fn core(&mut self) -> &mut Core {
+        &mut self.core
+    }
+
+    fn reset(&mut self) -> PortResult<()> {
+        let printed = self.run_reset_commands()?;
+        if self.attach.load && self.core.stub.is_qemu {
+            // QEMU's reset puts back the file that it was started with.
+            load::load(&mut self.core, &self.image)?;
+        }
+        let pc = self.core.register(Register::Pc)?;
+        if self.is_start(pc) {
+            return Ok(());
+        }
+        let message = format!("the core was not reset: it is at {pc:#x} {}", printed.trim());
+        let help = "give the stub's monitor commands that reset and halt it, as `reset`";
+        Err(Error::from(self.attach.at.error(message.trim()).help(help)).into())
+    }
+
+    fn revive(&mut self) -> PortResult<()> {
+        // A stub serves one client at a time.
+        self.core.stub.hang_up();
+        self.core = self.attach.open(&self.image)?;
+        Ok(())
+    }
+
+    fn explain(&mut self, complaint: String) -> Error {
+        self.core.stub.hang_up();
+        Error::Transient(complaint)
+    }
+}
+
+impl Drop for AttachedHost {
+    fn drop(&mut self) {
+        // If the connection is gone, the stub drops the breakpoints by itself.
+        let _ = self.core.insert_only(&[]).and_then(|()| self.core.stub.flush());
+        let _ = self.core.stub.ask("D");
+    }
+}
