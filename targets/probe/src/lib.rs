@@ -1,1 +1,26 @@
 //! Physical boards behind a debug probe, through probe-rs.
+//!
+//! `connection` attaches, flashes and reconnects. Behind it, `cortex_m` drives a Cortex-M through
+//! its debug registers, and `stock` drives any other core through probe-rs's own calls.
+
+mod connection;
+mod core;
+mod cortex_m;
+mod debug_bits;
+mod error;
+mod flash;
+mod glasgow;
+mod host;
+mod settings;
+mod stock;
+
+use mutrig_input::Table;
+use mutrig_target::{Bindings, Result, Rig};
+
+pub use connection::ProbeAdapter;
+pub use host::examine_host;
+
+pub fn prepare(mut table: Table, bindings: &Bindings) -> Result<Box<dyn Rig>> {
+    let elf = table.require("elf")?;
+    mutrig_debug::rig(elf, bindings, ProbeAdapter::parse(table)?)
+}
