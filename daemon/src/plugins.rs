@@ -9,7 +9,7 @@ use mutrig_sdk::{AnyOperator, Formalism, FormalismInfo, Plugin, entry, import};
 
 use crate::error::{Error, Result};
 
-const BUNDLED: [Entry; 1] = [entry!(Plugin::default())];
+const BUNDLED: [Entry; 1] = [entry!(mutrig_pn::plugin())];
 
 /// Something that a plugin offers, and the library that it came from, if any.
 pub struct Offered<T: ?Sized> {

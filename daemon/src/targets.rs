@@ -3,7 +3,11 @@
 use mutrig_input::Table;
 use mutrig_target::{Bindings, Finding, Health, Prepare, Result, Rig};
 
-const KINDS: [(&str, Prepare); 0] = [];
+const KINDS: &[(&str, Prepare)] = &[
+    ("sim", mutrig_sim::prepare),
+    ("qemu", mutrig_gdb::qemu::prepare),
+    ("serial", |table, bindings| mutrig_serial::prepare(table, bindings, prepare)),
+];
 
 /// Each program, what needs it, and the Debian package that has it.
 const TOOLS: [(&str, &str, &str); 4] = [
@@ -19,7 +23,7 @@ const TOOLS: [(&str, &str, &str); 4] = [
 
 /// Reads a `[target]` table.
 pub fn prepare(mut table: Table, bindings: &Bindings) -> Result<Box<dyn Rig>> {
-    table.require("kind")?.choice(&KINDS)?(table, bindings)
+    table.require("kind")?.choice(KINDS)?(table, bindings)
 }
 
 /// The tools, probes and ports of this machine.
@@ -29,5 +33,5 @@ pub fn examine_host() -> Vec<Finding> {
         Err(_) => Health::Warning
             .of(*program, format!("not found; it is for {purpose} (Debian: {package})")),
     });
-    tools.collect()
+    tools.chain(mutrig_serial::examine_host()).collect()
 }

@@ -29,7 +29,13 @@ fn an_input_that_is_bound_wrongly_gives_no_pass() {
     lift.edit(|campaign| campaign.replace("\"EV_UP\"", "\"EV_NONE\""));
     let run = lift.suite(&["open up", "up"]).run_suite().exits(1).json();
     assert_eq!(each(&run["tests"], "verdict"), ["fail", "inconclusive"]);
-    lift.run().exits(1);
+    lift.run().exits(1).says("`up` never had an effect in the whole run; check its binding at");
+}
+
+#[test]
+fn an_output_that_is_bound_wrongly_is_named() {
+    let lift = lift(&["BUG=missing_alarm"]);
+    lift.suite(&["overload"]).run_suite().exits(1).says("`alarm` was never reached");
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use hashbrown::HashMap;
-use mutrig_input::{Result, Snippet};
+use mutrig_input::{Position, Result, Snippet};
 use mutrig_proto as proto;
 use mutrig_sdk::{Event, Observation, Role, Scenario, Signature, Value, Violation};
 use mutrig_target::Bindings;
@@ -10,11 +10,12 @@ use super::Campaign;
 pub struct Interface {
     pub signature: Signature,
     pub scenario: Scenario,
-    /// The action of each input binding.
-    pub inputs: Vec<u32>,
+    /// The input binding of each action that has one.
+    pub inputs: HashMap<u32, usize>,
     /// The action of each output binding.
     pub outputs: Vec<u32>,
     actions: HashMap<String, u32>,
+    bound_at: HashMap<u32, Position>,
 }
 
 impl Interface {
@@ -26,24 +27,31 @@ impl Interface {
             unspecified: campaign.unspecified,
             faults: campaign.faults.clone(),
         };
-        let mut interface =
-            Self { signature, scenario, inputs: Vec::new(), outputs: Vec::new(), actions };
+        let mut interface = Self {
+            signature,
+            scenario,
+            inputs: HashMap::new(),
+            outputs: Vec::new(),
+            actions,
+            bound_at: HashMap::new(),
+        };
         if let Some(bindings) = &campaign.bindings {
             interface.bind(bindings)?;
         }
         for name in &campaign.silent {
-            let action = interface.assign(name, Role::Silent)?;
-            if interface.inputs.contains(&action) || interface.outputs.contains(&action) {
+            let action = interface.action(name)?;
+            if interface.bound_at.contains_key(&action) {
                 return Err(name.error(format!("`{}` is both silent and bound", name.text)));
             }
+            interface.scenario.roles[action as usize] = Role::Silent;
         }
         Ok(interface)
     }
 
     fn bind(&mut self, bindings: &Bindings) -> Result<()> {
-        for input in &bindings.inputs {
+        for (index, input) in bindings.inputs.iter().enumerate() {
             let action = self.assign(&input.action, Role::Input)?;
-            self.inputs.push(action);
+            self.inputs.insert(action, index);
         }
         for output in &bindings.outputs {
             let action = self.assign(&output.action, Role::Output)?;
@@ -61,6 +69,7 @@ impl Interface {
     fn assign(&mut self, name: &Snippet, role: Role) -> Result<u32> {
         let action = self.action(name)?;
         self.scenario.roles[action as usize] = role;
+        self.bound_at.insert(action, name.at.clone());
         Ok(action)
     }
 
@@ -68,11 +77,7 @@ impl Interface {
     pub fn require_bound(&self, bindings: &Bindings) -> Result<()> {
         let unbound: Vec<_> = (0..)
             .zip(&self.scenario.roles)
-            .filter(|(action, role)| {
-                **role != Role::Silent
-                    && !self.inputs.contains(action)
-                    && !self.outputs.contains(action)
-            })
+            .filter(|(action, role)| **role != Role::Silent && !self.bound_at.contains_key(action))
             .map(|(action, _)| format!("`{}`", self.action_name(action)))
             .collect();
         if unbound.is_empty() {
@@ -104,6 +109,10 @@ impl Interface {
 
     pub fn action_name(&self, action: u32) -> &str {
         &self.signature.actions[action as usize].name
+    }
+
+    pub fn bound_at(&self, action: u32) -> &Position {
+        &self.bound_at[&action]
     }
 
     /// The name of each value in an observation.

@@ -15,7 +15,7 @@ use super::shrink::shrink;
 use super::suite::Tally;
 use super::suspects::trace;
 use super::symptom::{Concern, Likeness, Symptom};
-use crate::campaign::{Interface, RunOptions};
+use crate::campaign::RunOptions;
 use crate::error::{Error, Result};
 use crate::job::Context;
 use crate::mutants::Mutant;
@@ -136,7 +136,8 @@ impl Case {
         }
     }
 
-    fn report(self, interface: &Interface, suspects: Vec<&Mutant>) -> Failure {
+    fn report(self, runner: &Runner, suspects: Vec<&Mutant>) -> Failure {
+        let interface = runner.interface;
         let Self { steps, faults, origins, mut failure } = self;
         let symptom = Symptom::of(&steps, interface);
         let last = steps.last().expect("a path has its boot");
@@ -177,6 +178,7 @@ impl Case {
                 .collect(),
             observed: Some(interface.observation(&observed)),
             path: origins.path.iter().take(MAX_LISTED).map(|frame| lines.frame(frame)).collect(),
+            hints: runner.activity.hints(last, interface),
             mutants: suspects.into_iter().map(Mutant::named).collect(),
             ..failure
         }
@@ -222,7 +224,7 @@ pub fn explain_failures(
         .unwrap_or_default()
         .into_iter();
     for case in distinct {
-        let failure = case.report(runner.interface, suspects.next().unwrap_or_default());
+        let failure = case.report(runner, suspects.next().unwrap_or_default());
         context.emit(Kind::Failure(Box::new(failure)));
     }
 }

@@ -4,6 +4,7 @@
 //! inputs, and [`run_suite`] walks a whole suite as a tree and gives the verdicts. Failures are then
 //! grouped by [`Symptom`] and explained.
 
+mod activity;
 mod delivery;
 mod explain;
 mod referee;

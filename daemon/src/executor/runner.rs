@@ -1,9 +1,9 @@
 use std::time::Duration;
 
-use hashbrown::HashMap;
 use mutrig_sdk::{Event, Unspecified};
 use mutrig_target::{Rig, SnapshotId, Target};
 
+use super::activity::Activity;
 use super::delivery::{Delivery, Doubt};
 use super::referee::{Allowed, Referee, agreeing};
 use super::seen::{Seen, to_target};
@@ -44,13 +44,12 @@ pub fn inputs_of(steps: &[Step]) -> Vec<Event> {
 pub struct Runner<'a> {
     pub referee: Referee,
     pub delivery: Delivery,
+    pub activity: Activity,
     pub interface: &'a Interface,
     rig: &'a dyn Rig,
     target: Option<Box<dyn Target>>,
     follow_faults: Option<bool>,
     context: &'a Context<'a>,
-    /// The input binding of each action.
-    bindings: HashMap<u32, usize>,
     /// The steps that led the target to where it is, or none if that is not known.
     path: Vec<Step>,
     /// For each snapshot, the length of the path at which it was saved.
@@ -69,12 +68,12 @@ impl<'a> Runner<'a> {
         Self {
             referee,
             delivery: Delivery::new(interface),
+            activity: Activity::new(interface),
             interface,
             rig,
             target: None,
             follow_faults: options.follow_faults,
             context,
-            bindings: interface.inputs.iter().copied().zip(0..).collect(),
             path: Vec::new(),
             snapshots: Vec::new(),
             steps: 0,
@@ -215,7 +214,7 @@ impl<'a> Runner<'a> {
         let names =
             self.interface.signature.actions[input.action as usize].parameters.iter().cloned();
         let args = names.zip(input.args.iter().map(to_target)).collect();
-        let event = mutrig_target::Event { binding: self.bindings[&input.action], args };
+        let event = mutrig_target::Event { binding: self.interface.inputs[&input.action], args };
         self.target()?.send(&event)?;
         self.steps += 1;
         Ok(())
@@ -223,6 +222,7 @@ impl<'a> Runner<'a> {
 
     fn observe(&mut self, input: Option<&Event>, allowed: Vec<Allowed>) -> Result<()> {
         let seen = Seen::new(self.target()?.observe()?, self.interface);
+        self.activity.record(self.path.last().map(|last| &last.seen), input, &seen);
         let states = agreeing(&allowed, &seen);
         let doubts = match (self.path.last(), input) {
             (Some(last), Some(input)) if !states.is_empty() => self.delivery.follow(

@@ -146,7 +146,7 @@ fn interface() -> Interface {
         observables: vec!["shown".into()],
     };
     let mut interface = Interface::new(signature, &Campaign::default()).unwrap();
-    interface.inputs = (0..ACTIONS).collect();
+    interface.inputs = (0..ACTIONS).zip(0..).collect();
     interface
 }
 

@@ -57,6 +57,7 @@ pub fn full(out: &mut dyn Write, failure: &Failure, campaign: &str) -> Result<()
             .collect(),
     );
     section("fault", faults(failure));
+    section("hint", failure.hints.clone());
     if failure.recurrences < failure.reruns {
         section(
             "flaky",
