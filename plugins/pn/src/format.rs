@@ -1,3 +1,6 @@
+use encoding_rs::UTF_8;
+use mutrig_sdk::File;
+
 /// A file format for nets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -12,6 +15,7 @@ pub const ENDINGS: &[(&str, Format)] = &[
     (".tapn", Format::Pnml),
     (".net", Format::Tina),
     (".lola", Format::Lola),
+    (".llnet", Format::Lola),
 ];
 
 /// The words that begin a declaration in Tina's format.
@@ -21,9 +25,17 @@ pub const LOLA_KEYWORDS: &[&str] =
     &["PLACE", "SAFE", "MARKING", "TRANSITION", "STRONG", "WEAK", "FAIR", "CONSUME", "PRODUCE"];
 
 impl Format {
-    pub fn of(path: &str) -> Self {
-        let path = path.to_lowercase();
-        ENDINGS.iter().find(|(ending, _)| path.ends_with(ending)).map_or(Self::Pnml, |it| it.1)
+    /// By its ending, and for `.net`, which several tools use, by how it begins.
+    pub fn of(file: &File) -> Self {
+        let path = file.name.to_lowercase();
+        let named = ENDINGS.iter().find(|(ending, _)| path.ends_with(ending));
+        let (head, ..) = UTF_8.decode(&file.bytes[..file.bytes.len().min(1000)]);
+        let begins = |start: &str| head.trim_start().starts_with(start);
+        match named.map_or(Self::Pnml, |it| it.1) {
+            Self::Tina if begins("<") => Self::Pnml,
+            Self::Tina if ["PLACE", "{", "/*"].into_iter().any(begins) => Self::Lola,
+            format => format,
+        }
     }
 }
 

@@ -21,13 +21,18 @@ impl Formalism for PetriNets {
     }
 
     fn load(&self, file: &File) -> Result<Box<dyn Model>> {
-        Ok(Box::new(NetModel { net: read(file)?, path: file.name.clone() }))
+        Ok(Box::new(NetModel {
+            net: read(file)?,
+            path: file.name.clone(),
+            format: Format::of(file),
+        }))
     }
 }
 
 struct NetModel {
     net: Net,
     path: String,
+    format: Format,
 }
 
 impl Model for NetModel {
@@ -43,7 +48,7 @@ impl Model for NetModel {
         {
             mutant.transitions.iter_mut().for_each(edit::replace_read_arcs);
         }
-        Ok(write(&mutant, Format::of(&self.path)))
+        Ok(write(&mutant, self.format))
     }
 
     fn export(&self, format: &str) -> Result<File> {

@@ -11,6 +11,9 @@ use crate::format::{LOLA_KEYWORDS, in_lola_name};
 /// Words of the high-level nets of LoLA 1.
 const HIGH_LEVEL: &[&str] = &["SORT", "FUNCTION", "VAR", "GUARD"];
 
+/// LoLA 1 lets a question about the net follow it.
+const TASKS: &[&str] = &["FORMULA", "ANALYSE"];
+
 pub fn read(source: &Source) -> Result<Net> {
     let text = Scanner::new(source, comment, in_lola_name);
     let mut reader = Reader { text, draft: Draft::new(source) };
@@ -21,7 +24,7 @@ pub fn read(source: &Source) -> Result<Net> {
         let tokens = reader.draft.within_limit(sum, at)?;
         reader.draft.net.places[place as usize].tokens = tokens;
     }
-    while !reader.text.rest().is_empty() {
+    while !reader.text.rest().is_empty() && !TASKS.contains(&reader.text.word()) {
         reader.transition()?;
     }
     reader.draft.finish()

@@ -15,10 +15,10 @@ use mutrig_sdk::views::net::Net;
 
 use crate::Format;
 
-/// Reads a net in the format that the file's ending names.
+/// Reads a net in any of the formats.
 pub fn read(file: &File) -> Result<Net> {
     let decode = |encoding| Source::decode(&file.name, &file.bytes, encoding);
-    match Format::of(&file.name) {
+    match Format::of(file) {
         Format::Pnml => pnml::read(&decode(pnml::declared_encoding(file)?)?),
         Format::Tina => tina::read(&decode(UTF_8)?),
         Format::Lola => lola::read(&decode(UTF_8)?),

@@ -14,19 +14,33 @@ use crate::format::TINA_KEYWORDS;
 /// Each multiplies a number by a thousand more than the one before.
 const SUFFIXES: &str = "KMGTPE";
 
+const INTERVALS: &str = "time intervals other than [0,w[";
+
 pub fn read(source: &Source) -> Result<Net> {
-    let comment = |text: &str| text.starts_with('#').then(|| text.find('\n').unwrap_or(text.len()));
+    let comment =
+        |text: &str| text.starts_with('#').then(|| text.find(['\n', '\r']).unwrap_or(text.len()));
     let in_word = |character: char| character.is_alphanumeric() || "_'.".contains(character);
     let mut reader = Reader {
         text: Scanner::new(source, comment, in_word),
         draft: Draft::new(source),
         marked: HashSet::new(),
         priorities: Vec::new(),
+        instant: HashSet::new(),
     };
+    if reader.text.rest().starts_with("|0|") {
+        let error = source.error(0, "this is a net in GreatSPN's own format");
+        return Err(error.help("export it as PNML"));
+    }
     while !reader.text.rest().is_empty() {
         reader.declaration()?;
     }
-    let Reader { mut draft, priorities, .. } = reader;
+    let Reader { mut draft, priorities, instant, .. } = reader;
+    // Time never passes if all are instant, which is how Snoopy exports a net without time.
+    if let Some(&first) = instant.iter().min()
+        && instant.len() < draft.net.transitions.len()
+    {
+        return Err(draft.unsupported(draft.net.transitions[first as usize].span, INTERVALS));
+    }
     for [higher, lower] in priorities {
         let resolve = |names: Vec<Name>| -> Result<_> {
             names.iter().map(|(name, at)| draft.known_transition(name, *at)).collect()
@@ -45,6 +59,8 @@ struct Reader<'a> {
     marked: HashSet<PlaceId>,
     /// The higher and the lower side of each `pr`, which may come before its transitions.
     priorities: Vec<[Vec<Name>; 2]>,
+    /// The transitions whose interval is `[0,0]`.
+    instant: HashSet<TransitionId>,
 }
 
 #[derive(Clone, Copy)]
@@ -60,7 +76,7 @@ impl Reader<'_> {
             let name = self.name()?;
             let transition = self.transition(&name)?;
             self.label(Node::Transition(transition))?;
-            self.interval()?;
+            self.interval(transition)?;
             self.arcs(Node::Transition(transition))?;
             self.draft.net.transitions[transition as usize].span = self.text.since(start);
         } else if self.text.accept("pl") {
@@ -119,15 +135,21 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn interval(&mut self) -> Result<()> {
+    fn interval(&mut self, transition: TransitionId) -> Result<()> {
         let start = self.text.offset();
-        let timed = self.text.rest().starts_with(['[', ']']);
-        if timed && !["[", "0", ",", "w", "["].iter().all(|token| self.text.accept(token)) {
-            return Err(self
-                .draft
-                .unsupported(span(start..start), "time intervals other than [0,w["));
+        if !self.text.rest().starts_with(['[', ']']) {
+            return Ok(());
         }
-        Ok(())
+        let mut accept = |tokens: &[&str]| tokens.iter().all(|token| self.text.accept(token));
+        if accept(&["[", "0", ","]) {
+            if accept(&["w", "["]) {
+                return Ok(());
+            } else if accept(&["0", "]"]) {
+                self.instant.insert(transition);
+                return Ok(());
+            }
+        }
+        Err(self.draft.unsupported(span(start..start), INTERVALS))
     }
 
     fn marking(&mut self, place: PlaceId) -> Result<()> {

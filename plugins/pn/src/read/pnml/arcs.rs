@@ -83,7 +83,7 @@ impl<'a> Reader<'a> {
         self.refuse_in_arc(arc)?;
         let span = arc.span();
         let arc_type = self.arc_type(arc)?;
-        let end = |attribute| self.node(self.required(arc, attribute)?, arc, references);
+        let end = |attribute| self.node(&self.id(arc, attribute)?, arc, references);
         let (transition, place, flow) = match (end("source")?, end("target")?) {
             (Node::Place(place), Node::Transition(it)) => (it, place, ArcKind::Input),
             (Node::Transition(it), Node::Place(place)) => (it, place, ArcKind::Output),
@@ -93,7 +93,7 @@ impl<'a> Reader<'a> {
             _ => return Err(self.draft.error(span, "an arc must join a place and a transition")),
         };
         let kinds: &[ArcKind] = match arc_type {
-            Type::Special(ArcKind::Inhibitor) if flow == ArcKind::Output => {
+            Type::Special(ArcKind::Inhibitor) if flow == ArcKind::Output && !self.yasper => {
                 return Err(self.draft.error(span, "an inhibitor arc must start at a place"));
             }
             Type::Special(kind) => &[kind],

@@ -3,6 +3,7 @@
 mod arcs;
 mod nodes;
 mod refusals;
+mod tapaal;
 mod xml;
 
 use std::collections::{HashMap, HashSet};
@@ -10,6 +11,7 @@ use std::collections::{HashMap, HashSet};
 use mutrig_input::{Result, Source};
 use mutrig_sdk::Span;
 use mutrig_sdk::views::net::Net;
+use tapaal::{Project, active_nets};
 use xml::Element;
 pub use xml::declared_encoding;
 
@@ -22,24 +24,28 @@ pub fn read(source: &Source) -> Result<Net> {
     let document = xml::parse(source)?;
     let root = Element(document.root_element());
     let draft = Draft::new(source);
-    let Some(net) = root.child("net").filter(|_| root.is("pnml")) else {
-        let message = "this is not PNML: expected a <net> in a <pnml> element";
-        return Err(draft.error(root.span(), message));
-    };
+    if !root.is("pnml") {
+        let message = format!("this is not PNML: expected <pnml>, but found <{}>", root.tag());
+        return Err(draft.error(root.span(), message).help("export the net as PNML"));
+    }
     let mut reader = Reader {
         draft,
-        yasper: net.attribute("type").is_some_and(|it| it.contains("epnml")),
-        uncoloured: root.child("feature").and_then(|it| it.attribute("isColored")) == Some("false"),
+        yasper: root
+            .all("net")
+            .filter_map(|it| it.attribute("type"))
+            .any(|it| it.contains("epnml")),
+        logs_events: document.descendants().any(|it| Element(it).is("logevent")),
+        tapaal: Project::of(root),
         colour: None,
         arcs: Vec::new(),
         references: Vec::new(),
         subprocesses: HashSet::new(),
         yielding: Vec::new(),
     };
-    reader.refuse_in_file(root, net)?;
-    let name = net.first_value("name").or(net.attribute("id").map(str::to_owned));
-    reader.draft.net.name = name.unwrap_or_default();
-    reader.page(net, 0, false)?;
+    reader.refuse_in_file(root)?;
+    let name = |net: Element| net.first_value("name").or(net.attribute("id").map(str::to_owned));
+    reader.draft.net.name = active_nets(root).find_map(name).unwrap_or_default();
+    active_nets(root).try_for_each(|net| reader.page(net, 0, false))?;
     reader.connect()?;
     for (lower, higher) in std::mem::take(&mut reader.yielding) {
         let higher =
@@ -51,10 +57,11 @@ pub fn read(source: &Source) -> Result<Net> {
 
 struct Reader<'a> {
     draft: Draft<'a>,
-    /// In Yasper's nets, a transition with no name is silent.
+    /// In Yasper's nets, a transition with no name is silent, and inhibitor arcs run either way.
     yasper: bool,
-    /// TAPAAL gives even a plain net one colour, and says so.
-    uncoloured: bool,
+    /// In ProM 5's nets, a transition with no log event is silent.
+    logs_events: bool,
+    tapaal: Project<'a>,
     /// The one token class of PIPE that the net uses.
     colour: Option<String>,
     /// These wait until all nodes are known.
@@ -101,6 +108,12 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// The id of the node that an attribute names.
+    fn id(&self, element: Element<'a>, attribute: &str) -> Result<String> {
+        let id = self.required(element, attribute)?;
+        Ok(self.tapaal.name(element, id).unwrap_or_else(|| id.into()))
+    }
+
     /// The value of a label that changes the meaning, so that two of them must agree.
     fn only_value(&self, element: Element, name: &'static str) -> Result<Option<(String, Span)>> {
         let known = ["text", "value", "graphics", "toolspecific"];
@@ -139,6 +152,7 @@ impl<'a> Reader<'a> {
     }
 
     fn count(&self, text: &str, at: Span) -> Result<u32> {
+        let text = self.tapaal.resolve(text);
         self.draft.count(text.strip_suffix(".0").unwrap_or(text), 1, at)
     }
 }

@@ -2,6 +2,7 @@
 
 use mutrig_input::Result;
 
+use super::tapaal::is_component;
 use super::{Element, Reader};
 
 /// The level of a stochastic net's timed transitions, which yield to every immediate one.
@@ -12,17 +13,20 @@ const UNBOUNDED_DELAYS: &[&str] = &["EXPONENTIAL", "NORMAL", "LOGNORMAL", "GAMMA
 
 impl<'a> Reader<'a> {
     pub(super) fn place(&mut self, element: Element<'a>, in_subprocess: bool) -> Result<()> {
-        let id = self.required(element, "id")?;
+        let id = &self.id(element, "id")?;
         // WoPeD repeats the places around a subprocess within it.
-        if in_subprocess && self.draft.place(id).is_some() {
+        if (in_subprocess || self.tapaal.shared.contains(&**id)) && self.draft.place(id).is_some() {
             return Ok(());
         }
         self.refuse_in_place(element)?;
-        let tokens = self.only_value(element, "initialMarking")?.map(|it| self.tokens(it));
+        // Tools older than the standard may save the current marking alone.
+        let initial = self.only_value(element, "initialMarking")?;
+        let tokens = initial.or(element.values("marking").next()).map(|it| self.tokens(it));
         let capacity = self.only_value(element, "capacity")?.map(|(it, at)| self.count(&it, at));
         let index = self.draft.add_place(id, element.span())?;
+        let label = self.label(element);
         let place = &mut self.draft.net.places[index as usize];
-        place.name = element.first_value("name").unwrap_or_default();
+        place.name = label.unwrap_or_default();
         place.tokens = tokens.unwrap_or(Ok(0))?;
         place.capacity = capacity.transpose()?.filter(|&capacity| capacity > 0);
         Ok(())
@@ -30,9 +34,13 @@ impl<'a> Reader<'a> {
 
     pub(super) fn transition(&mut self, element: Element<'a>) -> Result<()> {
         self.refuse_in_transition(element)?;
-        let index = self.draft.add_transition(self.required(element, "id")?, element.span())?;
-        let label = element.first_value("label").or(element.first_value("name"));
-        if is_invisible(element) || self.yasper && label.is_none() {
+        let id = &self.id(element, "id")?;
+        if self.tapaal.shared.contains(&**id) && self.draft.transition(id).is_some() {
+            return Ok(());
+        }
+        let index = self.draft.add_transition(id, element.span())?;
+        let label = element.first_value("label").or(self.label(element));
+        if self.is_silent(element, label.is_some()) {
             self.draft.silent.push(index);
         }
         self.draft.net.transitions[index as usize].name = label.unwrap_or_default();
@@ -43,7 +51,30 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    fn label(&self, node: Element<'a>) -> Option<String> {
+        self.tapaal.name(node, node.attribute("id")?).or(node.first_value("name"))
+    }
+
+    fn is_silent(&self, transition: Element, labelled: bool) -> bool {
+        let marks = |tool: Element| match tool.attribute("activity") {
+            Some(activity) => activity.ends_with("$invisible$"),
+            None => {
+                tool.attribute("tool") == Some("ProM")
+                    && tool.child("logevent").is_none()
+                    && (self.logs_events || !labelled)
+            }
+        };
+        self.yasper && !labelled
+            || transition.all("toolspecific").any(marks)
+            || transition.flag("invisible")
+            || property(transition, "invisible").is_some_and(|it| it.eq_ignore_ascii_case("true"))
+    }
+
     fn level(&self, element: Element<'a>) -> Result<i64> {
+        // TAPAAL saves the settings of PIPE, from which it descends, and gives them no meaning.
+        if element.parent().is_some_and(is_component) {
+            return Ok(0);
+        }
         match property(element, "distributionType").as_deref() {
             None | Some("IMMEDIATE" | "UNDEFINED") => {}
             Some(delay) if UNBOUNDED_DELAYS.contains(&delay) => return Ok(TIMED),
@@ -51,8 +82,13 @@ impl<'a> Reader<'a> {
                 return Err(self.draft.unsupported(element.span(), &format!("{delay} delays")));
             }
         }
-        if element.flag("timed") {
-            return Ok(TIMED);
+        match self.only_value(element, "timed")? {
+            Some((timed, _)) if timed.eq_ignore_ascii_case("true") => return Ok(TIMED),
+            Some((timed, at)) if !timed.eq_ignore_ascii_case("false") => {
+                let message = format!("expected `true` or `false`, but found `{timed}`");
+                return Err(self.draft.error(at, message));
+            }
+            _ => {}
         }
         let of_prom = property(element, "priority").map(|level| (level, element.span()));
         let Some((level, at)) = self.only_value(element, "priority")?.or(of_prom) else {
@@ -64,13 +100,6 @@ impl<'a> Reader<'a> {
                 .error(at, format!("expected a priority as a whole number, but found `{level}`"))
         })
     }
-}
-
-fn is_invisible(transition: Element) -> bool {
-    let mut activities = transition.all("toolspecific").filter_map(|it| it.attribute("activity"));
-    activities.any(|activity| activity == "$invisible$")
-        || transition.flag("invisible")
-        || property(transition, "invisible").is_some_and(|it| it.eq_ignore_ascii_case("true"))
 }
 
 /// A setting of ProM's stochastic nets.

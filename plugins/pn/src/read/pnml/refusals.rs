@@ -3,6 +3,7 @@
 
 use mutrig_input::Result;
 
+use super::tapaal::is_component;
 use super::{Element, Reader};
 
 pub const UNTIMED_INTERVAL: &str = "[0,inf)";
@@ -34,14 +35,24 @@ const REFUSED_TAGS: &[(&str, &str)] = &[
 ];
 
 impl Reader<'_> {
-    pub(super) fn refuse_in_file(&self, root: Element, net: Element) -> Result<()> {
-        if let Some(second) = root.all("net").nth(1) {
+    pub(super) fn refuse_in_file(&self, root: Element) -> Result<()> {
+        if let Some(second) = root.all("net").nth(1)
+            && !root.all("net").all(is_component)
+        {
             let error =
                 self.draft.error(second.span(), "several nets in one file are not supported");
             return Err(error.help("save the one to test in a file of its own"));
         }
-        let net_type = net.attribute("type").unwrap_or_default().to_lowercase();
-        self.refuse_if(HIGH_LEVEL_TYPES.iter().any(|it| net_type.contains(it)), net, HIGH_LEVEL)?;
+        for net in root.all("net") {
+            let kind = net.attribute("type").unwrap_or_default().to_lowercase();
+            self.refuse_if(HIGH_LEVEL_TYPES.iter().any(|it| kind.contains(it)), net, HIGH_LEVEL)?;
+        }
+        for shared in root.all("shared-place") {
+            self.refuse_in_place(shared)?;
+        }
+        for shared in root.all("shared-transition") {
+            self.refuse_in_transition(shared)?;
+        }
         for feature in root.all("feature") {
             self.refuse_if(feature.flag("isColored"), feature, HIGH_LEVEL)?;
             self.refuse_if(feature.flag("isStochastic"), feature, "stochastic timed-arc nets")?;
@@ -59,9 +70,9 @@ impl Reader<'_> {
         let invariant = place.first_value("invariant").filter(|it| it.replace(' ', "") != "<inf");
         self.refuse_if(invariant.is_some(), place, "timed-arc nets (age invariants)")?;
         let sort = place.child("type").is_some_and(|it| it.child("structure").is_some());
-        self.refuse_if(sort && !self.uncoloured, place, HIGH_LEVEL)?;
+        self.refuse_if(sort && !self.tapaal.uncoloured, place, HIGH_LEVEL)?;
         if !sort {
-            self.refuse_type(place, &["channel", "normal"])?;
+            self.refuse_type(place, &["channel", "normal", "place"])?;
         }
         place.children().try_for_each(|child| self.refuse_tag(child))
     }
@@ -95,7 +106,7 @@ impl Reader<'_> {
             return Ok(());
         };
         let harmless = match what {
-            HIGH_LEVEL => self.uncoloured,
+            HIGH_LEVEL => self.tapaal.uncoloured,
             TIME => is_any_time(element),
             _ => false,
         };

@@ -62,6 +62,10 @@ impl<'a> Element<'a> {
         self.0.attributes().find(|it| it.name().eq_ignore_ascii_case(name)).map(|it| it.value())
     }
 
+    pub fn parent(self) -> Option<Self> {
+        self.0.parent_element().map(Self)
+    }
+
     pub fn children(self) -> impl Iterator<Item = Self> {
         self.0.children().filter(Node::is_element).map(Self)
     }
