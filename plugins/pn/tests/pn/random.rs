@@ -1,0 +1,79 @@
+//! Small random nets, and their mutants.
+
+use fastrand::Rng;
+use mutrig_pn::{Format, OPERATORS};
+use mutrig_sdk::views::net::{Action, Arc, ArcKind, Edit, Net, Place, Transition};
+use mutrig_sdk::{File, Mutation, Operator};
+
+/// Most transitions give as many tokens as they take, so that most nets are bounded. A net for a
+/// format has only what the format can hold.
+pub fn net(rng: &mut Rng, format: Format) -> Net {
+    let extended = format != Format::Lola && rng.u8(..3) > 0;
+    let of_pnml = format == Format::Pnml && rng.bool();
+    let mut net = Net { name: "random".into(), ..Net::default() };
+    for index in 0..rng.u32(2..=5) {
+        let tokens = rng.choice([0, 0, 0, 1, 1, 2]).unwrap().max((index == 0).into());
+        let capacity = (of_pnml && rng.u8(..3) == 0).then(|| tokens.max(rng.u32(1..=2)));
+        let id = format!("p{index}");
+        net.places.push(Place { name: id.clone(), id, tokens, capacity, ..Place::default() });
+    }
+    let prioritised = extended && rng.u8(..3) == 0;
+    let mut levels = Vec::new();
+    for index in 0..rng.u32(2..=6) {
+        let id = format!("t{index}");
+        let shares = format != Format::Lola && index > 0 && rng.u8(..6) == 0;
+        if !shares {
+            net.actions.push(Action { name: id.clone(), silent: of_pnml && rng.u8(..6) == 0 });
+        }
+        let action = net.actions.len() as u32 - 1;
+        let mut kinds = vec![ArcKind::Input, ArcKind::Output];
+        kinds.extend(match rng.u8(..12) {
+            0 | 1 => &[ArcKind::Input, ArcKind::Output][..],
+            2 => &[ArcKind::Input],
+            3 if rng.u8(..3) == 0 => &[ArcKind::Output],
+            4 | 5 if extended => &[ArcKind::Read],
+            6 | 7 if extended => &[ArcKind::Inhibitor],
+            8 if of_pnml => &[ArcKind::Reset],
+            _ => &[],
+        });
+        let arcs = arcs(rng, &kinds, net.places.len() as u32);
+        net.transitions.push(Transition {
+            name: id.clone(),
+            id,
+            action,
+            arcs,
+            ..Transition::default()
+        });
+        levels.push(prioritised && rng.u8(..3) == 0);
+    }
+    for (transition, &level) in net.transitions.iter_mut().zip(&levels) {
+        transition.yields_to =
+            (0..).zip(&levels).filter(|it| *it.1 && !level).map(|it| it.0).collect();
+    }
+    net
+}
+
+fn arcs(rng: &mut Rng, kinds: &[ArcKind], places: u32) -> Vec<Arc> {
+    let flow = rng.choice([1, 1, 1, 1, 1, 2]).unwrap();
+    let mut arcs: Vec<Arc> = Vec::new();
+    for &kind in kinds {
+        let weight = match kind {
+            ArcKind::Input | ArcKind::Output => flow,
+            ArcKind::Read | ArcKind::Inhibitor => rng.choice([1, 1, 2]).unwrap(),
+            ArcKind::Reset => 1,
+        };
+        let place = rng.u32(..places);
+        if !arcs.iter().any(|arc| (arc.place, arc.kind) == (place, kind)) {
+            arcs.push(Arc { place, kind, weight, span: Default::default() });
+        }
+    }
+    arcs
+}
+
+pub fn file(rng: &mut Rng, format: Format) -> File {
+    mutrig_pn::write(&net(rng, format), format)
+}
+
+pub fn mutations(net: &Net) -> Vec<Mutation<Vec<Edit>>> {
+    OPERATORS.iter().flat_map(|operator| operator.mutate(net)).collect()
+}
