@@ -1,9 +1,15 @@
 //! Drives unmodified firmware through any debug port, by its ELF and DWARF information.
 
+mod architecture;
+mod expression;
+mod firmware;
 pub mod handoff;
 mod image;
+mod location;
+mod plan;
 mod port;
 mod rig;
+mod session;
 
 pub use image::{Architecture, Image, Segment};
 pub use port::{Adapter, DebugPort, PortError, PortResult, Register, Stop};

@@ -117,3 +117,13 @@ pub enum PortError {
     #[error(transparent)]
     Rig(#[from] Error),
 }
+
+/// For work in which missing memory or a missing register is the rig's failure too.
+impl From<PortError> for Error {
+    fn from(error: PortError) -> Self {
+        match error {
+            PortError::Rig(error) => error,
+            other => Self::Fatal(other.to_string()),
+        }
+    }
+}

@@ -1,16 +1,46 @@
 //! The entry point of every debug target.
 
-use mutrig_input::Item;
-use mutrig_target::{Bindings, Error, Result, Rig};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use crate::{Adapter, Image};
+use mutrig_input::Item;
+use mutrig_target::{Bindings, Finding, Result, Rig, Target};
+
+use crate::Adapter;
+use crate::firmware::Firmware;
+use crate::plan::Plan;
+use crate::session::Session;
 
 /// Reads the ELF file that `elf` names and resolves every binding in it. Starts nothing.
 pub fn rig(
     elf: Item,
-    _bindings: &Bindings,
-    _adapter: impl Adapter + 'static,
+    bindings: &Bindings,
+    adapter: impl Adapter + 'static,
 ) -> Result<Box<dyn Rig>> {
-    Image::read(&elf.path()?)?;
-    Err(Error::Fatal("bindings cannot be resolved yet".into()))
+    let campaign = elf.at.file.clone();
+    let firmware = Firmware::read(&elf.path()?, Path::new(&*campaign))?;
+    Ok(Box::new(DebugRig {
+        plan: Rc::new(Plan::new(firmware, bindings)?),
+        adapter: Box::new(adapter),
+    }))
+}
+
+struct DebugRig {
+    plan: Rc<Plan>,
+    adapter: Box<dyn Adapter>,
+}
+
+impl Rig for DebugRig {
+    fn connect(&self) -> Result<Box<dyn Target>> {
+        let port = self.adapter.connect(&self.plan.firmware.image)?;
+        Ok(Box::new(Session::new(Rc::clone(&self.plan), port)?))
+    }
+
+    fn examine(&self) -> Vec<Finding> {
+        [self.adapter.examine(&self.plan.firmware.image), self.plan.findings()].concat()
+    }
+
+    fn expose_uart(&mut self) -> Result<Option<PathBuf>> {
+        self.adapter.expose_uart()
+    }
 }

@@ -1,0 +1,113 @@
+//! What an ELF file and its DWARF information say about the firmware.
+
+mod entry;
+mod index;
+mod layout;
+mod lines;
+mod storage;
+mod types;
+mod unwind;
+mod variables;
+
+use std::path::Path;
+
+use mutrig_input::{Position, Result};
+use mutrig_target::Frame;
+
+pub use entry::{Die, Info};
+pub use index::{Index, Instance, Kind, Named};
+pub use layout::Layout;
+pub use lines::{FileId, Line, Lines, Row};
+pub use types::{Enumeration, Member, Type};
+pub use unwind::{CallFrames, Saved};
+pub use variables::{Meaning, Name, Scope};
+
+use crate::{Architecture, Image};
+
+/// All addresses are the file's own, without a load bias.
+pub struct Firmware {
+    pub image: Image,
+    pub layout: Layout,
+    pub info: Info,
+    pub index: Index,
+    pub lines: Lines,
+    pub call_frames: CallFrames,
+}
+
+impl Firmware {
+    /// Source files with relative paths are sought from the campaign and from the ELF file.
+    pub fn read(path: &Path, campaign: &Path) -> Result<Self> {
+        let at = Position::whole(path.display());
+        let malformed = |cause: &dyn std::error::Error| {
+            at.error(format!("the debug information is malformed: {cause}"))
+        };
+        let image = Image::read(path)?;
+        let file = object::File::parse(&*image.bytes).map_err(|cause| malformed(&cause))?;
+        let layout = Layout::new(&file, image.architecture);
+        let dwarf = gimli::Dwarf::load(|id| entry::section(&file, id));
+        let dwarf = dwarf.map_err(|cause| malformed(&cause))?;
+        let info = Info::new(dwarf).map_err(|cause| malformed(&cause))?;
+        let index = Index::new(&info, &layout).map_err(|cause| malformed(&cause))?;
+        if index.instances.is_empty() {
+            return Err(at.error("the ELF file has no debug information").help(
+                "compile with -g (`debug = true` in Cargo), and neither strip nor split the result",
+            ));
+        }
+        let mut lines = Lines::new(&info, &index).map_err(|cause| malformed(&cause))?;
+        lines.find_sources(campaign.parent().into_iter().chain(path.ancestors().skip(1)));
+        let call_frames = CallFrames::new(&file, &index).map_err(|cause| malformed(&cause))?;
+        Ok(Self { image, layout, info, index, lines, call_frames })
+    }
+
+    pub fn architecture(&self) -> Architecture {
+        self.image.architecture
+    }
+
+    /// The file's bytes from an address to the end of its segment.
+    pub fn bytes_at(&self, address: u64) -> &[u8] {
+        let found = self.image.segments.iter().find_map(|segment| {
+            let offset = usize::try_from(address.checked_sub(segment.address)?).ok()?;
+            segment.bytes.get(offset..).filter(|rest| !rest.is_empty())
+        });
+        found.unwrap_or_default()
+    }
+
+    pub fn has_markers(&self, function: &Instance) -> bool {
+        self.info.unit_of(function.die).is_some_and(|unit| self.lines.has_markers(unit))
+    }
+
+    /// The line from which an inlined instance was called.
+    pub fn call_line(&self, instance: &Instance) -> Option<Line> {
+        let (file, number) = instance.call?;
+        Some(Line { file: self.lines.file(self.info.unit_of(instance.die)?, file)?, number })
+    }
+
+    /// The line and column at which a function or variable is defined.
+    pub fn declared_at(&self, die: Die) -> Option<(Line, u32)> {
+        let entry = self.info.entry(die)?;
+        let holder = entry.holder_of(gimli::DW_AT_decl_file)?;
+        let file = self.lines.file(holder.unit, holder.number(gimli::DW_AT_decl_file)?)?;
+        let number = entry.inherited_number(gimli::DW_AT_decl_line)? as u32;
+        let column = entry.inherited_number(gimli::DW_AT_decl_column).unwrap_or(0) as u32;
+        Some((Line { file, number }, column))
+    }
+
+    /// The frames of one address: inlined functions first, and last the one that holds them.
+    pub fn frames_at(&self, address: u64) -> Vec<Frame> {
+        let frame = |function, line: Option<Line>| Frame {
+            address,
+            function,
+            line: line.map(|line| (self.lines.path(line.file).into(), line.number)),
+        };
+        let mut line = self.lines.at(address).map(|row| row.line).filter(|line| line.number != 0);
+        let mut frames = Vec::new();
+        for instance in self.index.instances_at(address).into_iter().rev() {
+            frames.push(frame(self.info.entry(instance.die).and_then(|entry| entry.name()), line));
+            line = self.call_line(instance);
+        }
+        if frames.is_empty() {
+            frames.push(frame(self.layout.function_at(address).map(|it| it.name.clone()), line));
+        }
+        frames
+    }
+}

@@ -1,0 +1,149 @@
+//! A location with its condition, and the values to take there.
+
+use std::time::Duration;
+
+use mutrig_input::{Result, Snippet};
+use mutrig_target::{Value, bindings};
+
+use crate::expression::{Batch, Code, Expression, Failure, Machine};
+use crate::firmware::{Firmware, Scope};
+use crate::location::{self, Site};
+use crate::{DebugPort, PortResult};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1);
+
+pub struct Trigger {
+    /// The first of its places, as the campaign has it.
+    pub text: Snippet,
+    /// By address.
+    pub sites: Vec<Site>,
+    pub after: bool,
+    pub timeout: Duration,
+    samples: Scoped<Sample>,
+    /// Whether an `after` is sampled on entry, because that takes the function's parameters.
+    pub samples_early: bool,
+}
+
+/// Something compiled for each address at which a trigger fires. `None` is an unknown caller.
+pub struct Scoped<T>(Vec<(Option<u64>, T)>);
+
+struct Sample {
+    condition: Option<Code>,
+    args: Vec<(String, Expression)>,
+    batch: Batch,
+}
+
+pub type Args = Vec<(String, Value)>;
+
+impl Trigger {
+    pub fn new(
+        firmware: &Firmware,
+        location: &bindings::Location,
+        args: &[(Snippet, Snippet)],
+    ) -> Result<Self> {
+        let sites = location.places.iter().map(|place| location::resolve(firmware, place));
+        let mut sites = sites.collect::<Result<Vec<_>>>()?.concat();
+        sites.sort_by_key(|site| site.address);
+        sites.dedup_by_key(|site| site.address);
+        let (text, after) = (location.places[0].clone(), location.after);
+        if after && sites.iter().all(|site| site.end.exits.is_empty() && !site.end.returns) {
+            return Err(text.error(format!("`{}` never ends", text.text)).help("write `at`"));
+        }
+        let sample =
+            |after| Scoped::new(firmware, &sites, after, |it| Sample::new(location, args, it));
+        let is_function = sites.iter().all(|site| !site.function.is_empty());
+        let (samples, samples_early) = match sample(after) {
+            Err(_) if after && is_function => (sample(false)?, true),
+            samples => (samples?, false),
+        };
+        let timeout = location.timeout.unwrap_or(DEFAULT_TIMEOUT);
+        Ok(Self { text, sites, after, timeout, samples, samples_early })
+    }
+
+    pub fn compile<T>(
+        &self,
+        firmware: &Firmware,
+        compile: impl Fn(Scope<'_>) -> Result<T>,
+    ) -> Result<Scoped<T>> {
+        Scoped::new(firmware, &self.sites, self.after, compile)
+    }
+
+    pub fn site_at(&self, address: u64) -> Option<usize> {
+        self.sites.binary_search_by_key(&address, |site| site.address).ok()
+    }
+
+    /// How many more breakpoints it takes while an `after` runs.
+    pub fn breakpoints_to_end(&self) -> usize {
+        let counts = self.sites.iter().map(|it| it.end.exits.len() + usize::from(it.end.returns));
+        counts.max().filter(|_| self.after).unwrap_or(0)
+    }
+
+    /// The values, if the condition holds. One that has no value, as behind a null pointer, does not.
+    pub fn sample(&self, port: &mut dyn DebugPort, point: Option<u64>) -> PortResult<Option<Args>> {
+        let Sample { condition, args, batch } = self.samples.at(point);
+        if condition.is_none() && args.is_empty() {
+            return Ok(Some(Vec::new()));
+        }
+        let machine = &mut Machine::new(port, batch)?;
+        match condition.as_ref().map(|condition| machine.evaluate(condition)) {
+            Some(Ok(0) | Err(Failure::NoValue(_))) => return Ok(None),
+            Some(Err(Failure::Port(error))) => return Err(error),
+            Some(Ok(_)) | None => {}
+        }
+        let values = args.iter().map(|(name, it)| Ok((name.clone(), it.evaluate(machine)?)));
+        values.collect::<PortResult<_>>().map(Some)
+    }
+}
+
+impl<T> Scoped<T> {
+    fn new(
+        firmware: &Firmware,
+        sites: &[Site],
+        after: bool,
+        compile: impl Fn(Scope<'_>) -> Result<T>,
+    ) -> Result<Self> {
+        let mut compiled: Vec<(Option<u64>, T)> = Vec::new();
+        for site in sites {
+            let ends =
+                site.end.exits.iter().map(|&it| Some(it)).chain(site.end.returns.then_some(None));
+            for point in if after { ends.collect() } else { vec![Some(site.address)] } {
+                // An inlined function's locals end with it, and its caller's are none of its own.
+                let pc = point.filter(|_| !after || site.function.is_empty());
+                if compiled.iter().all(|(known, _)| *known != point) {
+                    compiled.push((point, compile(Scope { firmware, pc, near: site.address })?));
+                }
+            }
+        }
+        Ok(Self(compiled))
+    }
+
+    /// For what can run wherever the firmware stands.
+    pub fn anywhere(compiled: T) -> Self {
+        Self(vec![(None, compiled)])
+    }
+
+    pub fn at(&self, point: Option<u64>) -> &T {
+        let found = |point| self.0.iter().find(|(known, _)| *known == point);
+        &found(point).or_else(|| found(None)).expect("a trigger fires at one of its points").1
+    }
+
+    pub fn first(&self) -> &T {
+        &self.0[0].1
+    }
+}
+
+impl Sample {
+    fn new(
+        location: &bindings::Location,
+        args: &[(Snippet, Snippet)],
+        scope: Scope<'_>,
+    ) -> Result<Self> {
+        let condition = location.condition.as_ref().map(|it| Expression::condition(it, scope));
+        let condition = condition.transpose()?;
+        let args =
+            args.iter().map(|(name, it)| Ok((name.text.clone(), Expression::value(it, scope)?)));
+        let args = args.collect::<Result<Vec<_>>>()?;
+        let codes = condition.iter().chain(args.iter().map(|(_, value)| &value.code));
+        Ok(Self { batch: Batch::new(codes, &scope.firmware.layout), condition, args })
+    }
+}
