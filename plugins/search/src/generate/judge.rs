@@ -1,0 +1,229 @@
+//! Finds out what can be said of each mutant.
+
+use mutrig_sdk::{Coverage, Criterion, GenerateRequest, Limit, Result, Status, Unspecified};
+
+use super::atlas::{Atlas, Route};
+use super::kill::{Kill, kill};
+use super::negative::{Way, replay};
+use super::rounds::rounds;
+use super::ways::Maze;
+use crate::steps::OFF;
+use crate::{Budget, Job, Model, Mutant, Question, parallel};
+
+/// One search of a mutant may store this many times the original's states, within these bounds.
+const STATES_FACTOR: u64 = 8;
+const LEAST_STATES: u64 = 50_000;
+const MOST_STATES: u64 = 500_000;
+
+/// What is known of one mutant.
+#[derive(Default)]
+pub struct Case {
+    /// A way to tell it from a correct target.
+    pub witness: Option<Route>,
+    valid: bool,
+    equivalent: bool,
+    /// What [`Atlas::departure`] says of it.
+    departure: Option<u32>,
+    /// One for each fault, once they have been asked about.
+    faults: Vec<FaultCase>,
+    way_limit: Option<Limit>,
+    kill_limit: Option<Limit>,
+}
+
+#[derive(Default)]
+struct FaultCase {
+    ways: Vec<Way>,
+    /// No further way is wanted, or there is none.
+    complete: bool,
+}
+
+impl Case {
+    /// Each way with its fault.
+    pub fn ways(&self) -> impl Iterator<Item = (u32, &Way)> {
+        let faults = self.faults.iter().zip(0..);
+        faults.flat_map(|(case, fault)| case.ways.iter().map(move |way| (fault, way)))
+    }
+
+    fn effective(&self) -> bool {
+        self.ways().next().is_some()
+    }
+
+    fn exposed(&self) -> bool {
+        self.ways().any(|(_, way)| way.exposes)
+    }
+
+    fn harmless(&self) -> bool {
+        !self.faults.is_empty() && !self.effective() && self.faults.iter().all(|case| case.complete)
+    }
+
+    /// Its status if no test kills it.
+    pub fn status(&self) -> Status {
+        if !self.valid {
+            Status::Invalid
+        } else if self.effective() && !self.exposed() {
+            Status::Survived
+        } else if self.equivalent {
+            Status::Equivalent
+        } else if self.harmless() {
+            Status::Harmless
+        } else {
+            Status::Unknown
+        }
+    }
+}
+
+pub struct Judge<'a, 'm, M> {
+    pub atlas: &'a Atlas<'m, M>,
+    pub mute: &'a [u32],
+    pub questions: &'a [Question],
+    pub request: &'a GenerateRequest,
+    pub job: &'a Job<'a>,
+}
+
+impl<M: Model> Judge<'_, '_, M> {
+    pub fn judge<S: Mutant>(&self, mutants: &[Option<S>]) -> Result<Vec<Case>> {
+        let mut cases = self.open(mutants)?;
+        let asked = |criterion| self.request.criteria.contains(&criterion);
+        if asked(Criterion::Faults) {
+            self.find_ways(mutants, &mut cases, self.request.k.max(1), |_| true)?;
+            // Unless mutants are to be killed, all that matters is whether they are equivalent.
+            self.find_kills(mutants, &mut cases, |case| match asked(Criterion::Mutants) {
+                true => !case.exposed(),
+                false => !case.effective(),
+            })?;
+        } else {
+            self.find_kills(mutants, &mut cases, |_| true)?;
+            self.find_ways(mutants, &mut cases, 1, |case| case.witness.is_none())?;
+            for case in cases.iter_mut().filter(|case| case.witness.is_none()) {
+                let way = case.ways().find(|(_, way)| way.exposes).map(|(_, way)| &way.steps);
+                case.witness = way.map(|steps| Route { anchor: OFF, steps: steps.clone() });
+            }
+        }
+        Ok(cases)
+    }
+
+    fn open<S: Mutant>(&self, mutants: &[Option<S>]) -> Result<Vec<Case>> {
+        let mut mutants: Vec<_> = mutants.iter().collect();
+        parallel::try_map(self.job.limits.threads, &mut mutants, |mutant| {
+            let Some(mutant) = mutant else { return Ok(Case::default()) };
+            // A mutant may always be taken to depart at the boot.
+            let departure =
+                if self.job.in_time()? { self.atlas.departure(mutant) } else { Some(OFF) };
+            Ok(Case { valid: true, departure, ..Case::default() })
+        })
+    }
+
+    fn states(&self) -> u64 {
+        let original = self.atlas.beliefs.usage().states;
+        self.job.states_or((STATES_FACTOR * original).clamp(LEAST_STATES, MOST_STATES))
+    }
+
+    fn find_kills<S: Mutant>(
+        &self,
+        mutants: &[Option<S>],
+        cases: &mut [Case],
+        wanted: impl Fn(&Case) -> bool,
+    ) -> Result<()> {
+        let items = select(mutants, cases, wanted).map(|(mutant, case)| {
+            (
+                (mutant, case.departure, &mut case.witness, &mut case.equivalent),
+                &mut case.kill_limit,
+            )
+        });
+        rounds(self.job, "mutants compared", self.states(), items.collect(), |item, budget| {
+            let (mutant, departure, witness, equivalent) = item;
+            match kill(self.atlas, *mutant, *departure, self.mute, budget)? {
+                Kill::Found(route) => **witness = Some(route),
+                Kill::Equivalent => **equivalent = true,
+                Kill::Unknown(route) => {
+                    **witness = route.or(witness.take());
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        })
+    }
+
+    fn find_ways<S: Mutant>(
+        &self,
+        mutants: &[Option<S>],
+        cases: &mut [Case],
+        k: u32,
+        wanted: impl Fn(&Case) -> bool,
+    ) -> Result<()> {
+        let items = select(mutants, cases, wanted).map(|(mutant, case)| {
+            // The original reaches no fault in a whole atlas.
+            let complete = case.departure.is_none() && self.atlas.limit.is_none();
+            case.faults.resize_with(self.questions.len(), || FaultCase { ways: vec![], complete });
+            ((mutant, &mut case.faults), &mut case.way_limit)
+        });
+        let stage = "mutants searched for faults";
+        rounds(self.job, stage, self.states(), items.collect(), |(mutant, faults), budget| {
+            let mut maze = Maze::new(self.atlas.model(), *mutant);
+            for (case, &question) in faults.iter_mut().zip(self.questions) {
+                if case.complete || case.ways.is_empty() && mutant.avoids(question, budget) {
+                    case.complete = true;
+                    continue;
+                }
+                let ways = maze.ways(question, k, budget)?;
+                for inputs in ways.found.iter().skip(case.ways.len()) {
+                    case.ways.push(replay(&mut maze.product, inputs, question)?);
+                }
+                case.complete = ways.complete
+                    || case.ways.is_empty()
+                        && self.abstraction_avoids(*mutant, question, budget)?;
+            }
+            Ok(faults.iter().all(|case| case.complete))
+        })
+    }
+
+    fn abstraction_avoids(
+        &self,
+        mutant: &impl Mutant,
+        question: Question,
+        budget: &Budget,
+    ) -> Result<bool> {
+        let model = self.atlas.model();
+        // What a mutant shows decides which inputs it may be sent.
+        let faithful = model.scenario().unspecified == Unspecified::Free;
+        for abstraction in (0..).map_while(|level| mutant.abstraction(level, faithful)) {
+            let ways = Maze::new(model, &abstraction).ways(question, 1, budget)?;
+            if ways.found.is_empty() {
+                return Ok(ways.complete);
+            }
+        }
+        Ok(false)
+    }
+}
+
+fn select<'a, S>(
+    mutants: &'a [Option<S>],
+    cases: &'a mut [Case],
+    wanted: impl Fn(&Case) -> bool,
+) -> impl Iterator<Item = (&'a S, &'a mut Case)> {
+    let valid =
+        mutants.iter().zip(cases).filter_map(|(mutant, case)| Some((mutant.as_ref()?, case)));
+    valid.filter(move |(_, case)| wanted(case))
+}
+
+/// The mutants that have a negative test, of those that may reach a fault.
+pub fn fault_coverage(cases: &[Case]) -> (Coverage, Option<Limit>) {
+    let count = |counted: fn(&&Case) -> bool| cases.iter().filter(counted).count() as u64;
+    let covered = count(|case| case.effective());
+    let total = count(|case| !case.faults.is_empty() && !case.harmless());
+    (Coverage { covered, total }, gravest(cases.iter().map(|case| case.way_limit)))
+}
+
+/// The mutants that are killed, of those that may be.
+pub fn mutant_coverage(cases: &[Case], statuses: &[Status]) -> (Coverage, Option<Limit>) {
+    let count = |counted: fn(&&Status) -> bool| statuses.iter().filter(counted).count() as u64;
+    let covered = count(|status| **status == Status::Killed);
+    let total = count(|status| !matches!(status, Status::Invalid | Status::Equivalent));
+    let open = cases.iter().zip(statuses).filter(|(_, status)| **status != Status::Killed);
+    (Coverage { covered, total }, gravest(open.map(|(case, _)| case.kill_limit)))
+}
+
+/// Time and memory come first, since they make one run differ from the next.
+pub fn gravest(limits: impl IntoIterator<Item = Option<Limit>>) -> Option<Limit> {
+    limits.into_iter().flatten().min_by_key(|&limit| limit as u8)
+}

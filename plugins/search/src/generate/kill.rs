@@ -1,0 +1,108 @@
+//! Finds a test that tells a mutant from a correct target, or proves that there is none.
+
+use mutrig_sdk::Result;
+
+use super::atlas::{Atlas, Route};
+use crate::collections::Tree;
+use crate::steps::{Branch, End, OFF, Pair, Product, Step};
+use crate::{Budget, Model, Mutant, System};
+
+pub enum Kill {
+    Found(Route),
+    Equivalent,
+    /// The budget ran out. Until a later search finds better, this way sends a mute input.
+    Unknown(Option<Route>),
+}
+
+/// `departure` is what [`Atlas::departure`] says of the mutant.
+pub fn kill<M: Model, S: Mutant>(
+    atlas: &Atlas<M>,
+    mutant: &S,
+    departure: Option<u32>,
+    mute: &[u32],
+    budget: &Budget,
+) -> Result<Kill> {
+    if departure.is_none() && atlas.limit.is_none() {
+        return Ok(Kill::Equivalent);
+    }
+    let anchor = departure.unwrap_or(OFF);
+    let quiet = atlas.way_back(anchor).all(|branch| mute.binary_search(&branch.input).is_err());
+    let first = search(atlas, mutant, if quiet { anchor } else { OFF }, mute, budget)?;
+    let last = match first {
+        Search { route: Some(route), .. } => return Ok(Kill::Found(route)),
+        Search { avoided: true, .. } => search(atlas, mutant, anchor, &[], budget)?,
+        Search { route: None, whole, avoided } => Search { route: None, whole, avoided },
+    };
+    Ok(match last.route {
+        Some(route) if first.whole => Kill::Found(route),
+        None if last.whole || abstraction_conforms(atlas, mutant, budget)? => Kill::Equivalent,
+        route => Kill::Unknown(route),
+    })
+}
+
+/// Whether an abstraction of the mutant shows only what the model allows.
+fn abstraction_conforms<M: Model, S: Mutant>(
+    atlas: &Atlas<M>,
+    mutant: &S,
+    budget: &Budget,
+) -> Result<bool> {
+    for abstraction in (0..).map_while(|level| mutant.abstraction(level, true)) {
+        let search = search(atlas, &abstraction, OFF, &[], budget)?;
+        if search.route.is_none() {
+            return Ok(search.whole);
+        }
+    }
+    Ok(false)
+}
+
+struct Search {
+    route: Option<Route>,
+    /// It saw every pair that it could reach.
+    whole: bool,
+    /// It left out an input that was enabled.
+    avoided: bool,
+}
+
+/// Searches from the anchor, where a difference is likely to be near, and then from the boot.
+fn search<M: Model>(
+    atlas: &Atlas<M>,
+    mutant: &impl System,
+    anchor: u32,
+    avoid: &[u32],
+    budget: &Budget,
+) -> Result<Search> {
+    let mut product = Product::new(atlas.model(), mutant);
+    let belief = product.beliefs.import(&atlas.beliefs, anchor);
+    let near = atlas.beliefs.sets[anchor].iter().map(|&state| {
+        let mutant = End::Settled(product.mutant.import(&atlas.beliefs.graph, state));
+        Pair { mutant, belief, exposed: false }
+    });
+    let mut tree = Tree::<Pair, Branch>::new(near);
+    let mut avoided = false;
+    for from_boot in [false, true] {
+        if from_boot {
+            tree.reach(Pair::OFF, None);
+        }
+        while let Some((index, pair)) = tree.visit() {
+            if !budget.allows(product.usage(tree.count())) {
+                return Ok(Search { route: None, whole: false, avoided });
+            }
+            for input in product.inputs(pair)? {
+                if avoid.binary_search(&input).is_ok() {
+                    avoided = true;
+                    continue;
+                }
+                for (next, branch) in product.step(pair, input)? {
+                    let Some(branch) = branch else {
+                        let way = tree.path(index).1.into_iter().map(|at| product.beliefs.step(at));
+                        let steps = way.chain([Step { input, choice: None }]).collect();
+                        let route = Route { anchor: if from_boot { OFF } else { anchor }, steps };
+                        return Ok(Search { route: Some(route), whole: false, avoided });
+                    };
+                    tree.reach(next, Some((index, branch)));
+                }
+            }
+        }
+    }
+    Ok(Search { route: None, whole: product.mutant.exact, avoided })
+}

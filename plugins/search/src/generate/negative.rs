@@ -1,0 +1,80 @@
+//! Turns mutants' ways to faults into tests.
+
+use std::collections::BTreeMap;
+
+use mutrig_sdk::{Result, Scenario, Unspecified};
+
+use super::judge::Case;
+use crate::collections::Tree;
+use crate::steps::{Branch, Pair, Product, Step};
+use crate::{Model, Question, System};
+
+/// A mutant's way to a fault.
+pub struct Way {
+    pub steps: Vec<Step>,
+    /// The mutant can answer it with an observation that the model rules out.
+    pub exposes: bool,
+}
+
+/// Runs the inputs on the mutant, and follows its best run: one that shows a difference, and one
+/// that ends at the fault.
+pub fn replay<M: Model, S: System>(
+    product: &mut Product<M, S>,
+    inputs: &[u32],
+    question: Question,
+) -> Result<Way> {
+    let mut tree = Tree::<(usize, Pair), Option<Branch>>::new([(0, Pair::OFF)]);
+    let mut ends = Vec::new();
+    while let Some((index, (sent, pair))) = tree.visit() {
+        let Some(&input) = inputs.get(sent) else {
+            ends.push((!pair.exposed, !product.answers_question(pair.mutant, question), index));
+            continue;
+        };
+        for (next, branch) in product.step(pair, input)? {
+            tree.reach((sent + 1, next), Some((index, branch)));
+        }
+    }
+    let (hidden, _, end) = ends.into_iter().min().expect("the way was found in this mutant");
+    let step = |(branch, &input): (Option<Branch>, _)| {
+        branch.map_or(Step { input, choice: None }, |branch| product.beliefs.step(branch))
+    };
+    Ok(Way {
+        steps: tree.path(end).1.into_iter().zip(inputs).map(step).collect(),
+        exposes: !hidden,
+    })
+}
+
+pub struct Test {
+    pub fault: u32,
+    pub steps: Vec<Step>,
+    pub mutants: Vec<u32>,
+    /// Those of its mutants that it kills.
+    pub exposed: Vec<u32>,
+}
+
+/// One test for each distinct fault and input sequence, shortest first.
+pub fn tests(scenario: &Scenario, cases: &[Case]) -> Vec<Test> {
+    let mut tests: BTreeMap<_, Vec<Test>> = BTreeMap::new();
+    for (case, mutant) in cases.iter().zip(0..) {
+        for (fault, way) in case.ways() {
+            let inputs: Vec<u32> = way.steps.iter().map(|step| step.input).collect();
+            let alike = tests.entry((fault, inputs.len(), inputs)).or_default();
+            // Where a choice decides which inputs may follow, a test cannot do without it.
+            let merges = |test: &Test| {
+                scenario.unspecified == Unspecified::Ignored || test.steps == way.steps
+            };
+            let index = alike.iter().position(merges).unwrap_or_else(|| {
+                let (mutants, exposed) = Default::default();
+                alike.push(Test { fault, steps: way.steps.clone(), mutants, exposed });
+                alike.len() - 1
+            });
+            let test = &mut alike[index];
+            for (step, own) in test.steps.iter_mut().zip(&way.steps) {
+                step.choice.take_if(|choice| Some(&*choice) != own.choice.as_ref());
+            }
+            test.mutants.push(mutant);
+            test.exposed.extend(way.exposes.then_some(mutant));
+        }
+    }
+    tests.into_values().flatten().collect()
+}

@@ -1,0 +1,68 @@
+//! Shares a budget among many searches, of which most are easy and some have no end.
+
+use mutrig_sdk::{Limit, Result};
+
+use crate::{Budget, Job, Usage, parallel};
+
+/// What each search may do in the first round, and the factor from round to round.
+const FIRST_WORK: u64 = 2_000;
+const GROWTH: u64 = 8;
+/// The work of all rounds together, unless the job sets a limit on states.
+const TOTAL_WORK: u64 = 600_000_000;
+/// The items between two looks at what is left.
+const BATCH: usize = 128;
+
+/// Attempts every item with a small budget, and those that it did not settle with ever larger ones.
+/// A round may use half of the work that is left, so that some items are searched deeply even where
+/// all cannot be.
+///
+/// `attempt` says whether it settled the item. Each item is left with the limit that stopped it.
+pub fn rounds<T: Send>(
+    job: &Job,
+    stage: &str,
+    states: u64,
+    mut items: Vec<(T, &mut Option<Limit>)>,
+    attempt: impl Fn(&mut T, &Budget) -> Result<bool> + Sync,
+) -> Result<()> {
+    let threads = job.limits.threads;
+    let total = items.len() as u64;
+    let mut left = if job.limits.states.is_some() { u64::MAX } else { TOTAL_WORK };
+    let mut most = Usage { states, work: FIRST_WORK, bytes: job.limits.memory / threads as u64 };
+    let mut done = 0;
+    items.iter_mut().for_each(|(_, limit)| **limit = Some(Limit::States));
+
+    while !items.is_empty() && most.work <= left {
+        let first = most.work == FIRST_WORK;
+        let kept = left / 2;
+        let mut again = Vec::new();
+        for batch in items.chunks_mut(if first { 16 * BATCH } else { BATCH }) {
+            if !job.in_time()? {
+                items.into_iter().for_each(|(_, limit)| *limit = limit.and(Some(Limit::Time)));
+                return Ok(());
+            }
+            if !first && left < kept {
+                break;
+            }
+            job.progress(stage, done, Some(total));
+            let results = parallel::try_map(threads, batch, |(item, limit)| {
+                let budget = Budget::new(job, most);
+                let settled = attempt(item, &budget)?;
+                **limit = budget.limit()?.or(Some(Limit::States)).filter(|_| !settled);
+                Ok((!settled && budget.starved(), budget.spent()))
+            })?;
+            for (starved, spent) in results {
+                again.push(starved);
+                done += u64::from(!starved);
+                // The first round is owed to every item.
+                left = left.saturating_sub(if first { 0 } else { spent });
+            }
+        }
+        let mut again = again.into_iter();
+        items.retain(|_| again.next().unwrap_or(false));
+        if first {
+            fastrand::Rng::with_seed(job.limits.seed).shuffle(&mut items);
+        }
+        most.work = most.work.saturating_mul(GROWTH);
+    }
+    Ok(())
+}

@@ -1,0 +1,168 @@
+//! Runs the living mutants beside the test that is being written.
+
+use hashbrown::HashMap;
+use mutrig_sdk::Role;
+
+use crate::collections::sorted_set;
+use crate::steps::{BOOT, Beliefs, Branch, Graph};
+use crate::{Model, Mutant};
+
+/// The work of one step of a mutant, besides that of its moves.
+const STEP_WORK: u64 = 30;
+
+/// A mutant is in the states of the test's belief until it departs from the original, and costs
+/// nothing until then.
+pub struct Tracker<'a, S> {
+    pub work: u64,
+    mutants: &'a [Option<S>],
+    /// Whether each mutant is still to be killed by a test that others share.
+    living: Vec<bool>,
+    /// Living mutants, and some dead ones, by the input on which they may depart.
+    by_input: HashMap<u32, Vec<u32>>,
+    /// Those that may depart on any input.
+    by_any: Vec<u32>,
+    /// The states of those that have departed in this test. One that made another choice than the
+    /// test's has none.
+    departed: indexmap::IndexMap<u32, Vec<Box<[u8]>>, hashbrown::DefaultHashBuilder>,
+}
+
+impl<'a, S: Mutant> Tracker<'a, S> {
+    pub fn new(model: &impl Model, mutants: &'a [Option<S>], tracked: &[u32]) -> Self {
+        let (by_input, by_any, departed) = Default::default();
+        let living = vec![false; mutants.len()];
+        let mut tracker = Self { work: 0, mutants, living, by_input, by_any, departed };
+        let (roles, initial) = (&model.scenario().roles, model.initial());
+        // Where a silent action competes with inputs, any input can decide what is settled.
+        let silent = roles.contains(&Role::Silent);
+        for &index in tracked {
+            let mutant = tracker.mutant(index);
+            tracker.living[index as usize] = true;
+            let mut inputs = mutant.altered_actions();
+            if silent || inputs.iter().any(|&action| roles[action as usize] == Role::Output) {
+                tracker.by_any.push(index);
+                inputs.clear();
+            }
+            inputs.extend((mutant.initial() != initial).then_some(BOOT));
+            for input in inputs {
+                tracker.by_input.entry(input).or_default().push(index);
+            }
+        }
+        tracker
+    }
+
+    fn mutant(&self, index: u32) -> &'a S {
+        self.mutants[index as usize].as_ref().expect("only valid mutants are tracked")
+    }
+
+    pub fn is_living(&self, mutant: u32) -> bool {
+        self.living[mutant as usize]
+    }
+
+    /// Whether it lives, and has behaved like the original in this test.
+    pub fn is_with_original(&self, mutant: u32) -> bool {
+        self.is_living(mutant) && !self.departed.contains_key(&mutant)
+    }
+
+    pub fn begin_test(&mut self) {
+        self.departed.clear();
+    }
+
+    /// Sends an input from an expanded belief, and returns the mutants that it kills. `branches`
+    /// are the input's, and the test goes on with `taken`.
+    pub fn step<M: Model>(
+        &mut self,
+        beliefs: &Beliefs<M>,
+        belief: u32,
+        branches: &[Branch],
+        taken: Option<Branch>,
+    ) -> Vec<u32> {
+        let input = branches[0].input;
+        let mut departing = Vec::new();
+        let listed =
+            [(self.by_input.get_mut(&input), input == BOOT), (Some(&mut self.by_any), false)];
+        for (list, certain) in listed {
+            let Some(list) = list else { continue };
+            list.retain(|&mutant| self.living[mutant as usize]);
+            self.work += list.len() as u64;
+            let departs = |&mutant: &u32| {
+                certain || self.mutants[mutant as usize].iter().any(|m| differs(m, beliefs, belief))
+            };
+            departing.extend(list.iter().copied().filter(departs));
+        }
+        departing.retain(|mutant| !self.departed.contains_key(mutant));
+
+        let departing = sorted_set(departing).into_iter().map(|mutant| (mutant, None));
+        let departed = std::mem::take(&mut self.departed).into_iter();
+        let mut killed = Vec::new();
+        for (mutant, own) in departing.chain(departed.map(|(mutant, own)| (mutant, Some(own)))) {
+            let (mut graph, mut states) = self.graph(beliefs, belief, mutant, own.as_deref());
+            let edges: Vec<_> = states.drain(..).flat_map(|at| graph.answers(at, input)).collect();
+            self.work += STEP_WORK + graph.usage().work;
+            if edges.iter().any(|&edge| beliefs.rules_out(branches, &graph, edge)) {
+                self.living[mutant as usize] = false;
+                killed.push(mutant);
+            } else if let Some(taken) = taken {
+                let on = edges.iter().filter(|&&e| beliefs.allowing(&[taken], &graph, e).is_some());
+                let states = sorted_set(on.filter_map(|edge| edge.settled()));
+                let states: Vec<&[u8]> = states.iter().map(|&state| &graph.states[state]).collect();
+                if !beliefs.is(taken.to, &states) {
+                    self.departed.insert(mutant, states.into_iter().map(Box::from).collect());
+                }
+            }
+        }
+        killed
+    }
+
+    /// The inputs that would kill a mutant that is with the original at an expanded belief.
+    pub fn killing_inputs<M: Model>(
+        &mut self,
+        beliefs: &Beliefs<M>,
+        belief: u32,
+        mutant: u32,
+    ) -> Vec<u32> {
+        self.work += 1;
+        if !differs(self.mutant(mutant), beliefs, belief) {
+            return Vec::new();
+        }
+        let (mut graph, states) = self.graph(beliefs, belief, mutant, None);
+        let mut inputs: Vec<u32> = beliefs.branches(belief).iter().map(|at| at.input).collect();
+        for &state in &states {
+            inputs.extend(graph.expand(state).iter().map(|edge| edge.input));
+        }
+        let mut inputs = sorted_set(inputs);
+        self.work += STEP_WORK + graph.usage().work + 4 * inputs.len() as u64;
+        inputs.retain(|&input| {
+            let branches = beliefs.known_answers(belief, input);
+            states.iter().any(|&state| {
+                let edges = graph.answers(state, input);
+                edges.into_iter().any(|edge| beliefs.rules_out(&branches, &graph, edge))
+            })
+        });
+        inputs
+    }
+
+    /// A new graph of the mutant, and in it the mutant's own states or else the belief's.
+    fn graph<'b, M: Model>(
+        &self,
+        beliefs: &Beliefs<'b, M>,
+        belief: u32,
+        mutant: u32,
+        own: Option<&[Box<[u8]>]>,
+    ) -> (Graph<'b, S>, Vec<u32>)
+    where
+        'a: 'b,
+    {
+        let mut graph = Graph::new(self.mutant(mutant), &beliefs.graph.system.scenario().roles);
+        let states = match own {
+            Some(own) => own.iter().map(|state| graph.states.insert(state).0).collect(),
+            None => {
+                beliefs.sets[belief].iter().map(|&at| graph.import(&beliefs.graph, at)).collect()
+            }
+        };
+        (graph, states)
+    }
+}
+
+fn differs<M: Model>(mutant: &impl Mutant, beliefs: &Beliefs<M>, belief: u32) -> bool {
+    beliefs.footprint(belief).any(|state| mutant.differs(&beliefs.graph.states[state]))
+}

@@ -1,0 +1,67 @@
+//! Says what a correct target may show at each step.
+
+use mutrig_sdk::{Error, Event, Oracle, Reaction, Result, StateId, Value};
+
+use crate::collections::{Interner, sorted_set, with_key};
+use crate::steps::{BOOT, Graph, OFF};
+use crate::{Model, Question};
+
+pub fn oracle(model: impl Model + Send + 'static) -> Box<dyn Oracle> {
+    Box::new(Steps { model, states: Interner::default() })
+}
+
+/// Keeps only the states that it has handed out, since its caller remembers the answers.
+struct Steps<M> {
+    model: M,
+    states: Interner<u8>,
+}
+
+impl<M: Model> Steps<M> {
+    fn reactions(&mut self, from: Option<StateId>, input: u32) -> Result<Vec<Reaction>> {
+        let (graph, state) = expanded(&self.model, &self.states, from)?;
+        let edges = with_key(graph.edges(state), input, |edge| edge.input).iter();
+        let ends = sorted_set(edges.filter_map(|edge| Some((edge.outputs, edge.settled()?))));
+        let react = |(outputs, end)| Reaction {
+            observation: graph.observation(outputs, end),
+            state: StateId(self.states.insert(&graph.states[end]).0),
+        };
+        Ok(ends.into_iter().map(react).collect())
+    }
+}
+
+/// A graph in which just this state, or else the one before the boot, is expanded.
+fn expanded<'a, M: Model>(
+    model: &'a M,
+    states: &Interner<u8>,
+    from: Option<StateId>,
+) -> Result<(Graph<'a, M>, u32)> {
+    let mut graph = Graph::of(model);
+    let state = match from {
+        None => OFF,
+        Some(StateId(id)) if id < states.count() => graph.states.insert(&states[id]).0,
+        Some(StateId(id)) => return Err(Error::Protocol(format!("the oracle has no state {id}"))),
+    };
+    graph.expand_original(state)?;
+    Ok((graph, state))
+}
+
+impl<M: Model + Send> Oracle for Steps<M> {
+    fn boot(&mut self) -> Result<Vec<Reaction>> {
+        self.reactions(None, BOOT)
+    }
+
+    fn react(&mut self, state: StateId, input: &Event) -> Result<Vec<Reaction>> {
+        self.reactions(Some(state), input.action)
+    }
+
+    fn inputs(&mut self, state: StateId) -> Result<Vec<Event>> {
+        let (graph, state) = expanded(&self.model, &self.states, Some(state))?;
+        let inputs = sorted_set(graph.edges(state).iter().map(|edge| edge.input));
+        Ok(inputs.into_iter().map(Event::plain).collect())
+    }
+
+    fn faults_shown(&mut self, values: &[Value]) -> Result<Vec<Option<bool>>> {
+        let shown = |question| self.model.shown(values, question);
+        Ok(Question::of_faults(self.model.scenario()).into_iter().map(shown).collect())
+    }
+}

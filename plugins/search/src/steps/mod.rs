@@ -1,0 +1,36 @@
+//! From a system's moves to the steps of a test, as `docs/verdicts.md` defines them.
+//!
+//! - `graph`: the settled states of one system, and its answers to each input.
+//! - `settle` and `retrace`: the outputs and silent actions inside a step.
+//! - `beliefs`: what a tester knows of a correct target after what it has observed.
+//! - `product`: a mutant beside those beliefs.
+//!
+//! All are built lazily. The boot is treated as the one input of a state that comes before all
+//! others.
+
+mod beliefs;
+mod graph;
+mod product;
+mod retrace;
+mod settle;
+
+pub use beliefs::{Beliefs, Branch};
+pub use graph::{Edge, End, Graph};
+pub use product::{Pair, Product};
+
+use mutrig_sdk::Observation;
+
+/// The state, and the belief, before the boot.
+pub const OFF: u32 = 0;
+/// The only input that [`OFF`] enables.
+pub const BOOT: u32 = u32::MAX;
+/// The empty sequence of outputs.
+pub const SILENCE: u32 = 0;
+
+/// A step of a test. The first step of every test is the boot.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Step {
+    pub input: u32,
+    /// What the target must show for the test to go on, where the model allows it a choice.
+    pub choice: Option<Box<Observation>>,
+}

@@ -1,0 +1,84 @@
+//! A mutant that is tested against the original.
+
+use mutrig_sdk::{Result, Unspecified};
+
+use super::{Beliefs, Branch, End, Graph, OFF};
+use crate::collections::sorted_set;
+use crate::{Model, Question, System, Usage};
+
+/// Where the mutant is, and where the tester believes a correct target to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Pair {
+    pub mutant: End,
+    pub belief: u32,
+    /// The mutant has shown what the model rules out. From then on the belief holds every state
+    /// that a correct target may be in.
+    pub exposed: bool,
+}
+
+impl Pair {
+    pub const OFF: Self = Self { mutant: End::Settled(OFF), belief: OFF, exposed: false };
+}
+
+pub struct Product<'a, M, S> {
+    pub beliefs: Beliefs<'a, M>,
+    pub mutant: Graph<'a, S>,
+    work: u64,
+}
+
+impl<'a, M: Model, S: System> Product<'a, M, S> {
+    pub fn new(model: &'a M, mutant: &'a S) -> Self {
+        let mutant = Graph::new(mutant, &model.scenario().roles);
+        Self { beliefs: Beliefs::new(model), mutant, work: 0 }
+    }
+
+    /// The inputs that either side enables. Both ignore the others.
+    pub fn inputs(&mut self, pair: Pair) -> Result<Vec<u32>> {
+        let original = self.beliefs.expand(pair.belief)?.iter().map(|branch| branch.input);
+        let edges = match pair.mutant {
+            End::Settled(state) => self.mutant.expand(state),
+            End::Hung | End::Lost => &[],
+        };
+        Ok(sorted_set(original.chain(edges.iter().map(|edge| edge.input))))
+    }
+
+    /// Where the input can lead, if it may be sent, each with the branch that a correct target
+    /// would take to look the same.
+    pub fn step(&mut self, pair: Pair, input: u32) -> Result<Vec<(Pair, Option<Branch>)>> {
+        let End::Settled(state) = pair.mutant else { return Ok(vec![(pair, None)]) };
+        let edges = self.mutant.answers(state, input);
+        self.work += 6 * edges.len() as u64;
+        let edges = edges.into_iter().filter(|edge| edge.end != End::Lost);
+        let free = self.beliefs.graph.system.scenario().unspecified == Unspecified::Free;
+        if pair.exposed && !free {
+            return Ok(edges.map(|edge| (Pair { mutant: edge.end, ..pair }, None)).collect());
+        }
+
+        let branches = self.beliefs.answers(pair.belief, input)?;
+        if !branches[0].sendable {
+            return Ok(Vec::new());
+        }
+        let mut pairs = Vec::new();
+        for edge in edges {
+            let branch = self.beliefs.allowing(&branches, &self.mutant, edge);
+            let branch = branch.filter(|_| !pair.exposed);
+            let belief = match branch {
+                Some(branch) => branch.to,
+                None if free => self.beliefs.union(&branches),
+                None => OFF,
+            };
+            pairs.push((Pair { mutant: edge.end, belief, exposed: branch.is_none() }, branch));
+        }
+        Ok(pairs)
+    }
+
+    pub fn answers_question(&mut self, mutant: End, question: Question) -> bool {
+        matches!(mutant, End::Settled(state) if self.mutant.answers_question(state, question))
+    }
+
+    /// With this many pairs stored.
+    pub fn usage(&self, pairs: u32) -> Usage {
+        let own = Usage { states: pairs.into(), work: self.work, bytes: 96 * u64::from(pairs) };
+        own + self.beliefs.usage() + self.mutant.usage()
+    }
+}
