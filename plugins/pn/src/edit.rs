@@ -81,7 +81,7 @@ pub(crate) fn replace_read_arcs(transition: &mut Transition) {
     }
 }
 
-fn set_arc(transition: &mut Transition, place: PlaceId, kind: ArcKind, weight: u32) {
+pub(crate) fn set_arc(transition: &mut Transition, place: PlaceId, kind: ArcKind, weight: u32) {
     let arcs = &mut transition.arcs;
     match arcs.iter_mut().find(|arc| arc.place == place && arc.kind == kind) {
         Some(arc) => arc.weight = weight,

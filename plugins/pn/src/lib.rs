@@ -1,5 +1,6 @@
 //! Petri nets for mutrig: their files, their mutants and their behaviour.
 
+mod behaviour;
 pub mod edit;
 mod format;
 mod model;

@@ -1,0 +1,90 @@
+//! A marking as a string of bytes, which holds any number of tokens.
+//!
+//! Each place has one byte. Where that is [`LARGE`], the count follows after all those bytes, in
+//! the order of the places.
+
+use mutrig_sdk::views::net::PlaceId;
+
+use super::rule::Rule;
+
+const LARGE: u8 = u8::MAX;
+
+#[derive(Clone, Copy)]
+pub struct Marking<'a> {
+    small: &'a [u8],
+    large: &'a [[u8; 8]],
+}
+
+impl<'a> Marking<'a> {
+    #[inline]
+    pub fn read(state: &'a [u8], places: usize) -> Self {
+        let (small, large) = state.split_at(places);
+        Self { small, large: large.as_chunks().0 }
+    }
+
+    pub fn write(counts: &[i64], bytes: &mut Vec<u8>) {
+        bytes.extend(counts.iter().map(|&count| count.min(LARGE.into()) as u8));
+        let large = counts.iter().filter(|&&count| count >= LARGE.into());
+        bytes.extend(large.flat_map(|count| count.to_le_bytes()));
+    }
+
+    pub fn bytes(counts: &[i64]) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        Self::write(counts, &mut bytes);
+        bytes
+    }
+
+    #[inline]
+    pub fn count(self, place: PlaceId) -> i64 {
+        match self.small[place as usize] {
+            LARGE => self.large_count(place),
+            count => count.into(),
+        }
+    }
+
+    #[cold]
+    fn large_count(self, place: PlaceId) -> i64 {
+        let before = self.small[..place as usize].iter().filter(|&&byte| byte == LARGE).count();
+        i64::from_le_bytes(self.large[before])
+    }
+
+    pub fn counts(self) -> impl Iterator<Item = i64> {
+        let mut large = self.large.iter().map(|bytes| i64::from_le_bytes(*bytes));
+        self.small.iter().map(move |&byte| match byte {
+            LARGE => large.next().expect("each large count is written"),
+            count => count.into(),
+        })
+    }
+
+    /// The places that have tokens.
+    #[inline]
+    pub fn marked(self) -> impl Iterator<Item = usize> {
+        self.small.iter().enumerate().filter(|(_, byte)| **byte > 0).map(|(place, _)| place)
+    }
+
+    /// Appends the marking after a rule that it allows.
+    #[inline]
+    pub fn fire(self, rule: &Rule, bytes: &mut Vec<u8>) {
+        let start = bytes.len();
+        bytes.extend_from_slice(self.small);
+        bytes.extend_from_slice(self.large.as_flattened());
+        for link in rule.changes() {
+            let byte = &mut bytes[start + link.place as usize];
+            let count = link.after((*byte).into());
+            if *byte == LARGE || count >= LARGE.into() {
+                bytes.truncate(start);
+                return self.fire_large(rule, bytes);
+            }
+            *byte = count as u8;
+        }
+    }
+
+    #[cold]
+    fn fire_large(self, rule: &Rule, bytes: &mut Vec<u8>) {
+        let mut counts: Vec<i64> = self.counts().collect();
+        for link in rule.changes() {
+            counts[link.place as usize] = link.after(counts[link.place as usize]);
+        }
+        Self::write(&counts, bytes);
+    }
+}

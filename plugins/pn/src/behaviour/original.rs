@@ -1,0 +1,188 @@
+//! The net itself, as one scenario drives and watches it.
+
+use std::sync::Arc;
+
+use mutrig_sdk::views::net::{Edit, Net, PlaceId};
+use mutrig_sdk::{CheckReport, Message, Position, Result, Scenario, Signature, Value};
+use mutrig_search::{Model, Moves, Question, System};
+use mutrig_vdm::{Formula, Interval, MAX_VALUE, Scope, quote};
+
+use super::Compiled;
+use super::marking::Marking;
+use super::rule::{Link, Rule, Rules};
+use super::variant::Variant;
+
+pub struct Original {
+    compiled: Arc<Compiled>,
+    pub scenario: Scenario,
+    /// One for each of the scenario's faults.
+    pub faults: Vec<Fault>,
+    /// For each place, whether the scenario observes it.
+    pub observed: Vec<bool>,
+    /// The questions that no marking of the net answers, settled or not.
+    pub avoided: Vec<Question>,
+    observes_all: bool,
+}
+
+pub struct Fault {
+    /// False for a deadlock, which is a question of its own.
+    pub formula: Formula,
+    pub places: Vec<PlaceId>,
+}
+
+impl Fault {
+    /// Whether the marking is at fault.
+    #[inline]
+    pub fn holds(&self, count: impl Fn(PlaceId) -> i64) -> bool {
+        if self.places.iter().all(|&place| count(place) <= MAX_VALUE) {
+            return self.formula.holds(&count);
+        }
+        self.may_hold(|place| Interval::exactly(count(place).into()))
+    }
+
+    pub fn may_hold(&self, counts: impl Fn(PlaceId) -> Interval) -> bool {
+        self.formula.judge(&counts) != Some(false)
+    }
+}
+
+impl Original {
+    pub(super) fn new(compiled: Arc<Compiled>, scenario: &Scenario) -> Result<Self> {
+        let places = || compiled.net.places.iter().zip(0..);
+        let names = places().map(|(place, index)| (place.name.as_str(), index));
+        let scope: Scope = names.chain(places().map(|(it, index)| (&*it.id, index))).collect();
+        let mut faults = Vec::new();
+        for (fault, question) in scenario.faults.iter().zip(Question::of_faults(scenario)) {
+            let formula = match question {
+                Question::Deadlock => Formula::Any(Vec::new()),
+                Question::Fault(_) => Formula::parse(&fault.when, &scope)?,
+            };
+            faults.push(Fault { places: formula.variables(), formula });
+        }
+        let mut observed = vec![false; compiled.net.places.len()];
+        scenario.observed.iter().for_each(|&place| observed[place as usize] = true);
+        let (scenario, observes_all) = (scenario.clone(), !observed.contains(&false));
+        Ok(Self { compiled, scenario, faults, observed, avoided: Vec::new(), observes_all })
+    }
+
+    /// Takes note of a search of all markings for the scenario's faults.
+    pub fn learn(&mut self, report: &CheckReport) {
+        let reached = |fault| report.violations.iter().any(|it| it.fault == Some(fault));
+        let questions = Question::of_faults(&self.scenario).into_iter().zip(0..);
+        let avoided = questions.filter(|&(_, fault)| report.complete && !reached(fault));
+        self.avoided = avoided.map(|(question, _)| question).collect();
+    }
+
+    pub fn net(&self) -> &Net {
+        &self.compiled.net
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.compiled.rules
+    }
+
+    #[inline]
+    pub fn marking<'a>(&self, state: &'a [u8]) -> Marking<'a> {
+        Marking::read(state, self.observed.len())
+    }
+
+    /// The net as a mutant with no edits.
+    pub fn unchanged(&self) -> Variant<'_> {
+        Variant::new(self, &[])
+    }
+
+    /// Whether a marking within the intervals has no move, if they tell.
+    fn is_dead(&self, counts: &[Interval]) -> Option<bool> {
+        let range = |link: &Link| {
+            let Interval { low, high } = counts[link.place as usize];
+            (low.unwrap_or(0), high.unwrap_or(super::rule::ENDLESS.into()))
+        };
+        let always = |link| range(link).0 >= link.least.into() && range(link).1 <= link.most.into();
+        let never = |link| range(link).1 < link.least.into() || range(link).0 > link.most.into();
+        let rules: &[Rule] = &self.rules().all;
+        if rules.iter().any(|rule| rule.links.iter().all(always)) {
+            return Some(false);
+        }
+        rules.iter().all(|rule| rule.links.iter().any(never)).then_some(true)
+    }
+}
+
+impl System for Original {
+    fn initial(&self) -> Vec<u8> {
+        self.unchanged().initial()
+    }
+
+    fn moves(&self, state: &[u8], moves: &mut Moves) {
+        self.unchanged().moves(state, moves);
+    }
+
+    fn at_fault(&self, state: &[u8], fault: u32) -> bool {
+        self.faults[fault as usize].holds(|place| self.marking(state).count(place))
+    }
+
+    fn pumped(&self, earlier: &[u8], later: &[u8], transitions: &[u32]) -> Vec<u32> {
+        self.unchanged().pumped(earlier, later, transitions)
+    }
+}
+
+impl Model for Original {
+    type Mutant<'a> = Variant<'a>;
+
+    fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    fn signature(&self) -> &Signature {
+        &self.compiled.signature
+    }
+
+    fn position(&self) -> &Position {
+        &self.compiled.position
+    }
+
+    fn transitions(&self) -> usize {
+        self.net().transitions.len()
+    }
+
+    fn value(&self, state: &[u8], place: u32) -> Value {
+        Value::Int(self.marking(state).count(place))
+    }
+
+    fn alike(&self, one: &[u8], other: &[u8]) -> bool {
+        if self.observes_all {
+            return one == other;
+        }
+        let (one, other) = (self.marking(one), self.marking(other));
+        self.scenario.observed.iter().all(|&place| one.count(place) == other.count(place))
+    }
+
+    fn describe(&self, state: &[u8]) -> String {
+        let places = self.net().places.iter().zip(self.marking(state).counts());
+        let marked = places.filter(|&(_, count)| count > 0);
+        let parts: Vec<_> =
+            marked.map(|(it, count)| format!("{} = {count}", quote(&it.name))).collect();
+        if parts.is_empty() { "no tokens".into() } else { parts.join(", ") }
+    }
+
+    fn shown(&self, values: &[Value], question: Question) -> Option<bool> {
+        let mut counts = vec![Interval::at_least(0); self.observed.len()];
+        for (&place, value) in self.scenario.observed.iter().zip(values) {
+            counts[place as usize] = match *value {
+                Value::Int(count) => Interval::exactly(count.into()),
+                Value::Bool(false) => Interval::exactly(0),
+                Value::Bool(true) => Interval::at_least(1),
+                Value::Text(_) => continue,
+            };
+        }
+        match question {
+            Question::Deadlock => self.is_dead(&counts),
+            Question::Fault(fault) => {
+                self.faults[fault as usize].formula.judge(&|place| counts[place as usize])
+            }
+        }
+    }
+
+    fn mutant(&self, edits: &Message) -> Result<Option<Variant<'_>>> {
+        let edits: Vec<Edit> = edits.decode()?;
+        Ok(crate::edit::validate(self.net(), &edits).ok().map(|()| Variant::new(self, &edits)))
+    }
+}

@@ -1,0 +1,72 @@
+//! Where each place's count lies in a packed marking.
+
+use mutrig_sdk::views::net::PlaceId;
+
+/// A field never spans two words, and later places lie in higher bits.
+pub struct Layout {
+    pub fields: Vec<Field>,
+    pub words: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub word: usize,
+    pub shift: u32,
+    /// The largest count that fits, which has all its bits set.
+    pub most: u64,
+}
+
+impl Field {
+    pub fn mask(self) -> u64 {
+        self.most << self.shift
+    }
+}
+
+/// The bits that a count needs.
+pub fn width(count: i64) -> u32 {
+    count.max(1).ilog2() + 1
+}
+
+impl Layout {
+    /// Gives each place at least its width. Unless the net seems safe, the narrow ones share the
+    /// bits that would go unused.
+    pub fn new(widths: &[u32]) -> Self {
+        let tight = Self::at_least(widths, 1);
+        let widest = widths.iter().copied().max().filter(|&widest| widest > 1);
+        let floors = 2..=widest.map_or(0, |widest| (widest + 4).min(62));
+        let roomy = floors.map(|floor| Self::at_least(widths, floor));
+        roomy.take_while(|layout| layout.words == tight.words).last().unwrap_or(tight)
+    }
+
+    fn at_least(widths: &[u32], floor: u32) -> Self {
+        let (mut word, mut used) = (0, 0);
+        let place = |&width: &u32| {
+            let width = width.max(floor);
+            if used + width > u64::BITS {
+                (word, used) = (word + 1, 0);
+            }
+            used += width;
+            Field { word, shift: used - width, most: (1 << width) - 1 }
+        };
+        let fields = widths.iter().map(place).collect();
+        Self { fields, words: word + 1 }
+    }
+
+    pub fn pack(&self, counts: &[i64]) -> Vec<u64> {
+        let mut state = vec![0; self.words];
+        for (field, &count) in self.fields.iter().zip(counts) {
+            state[field.word] |= (count as u64) << field.shift;
+        }
+        state
+    }
+
+    #[inline]
+    pub fn count(&self, state: &[u64], place: PlaceId) -> i64 {
+        let field = self.fields[place as usize];
+        (state[field.word] >> field.shift & field.most) as i64
+    }
+
+    pub fn unpack(&self, state: &[u64]) -> Vec<i64> {
+        (0..self.fields.len() as u32).map(|place| self.count(state, place)).collect()
+    }
+}

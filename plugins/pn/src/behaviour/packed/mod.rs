@@ -1,0 +1,86 @@
+//! Checks every interleaving of a net, with each place in as few bits as it needs.
+//!
+//! No bounds are known beforehand. When a count does not fit, the search starts again with wider
+//! fields.
+
+mod layout;
+mod space;
+
+use mutrig_sdk::{CheckReport, Result};
+use mutrig_search::explore::{Exploration, Outcome, explore};
+use mutrig_search::{Growth, Job, Question};
+
+use super::marking::Marking;
+use super::original::Original;
+use layout::{Layout, width};
+use space::Packed;
+
+/// Once restarts have thrown away this many states, all fields grow together.
+const MOST_WASTE: u64 = 200_000;
+
+/// Stores at most `states` states.
+pub fn check(original: &Original, full: bool, states: u64, job: &Job) -> Result<CheckReport> {
+    let questions = Question::of_check(&original.scenario);
+    let mut growth = Growth::new(original, states, job);
+    let mut widths: Vec<u32> =
+        original.unchanged().initial_counts().into_iter().map(width).collect();
+    let mut waste = 0;
+    loop {
+        let layout = Layout::new(&widths);
+        let most = |states| growth.most_states(states);
+        let outcome = match layout.words {
+            1 => explore(&Packed::<1>::new(original, &layout), &questions, full, job, most),
+            2 => explore(&Packed::<2>::new(original, &layout), &questions, full, job, most),
+            3 => explore(&Packed::<3>::new(original, &layout), &questions, full, job, most),
+            4 => explore(&Packed::<4>::new(original, &layout), &questions, full, job, most),
+            _ => explore(&Packed::<0>::new(original, &layout), &questions, full, job, most),
+        };
+        match outcome? {
+            Outcome::Explored(exploration) => {
+                let mut report = report(original, &layout, exploration);
+                growth.conclude(&mut report);
+                return Ok(report);
+            }
+            Outcome::Overflow { state, stored } => {
+                waste += stored + widths.len() as u64;
+                widen(original, &layout.unpack(&state), &mut widths, waste > MOST_WASTE);
+            }
+        }
+    }
+}
+
+/// Makes room for every marking that may follow this one.
+fn widen(original: &Original, counts: &[i64], widths: &mut [u32], together: bool) {
+    let count = |place| counts[place as usize];
+    let enabled = original.rules().all.iter().filter(|rule| rule.allows(count));
+    let mut floor = 1;
+    for link in enabled.flat_map(|rule| rule.changes()) {
+        let (needed, own) =
+            (width(link.after(count(link.place))), &mut widths[link.place as usize]);
+        if needed > *own {
+            *own = (needed + needed / 4).min(63);
+            floor = floor.max(*own);
+        }
+    }
+    if together {
+        widths.iter_mut().for_each(|width| *width = floor.max(*width));
+    }
+}
+
+fn report(original: &Original, layout: &Layout, exploration: Exploration) -> CheckReport {
+    let Exploration { states, edges, limit, ways } = exploration;
+    let violations = ways.into_iter().enumerate().filter_map(|(index, way)| {
+        let way = way?;
+        let end = Marking::bytes(&layout.unpack(&way.end));
+        Some(Question::violation(original, index, &way.actions, &end))
+    });
+    let violations = violations.collect();
+    CheckReport {
+        states,
+        edges,
+        complete: limit.is_none(),
+        limit,
+        unbounded: Vec::new(),
+        violations,
+    }
+}

@@ -1,0 +1,124 @@
+//! Transitions, with all their arcs to one place folded into one link.
+
+use mutrig_sdk::views::net::{ActionId, ArcKind, Net, PlaceId, Transition, TransitionId};
+
+/// More tokens than any search can gather.
+pub const ENDLESS: i64 = 1 << 62;
+
+/// What a transition asks of one place, and does to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Link {
+    pub place: PlaceId,
+    pub least: i64,
+    pub most: i64,
+    /// It empties the place before it adds `delta`.
+    pub clears: bool,
+    pub delta: i64,
+}
+
+impl Link {
+    /// The link of a transition that has no arc with the place.
+    pub fn none(place: PlaceId) -> Self {
+        Self { place, least: 0, most: ENDLESS, clears: false, delta: 0 }
+    }
+
+    #[inline]
+    pub fn allows(&self, count: i64) -> bool {
+        self.least <= count && count <= self.most
+    }
+
+    #[inline]
+    pub fn after(&self, count: i64) -> i64 {
+        if self.clears { self.delta } else { count + self.delta }
+    }
+
+    /// Whether too many tokens keep the transition from firing.
+    pub fn is_capped(&self) -> bool {
+        self.most < ENDLESS
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rule {
+    pub action: ActionId,
+    /// In the order of their places.
+    pub links: Box<[Link]>,
+}
+
+impl Rule {
+    pub fn of(net: &Net, transition: &Transition) -> Self {
+        let mut arcs = transition.arcs.clone();
+        arcs.sort_unstable_by_key(|arc| arc.place);
+        let links = arcs.chunk_by(|a, b| a.place == b.place).map(|arcs| {
+            let weight = |kind| arcs.iter().find(|arc| arc.kind == kind).map(|arc| arc.weight);
+            let count = |kind| weight(kind).map_or(0, i64::from);
+            let (place, clears) = (arcs[0].place, weight(ArcKind::Reset).is_some());
+            let delta = count(ArcKind::Output) - if clears { 0 } else { count(ArcKind::Input) };
+            let room = match net.places[place as usize].capacity.map(i64::from) {
+                Some(capacity) if delta > capacity => -1,
+                Some(capacity) if delta > 0 && !clears => capacity - delta,
+                _ => ENDLESS,
+            };
+            let most = weight(ArcKind::Inhibitor).map_or(room, |it| room.min(i64::from(it) - 1));
+            let least = count(ArcKind::Input).max(count(ArcKind::Read));
+            Link { place, least, most, clears, delta }
+        });
+        Self { action: transition.action, links: links.collect() }
+    }
+
+    /// Whether it can fire, priorities apart.
+    #[inline]
+    pub fn allows(&self, count: impl Fn(PlaceId) -> i64) -> bool {
+        self.links.iter().all(|link| link.allows(count(link.place)))
+    }
+
+    /// The links that can change their place.
+    pub fn changes(&self) -> impl Iterator<Item = &Link> + Clone {
+        self.links.iter().filter(|link| link.clears || link.delta != 0)
+    }
+
+    pub fn link(&self, place: PlaceId) -> Link {
+        let index = self.links.binary_search_by_key(&place, |link| link.place);
+        index.map_or(Link::none(place), |index| self.links[index])
+    }
+
+    /// The two rules' links, wherever they are not the same.
+    pub fn differences(&self, other: &Self) -> impl Iterator<Item = (Link, Link)> {
+        let own = self.links.iter().map(|link| (*link, other.link(link.place)));
+        let others = other.links.iter().map(|link| (self.link(link.place), *link));
+        let added = others.filter(|(own, _)| *own == Link::none(own.place));
+        own.chain(added).filter(|(own, other)| own != other)
+    }
+}
+
+/// A net's rules, filed so that a marking tries only a few.
+pub struct Rules {
+    pub all: Vec<Rule>,
+    /// For each place, the transitions that are tried when it has tokens.
+    pub keyed: Vec<Vec<TransitionId>>,
+    /// Those that need no token.
+    pub unkeyed: Vec<TransitionId>,
+    pub prioritised: bool,
+}
+
+impl Rules {
+    pub fn of(net: &Net) -> Self {
+        let all: Vec<Rule> = net.transitions.iter().map(|it| Rule::of(net, it)).collect();
+        let mut needers = vec![0; net.places.len()];
+        for link in all.iter().flat_map(|rule| &rule.links) {
+            needers[link.place as usize] += u32::from(link.least > 0);
+        }
+        let (mut keyed, mut unkeyed) = (vec![Vec::new(); net.places.len()], Vec::new());
+        for (transition, rule) in (0..).zip(&all) {
+            let needed = rule.links.iter().filter(|link| link.least > 0);
+            // A place that starts empty and that few need is likely to be empty most of the time.
+            let rank = |&place: &usize| (net.places[place].tokens > 0, needers[place]);
+            match needed.map(|link| link.place as usize).min_by_key(rank) {
+                Some(place) => keyed[place].push(transition),
+                None => unkeyed.push(transition),
+            }
+        }
+        let prioritised = net.transitions.iter().any(|it| !it.yields_to.is_empty());
+        Self { all, keyed, unkeyed, prioritised }
+    }
+}
