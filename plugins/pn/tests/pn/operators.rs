@@ -45,8 +45,11 @@ fn dropping_a_pair_of_arcs_removes_both() {
     assert_eq!(&LIFT[forgotten.span.start as usize..forgotten.span.end as usize], "closed");
 }
 
+/// A transition's action, and what becomes of each marking.
+type Firings = (u32, Vec<Option<Marking>>);
+
 /// What the net does in every marking of up to four tokens a place.
-fn effect(net: &Net) -> (Marking, Vec<(u32, Vec<Option<Marking>>)>) {
+fn effect(net: &Net) -> (Marking, Vec<Firings>) {
     let markings = net.places.iter().fold(vec![Vec::new()], |markings, place| {
         let counts = 0..=place.capacity.unwrap_or(4);
         counts.flat_map(|n| markings.iter().map(move |it| [&it[..], &[n]].concat())).collect()
