@@ -110,7 +110,7 @@ impl Target for Board {
 
     fn observe(&mut self) -> target::Result<target::Observation> {
         let outcome = Outcome::Settled(vec![target::Value::Int((self.state / 2).into())]);
-        Ok(target::Observation { outputs: Vec::new(), outcome })
+        Ok(target::Observation { outputs: Vec::new(), outcome, samples: Vec::new() })
     }
 
     fn snapshots(&mut self) -> Option<&mut dyn Snapshots> {

@@ -1,5 +1,6 @@
 //! The few operations that every debug target is built on.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -24,6 +25,9 @@ pub trait Adapter {
 ///
 /// Round trips are what a step costs, so a port may hold back writes and changes of breakpoints
 /// until the next call that needs an answer, and report their errors there.
+///
+/// Each optional ability that a campaign needs is tried once, after a reset and before the first
+/// test. [`PortError::Unable`] then refuses the campaign.
 pub trait DebugPort {
     fn may_be_physical(&self) -> bool;
 
@@ -44,8 +48,18 @@ pub trait DebugPort {
     }
 
     /// Restarts the core and halts it before its first instruction, with the same breakpoints
-    /// armed. After a transient error it first connects again.
+    /// and watchpoints armed. After a transient error it first connects again. It is as cold as
+    /// power-on, except on a target that may be physical, where the RAM stays as it is.
     fn reset(&mut self) -> PortResult<()>;
+
+    /// Like `reset`, but the RAM stays as it is.
+    fn warm_reset(&mut self) -> PortResult<()> {
+        if self.may_be_physical() {
+            self.reset()
+        } else {
+            Err(PortError::unable("reset and keep its RAM"))
+        }
+    }
 
     /// Fills each buffer from its address, in as few round trips as it can.
     fn read(&mut self, reads: &mut [(u64, &mut [u8])]) -> PortResult<()>;
@@ -63,9 +77,27 @@ pub trait DebugPort {
     /// Runs one instruction, and gives [`Stop::Paused`] unless the core crashed.
     fn step(&mut self) -> PortResult<Stop>;
 
+    /// Like `resume`, for a span of the target's own time, which stands still while the core is
+    /// halted. Takes from `span` what has passed, and gives [`Stop::Paused`] when none is left.
+    fn run_for(&mut self, _span: &mut Duration) -> PortResult<Stop> {
+        Err(PortError::unable("measure its own time"))
+    }
+
+    /// Makes an external interrupt pending, by its number in the NVIC, and changes nothing else.
+    fn pend_interrupt(&mut self, _number: u32) -> PortResult<()> {
+        Err(PortError::unable("raise an interrupt"))
+    }
+
+    /// Makes these sorted, disjoint ranges the only ones in which a write by the firmware gives
+    /// [`Stop::Watched`], in `resume`, `run_for` and `step`. A port may watch more than is asked.
+    /// It is [`PortError::Unable`] at once if they do not fit.
+    fn watch(&mut self, _ranges: &[Range<u64>]) -> PortResult<()> {
+        Err(PortError::unable("watch writes"))
+    }
+
     /// Lets the core run with nothing armed, and returns at once. Only `halt` may follow.
     fn release(&mut self) -> PortResult<()> {
-        Err(Error::Fatal("this kind of target cannot run the firmware unwatched".into()).into())
+        Err(PortError::unable("run the firmware unwatched"))
     }
 
     /// Halts a core that was released.
@@ -87,12 +119,19 @@ pub trait DebugPort {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Register {
     Pc,
-    /// A general register by its DWARF number.
+    /// A register by its DWARF number. Besides the general ones, calls keep the floating-point
+    /// registers that the core has: 64 to 95 on Cortex-M (`s0` on), 32 to 63 on RISC-V, and the
+    /// lower halves of 17 to 32 on x86-64 (`xmm0` on) and of 64 to 95 on AArch64. Traps are explained
+    /// by RISC-V's `mtvec`, `mepc` and `mcause`, whose numbers are 4096 above those of the CSRs.
     Dwarf(u16),
     /// xPSR on Cortex-M, and the flags on a host.
     Status,
     /// The process stack pointer of a Cortex-M, which some stubs hide.
     ProcessStack,
+    /// FPSCR, `fcsr`, MXCSR or FPSR.
+    FloatStatus,
+    /// The upper half of a host's 128-bit register, by its DWARF number.
+    UpperHalf(u16),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -101,6 +140,9 @@ pub enum Stop {
     Breakpoint(u64),
     /// The time ran out or the step is done, and the core is halted at this address.
     Paused(u64),
+    /// The core has just written to a watched range, and is halted at this address. A breakpoint
+    /// there has yet to be reported.
+    Watched(u64),
     /// The firmware cannot go on: a lock-up, a `bkpt` of its own, a signal or an exit.
     Crashed { cause: String, pc: Option<u64> },
 }
@@ -114,8 +156,17 @@ pub enum PortError {
     NoMemory(u64),
     #[error("the target does not show the register {0:?}")]
     NoRegister(Register),
+    /// The text completes "cannot".
+    #[error("this target cannot {0}")]
+    Unable(String),
     #[error(transparent)]
     Rig(#[from] Error),
+}
+
+impl PortError {
+    pub fn unable(what: impl Into<String>) -> Self {
+        Self::Unable(what.into())
+    }
 }
 
 /// For work in which missing memory or a missing register is the rig's failure too.

@@ -12,11 +12,16 @@ use crate::plan::Plan;
 use crate::session::Session;
 
 /// Reads the ELF file that `elf` names and resolves every binding in it. Starts nothing.
+/// `reset` is that key of `[target]`.
 pub fn rig(
     elf: Item,
+    reset: Option<Item>,
     bindings: &Bindings,
     adapter: impl Adapter + 'static,
 ) -> Result<Box<dyn Rig>> {
+    if let Some(reset) = reset {
+        reset.choice(&[("cold", ())])?;
+    }
     let campaign = elf.at.file.clone();
     let firmware = Firmware::read(&elf.path()?, Path::new(&*campaign))?;
     Ok(Box::new(DebugRig {

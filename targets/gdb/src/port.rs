@@ -13,6 +13,13 @@ pub trait Host {
 
     fn core(&mut self) -> &mut Core;
     fn reset(&mut self) -> PortResult<()>;
+    fn warm_reset(&mut self) -> PortResult<()> {
+        if Self::MAY_BE_PHYSICAL {
+            self.reset()
+        } else {
+            Err(PortError::unable("reset and keep its RAM"))
+        }
+    }
     /// Makes the host fit for a reset, after the program has ended or the connection has broken.
     fn revive(&mut self) -> PortResult<()>;
     /// Finds out why the connection broke.
@@ -108,6 +115,11 @@ impl<H: Host + 'static> DebugPort for Port<H> {
     fn reset(&mut self) -> PortResult<()> {
         self.revive()?;
         self.host.reset().map_err(|error| self.note(error))
+    }
+
+    fn warm_reset(&mut self) -> PortResult<()> {
+        self.revive()?;
+        self.host.warm_reset().map_err(|error| self.note(error))
     }
 
     fn read(&mut self, reads: &mut [(u64, &mut [u8])]) -> PortResult<()> {

@@ -26,9 +26,10 @@ const AT_ENTRY: u64 = 9;
 
 pub fn prepare(mut table: Table, bindings: &Bindings) -> Result<Box<dyn Rig>> {
     let elf = table.take("program").map_or_else(|| table.require("elf"), Ok)?;
+    let reset = table.take("reset");
     let process = Process::read(&mut table)?;
     table.finish()?;
-    mutrig_debug::rig(elf, bindings, process)
+    mutrig_debug::rig(elf, reset, bindings, process)
 }
 
 #[derive(Clone, Debug, Default)]
@@ -41,8 +42,6 @@ pub struct Process {
 impl Process {
     /// Takes the keys from a `[target]` table, all but `elf`.
     pub fn read(table: &mut Table) -> Result<Self> {
-        // A restart is the only reset that a program has, and it is cold.
-        table.get("reset", |item| item.choice(&[("cold", ())]))?;
         Ok(Self {
             at: table.at.clone(),
             command: table.get("command", tool::path)?,

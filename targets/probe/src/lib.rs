@@ -22,5 +22,6 @@ pub use host::examine_host;
 
 pub fn prepare(mut table: Table, bindings: &Bindings) -> Result<Box<dyn Rig>> {
     let elf = table.require("elf")?;
-    mutrig_debug::rig(elf, bindings, ProbeAdapter::parse(table)?)
+    let reset = table.take("reset");
+    mutrig_debug::rig(elf, reset, bindings, ProbeAdapter::parse(table)?)
 }

@@ -32,6 +32,10 @@ pub struct Split {
 
 impl Split {
     pub fn new(all: &Bindings) -> mutrig_input::Result<Self> {
+        if let Some(&watched) = all.watched.first() {
+            let error = all.observed[watched].name.error("a serial target cannot watch a fault");
+            return Err(error.help("remove `watch`, or use a debug target"));
+        }
         let (mut serial, mut indices) = (Bound::default(), Indices::default());
         for (index, input) in all.inputs.iter().enumerate() {
             match &input.send {
@@ -62,18 +66,18 @@ impl Split {
 
     /// The first thing in the bindings that only a debugger can do.
     pub fn needs_debugger(&self) -> Option<&Snippet> {
-        let Bindings { input, settled, inputs, outputs, observed, .. } = &self.debug;
+        let Bindings { input, settled, inputs, outputs, observed, crash, .. } = &self.debug;
         (inputs.iter().map(|input| &input.action))
             .chain(outputs.iter().map(|output| &output.action))
             .chain(observed.iter().map(|observed| &observed.name))
-            .chain(input.iter().chain(settled).flat_map(|location| &location.places))
+            .chain(input.iter().chain(settled).chain(crash).flat_map(|location| &location.places))
             .next()
     }
 }
 
 fn checked_template(input: &Input, send: &Snippet) -> mutrig_input::Result<Snippet> {
-    let Input { action, input, settled, set, clear, .. } = input;
-    if input.is_some() || settled.is_some() || !set.is_empty() || !clear.is_empty() {
+    let action = &input.action;
+    if input.needs_debugger() {
         let error = action.error(format!("`{}` has `send`, so it takes no other key", action.text));
         return Err(error.help("an input goes through either the port or the debugger"));
     }

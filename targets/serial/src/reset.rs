@@ -1,21 +1,16 @@
 //! The ways to restart a board that has no debugger.
 
-use std::os::fd::AsFd;
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
-use std::{io, thread};
+use std::thread;
+use std::time::Duration;
 
-use mutrig_input::{Data, Item, Snippet};
-use mutrig_target::{Error, Finding, Health, Result};
+use mutrig_input::{Data, Item};
+use mutrig_target::{Error, Finding, Program, Result};
 
 use crate::port::Port;
 use crate::protocol::{Protocol, time};
 use crate::template;
 
 const PULSE: Duration = Duration::from_millis(100);
-const COMMAND_TIMEOUT: Duration = Duration::from_secs(60);
-const COMMAND_POLL: Duration = Duration::from_millis(2);
 
 #[derive(Clone, Debug)]
 pub enum Reset {
@@ -40,7 +35,7 @@ impl Reset {
         };
         let reset = match (table.take("command"), table.take("send")) {
             (Some(command), None) => {
-                let timeout = table.get("timeout", time)?.unwrap_or(COMMAND_TIMEOUT);
+                let timeout = table.get("timeout", time)?;
                 Ok(Self::Command(Program::parse(command, timeout)?))
             }
             (None, Some(line)) if protocol.banner.is_some() => {
@@ -57,10 +52,7 @@ impl Reset {
 
     pub fn examine(&self) -> Option<Finding> {
         let Self::Command(program) = self else { return None };
-        Some(match program.find() {
-            Ok(path) => Health::Good.of("reset command", path.display().to_string()),
-            Err(error) => Health::Problem.of("reset command", error.to_string()),
-        })
+        Some(program.examine())
     }
 
     pub fn perform(&self, port: &mut Port) -> Result<()> {
@@ -79,60 +71,5 @@ impl Reset {
             Self::Command(program) => program.run(),
             Self::Send(line) => port.write(line),
         }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Program {
-    name: Snippet,
-    args: Vec<String>,
-    /// The campaign's directory.
-    directory: PathBuf,
-    timeout: Duration,
-}
-
-impl Program {
-    fn parse(item: Item, timeout: Duration) -> mutrig_input::Result<Self> {
-        let error = item.expected("a list of a program and its arguments, as no shell is used");
-        let Data::List(words) = item.data else { return Err(error) };
-        let mut words = words.into_iter().map(Item::text);
-        let name = words.next().ok_or(error)??;
-        let args = words.map(|word| Ok(word?.text)).collect::<mutrig_input::Result<_>>()?;
-        let directory = Path::new(&*name.at.file).with_file_name(".");
-        Ok(Self { name, args, directory, timeout })
-    }
-
-    /// The file that would run.
-    fn find(&self) -> mutrig_input::Result<PathBuf> {
-        let directory = std::path::absolute(&self.directory).unwrap_or_default();
-        which::which_in(&self.name.text, std::env::var_os("PATH"), directory)
-            .map_err(|_| self.name.error(format!("there is no program `{}`", self.name.text)))
-    }
-
-    fn run(&self) -> Result<()> {
-        let program = self.find()?;
-        let cause = match self.wait(&program) {
-            Ok(Some(status)) if status.success() => return Ok(()),
-            Ok(Some(status)) => status.to_string(),
-            Ok(None) => format!("it did not end within {:?}", self.timeout),
-            Err(error) => error.to_string(),
-        };
-        Err(Error::Transient(format!("the reset command `{}` failed: {cause}", self.name.text)))
-    }
-
-    fn wait(&self, program: &Path) -> io::Result<Option<ExitStatus>> {
-        // Standard output is for mutrig's results.
-        let output = io::stderr().as_fd().try_clone_to_owned()?;
-        let mut command = Command::new(program);
-        command.args(&self.args).current_dir(&self.directory).stdin(Stdio::null()).stdout(output);
-        let (mut child, start) = (command.spawn()?, Instant::now());
-        while start.elapsed() < self.timeout {
-            if let Some(status) = child.try_wait()? {
-                return Ok(Some(status));
-            }
-            thread::sleep(COMMAND_POLL);
-        }
-        child.kill()?;
-        child.wait().map(|_| None)
     }
 }

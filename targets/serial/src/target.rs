@@ -167,7 +167,7 @@ impl Target for SerialTarget {
         {
             *frames = core.halt()?;
         }
-        Ok(Observation { outputs: heard.outputs, outcome })
+        Ok(Observation { outputs: heard.outputs, outcome, samples: Vec::new() })
     }
 
     fn console(&mut self) -> String {

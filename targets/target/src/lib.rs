@@ -7,10 +7,12 @@ pub mod bindings;
 mod error;
 mod finding;
 mod observation;
+mod program;
 mod target;
 
 pub use bindings::Bindings;
 pub use error::{Error, Result};
 pub use finding::{Finding, Health};
-pub use observation::{Event, Frame, Observation, Outcome, Value};
+pub use observation::{Event, Frame, Observation, Outcome, Sample, Value};
+pub use program::Program;
 pub use target::{Debugger, FreeRun, Origins, Prepare, Rig, SnapshotId, Snapshots, Target};

@@ -29,6 +29,17 @@ pub struct Observation {
     /// Every output since the input or the reset, in order.
     pub outputs: Vec<Event>,
     pub outcome: Outcome,
+    /// Each state that [`crate::Bindings::watched`] passed through since the input, in order.
+    pub samples: Vec<Sample>,
+}
+
+/// The state just after the firmware has changed a watched value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sample {
+    /// One for each of [`crate::Bindings::observed`]. Those that take locals are unreadable.
+    pub values: Vec<Value>,
+    /// Where it was changed, innermost frame first.
+    pub frames: Vec<Frame>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -18,7 +18,7 @@ pub struct Assignments {
 }
 
 struct Assignment {
-    text: bindings::Assignment,
+    text: Text,
     place: Place,
     scalar: Scalar,
     enumeration: Option<Rc<Enumeration>>,
@@ -28,6 +28,12 @@ struct Assignment {
     must_fit: bool,
     /// The names of the action's arguments that it uses.
     arguments: Vec<String>,
+}
+
+#[derive(Clone)]
+struct Text {
+    place: Snippet,
+    value: Snippet,
 }
 
 /// Some bits that are ready to be written.
@@ -101,6 +107,10 @@ impl Assignments {
 impl Assignment {
     fn new(text: &bindings::Assignment, scope: Scope<'_>) -> Result<Self> {
         let firmware = scope.firmware;
+        let bindings::Initializer::Expression(value) = &text.value else {
+            return Err(text.place.error("this form is not served"));
+        };
+        let text = &Text { place: text.place.clone(), value: value.clone() };
         let at_place = |problem: Problem| problem.at(&text.place, 0);
         let compiler = |text| Compiler::new(text, scope).with_arguments();
         let object = compiler(&text.place).object(&parse(&text.place, scope)?)?.unwrapped(firmware);

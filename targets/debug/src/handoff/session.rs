@@ -50,7 +50,7 @@ impl<'a> Session<'a> {
         let printed = self.port.console();
         let (reason, cause) = match stop {
             Ok(Stop::Breakpoint(_)) => return Ok((Some(StopReason::SwBreak(())), printed)),
-            Ok(Stop::Paused(_)) => {
+            Ok(Stop::Paused(_) | Stop::Watched(_)) => {
                 return Ok((self.stepping.then_some(StopReason::DoneStep), printed));
             }
             Ok(Stop::Crashed { cause, .. }) => match self.port.register(Register::Pc) {
@@ -93,7 +93,9 @@ impl<'a> Session<'a> {
 fn answer<T>(result: PortResult<T>) -> std::result::Result<T, TargetError<Error>> {
     result.map_err(|error| match error {
         PortError::Rig(error) => TargetError::Fatal(error),
-        PortError::NoMemory(_) | PortError::NoRegister(_) => TargetError::NonFatal,
+        PortError::NoMemory(_) | PortError::NoRegister(_) | PortError::Unable(_) => {
+            TargetError::NonFatal
+        }
     })
 }
 

@@ -37,6 +37,19 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(firmware: Firmware, bindings: &Bindings) -> Result<Self> {
+        let is_plain = |it: &mutrig_target::bindings::Input| {
+            (it.call.is_none() && it.irq.is_none())
+                && (it.wait, it.reset, it.repeat) == (None, None, 1)
+        };
+        if !bindings.inputs.iter().all(is_plain)
+            || bindings.outputs.iter().any(|it| !it.args.is_empty())
+            || !bindings.crash.is_empty()
+            || !bindings.watched.is_empty()
+        {
+            return Err(bindings
+                .at
+                .error("of the kinds of input and output, only `set` and `at` are served"));
+        }
         let outputs = bindings.outputs.iter().map(|output| match &output.sign {
             Sign::Arrival(location) => Trigger::new(&firmware, location, &[]),
             Sign::Reply(pattern) => Err(needs_serial(pattern)),

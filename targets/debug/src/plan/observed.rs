@@ -17,6 +17,9 @@ impl Readings {
     pub fn new(observed: &[Observed], scope: Scope<'_>) -> Result<Self> {
         let compile = |observed: &Observed| match &observed.reading {
             Reading::Expression(text) => Expression::value(text, scope),
+            Reading::Prefixed { .. } | Reading::Cases(_) | Reading::Result => {
+                Err(observed.name.error("this form is not served"))
+            }
             Reading::Reply(reply) => Err(super::needs_serial(&reply.pattern)),
         };
         let list = observed.iter().map(compile).collect::<Result<Vec<_>>>()?;

@@ -135,7 +135,7 @@ impl Target for Session {
                 Err(interruption) => interruption.outcome()?,
             },
         };
-        Ok(Observation { outputs: std::mem::take(&mut self.outputs), outcome })
+        Ok(Observation { outputs: std::mem::take(&mut self.outputs), outcome, samples: Vec::new() })
     }
 
     fn console(&mut self) -> String {
@@ -199,7 +199,10 @@ impl FreeRun for Session {
 
     fn halt(&mut self) -> Result<Vec<Frame>> {
         match self.port.halt()? {
-            Stop::Breakpoint(pc) | Stop::Paused(pc) | Stop::Crashed { pc: Some(pc), .. } => {
+            Stop::Breakpoint(pc)
+            | Stop::Paused(pc)
+            | Stop::Watched(pc)
+            | Stop::Crashed { pc: Some(pc), .. } => {
                 Ok(self.frames(pc.wrapping_sub(self.port.load_bias()))?)
             }
             Stop::Crashed { pc: None, .. } => Ok(Vec::new()),

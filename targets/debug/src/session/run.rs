@@ -68,7 +68,7 @@ impl Session {
         let bias = self.port.load_bias();
         match stop {
             Stop::Breakpoint(pc) => Ok(Ok(pc.wrapping_sub(bias))),
-            Stop::Paused(pc) => Ok(Err(pc.wrapping_sub(bias))),
+            Stop::Paused(pc) | Stop::Watched(pc) => Ok(Err(pc.wrapping_sub(bias))),
             Stop::Crashed { cause, pc } => {
                 Err(self.crashed(cause, pc.map(|it| it.wrapping_sub(bias))))
             }

@@ -15,9 +15,10 @@ use address::Address;
 
 pub fn prepare(mut table: Table, bindings: &Bindings) -> Result<Box<dyn Rig>> {
     let elf = table.require("elf")?;
+    let reset = table.take("reset");
     let attach = Attach::read(&mut table)?;
     table.finish()?;
-    mutrig_debug::rig(elf, bindings, attach)
+    mutrig_debug::rig(elf, reset, bindings, attach)
 }
 
 #[derive(Clone, Debug)]
@@ -33,17 +34,9 @@ impl Attach {
     /// Takes the keys from a `[target]` table, all but `elf`.
     pub fn read(table: &mut Table) -> Result<Self> {
         let address = Address::read(table)?;
-        let mut reset = Vec::new();
-        for command in table.get_all("reset", Item::text)? {
-            match command.text.trim().trim_start_matches("monitor ") {
-                "warm" => {}
-                "cold" => {
-                    let error = command.error("a stub's reset leaves the RAM as it is");
-                    return Err(error.help("give \"warm\", or monitor commands").into());
-                }
-                command => reset.push(command.into()),
-            }
-        }
+        let command =
+            |item: Item| Ok(item.text()?.text.trim().trim_start_matches("monitor ").into());
+        let reset = table.get_all("monitor_reset", command)?;
         let load = table.get("load", Item::boolean)?.unwrap_or(false);
         Ok(Self { at: table.at.clone(), address, reset, load })
     }
@@ -135,7 +128,7 @@ impl Host for AttachedHost {
             return Ok(());
         }
         let message = format!("the core was not reset: it is at {pc:#x} {}", printed.trim());
-        let help = "give the stub's monitor commands that reset and halt it, as `reset`";
+        let help = "give the stub's monitor commands that reset and halt it, as `monitor_reset`";
         Err(Error::from(self.attach.at.error(message.trim()).help(help)).into())
     }
 

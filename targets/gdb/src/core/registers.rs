@@ -89,6 +89,7 @@ impl Registers {
             (Register::Pc, _) => named(&["pc", "rip"]),
             (Register::Status, _) => named(&["xpsr", "cpsr", "eflags"]),
             (Register::ProcessStack, _) => named(&["psp"]),
+            (Register::FloatStatus | Register::UpperHalf(_), _) => None,
             (Register::Dwarf(index), Architecture::X86_64) => {
                 X86_64_NUMBERS.get(usize::from(index)).copied().and_then(numbered)
             }

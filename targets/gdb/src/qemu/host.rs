@@ -63,11 +63,14 @@ impl Host for QemuHost {
     }
 
     fn reset(&mut self) -> PortResult<()> {
-        match (self.qemu.warm, self.save_time) {
-            (true, _) => self.replace_state("system_reset", Progress::default()),
-            (false, Some(_)) => self.replace_state(&format!("loadvm {BOOT}"), Progress::default()),
-            (false, None) => self.revive(),
+        match self.save_time {
+            Some(_) => self.replace_state(&format!("loadvm {BOOT}"), Progress::default()),
+            None => self.revive(),
         }
+    }
+
+    fn warm_reset(&mut self) -> PortResult<()> {
+        self.replace_state("system_reset", Progress::default())
     }
 
     fn revive(&mut self) -> PortResult<()> {

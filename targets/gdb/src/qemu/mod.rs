@@ -19,9 +19,10 @@ use host::QemuHost;
 
 pub fn prepare(mut table: Table, bindings: &Bindings) -> Result<Box<dyn Rig>> {
     let elf = table.require("elf")?;
+    let reset = table.take("reset");
     let qemu = Qemu::read(&mut table)?;
     table.finish()?;
-    mutrig_debug::rig(elf, bindings, qemu)
+    mutrig_debug::rig(elf, reset, bindings, qemu)
 }
 
 /// How to start QEMU. The default suits the ELF file.
@@ -32,7 +33,6 @@ pub struct Qemu {
     machine: Option<Snippet>,
     cpu: Option<Snippet>,
     args: Vec<String>,
-    warm: bool,
     snapshots: Option<bool>,
     uart: Option<Arc<Terminal>>,
 }
@@ -44,14 +44,12 @@ impl Qemu {
 
     /// Takes QEMU's keys from a `[target]` table, all but `elf`.
     pub fn read(table: &mut Table) -> Result<Self> {
-        let resets = [("cold", false), ("warm", true)];
         Ok(Self {
             at: table.at.clone(),
             machine: table.get("machine", Item::text)?,
             cpu: table.get("cpu", Item::text)?,
             command: table.get("command", tool::path)?,
             args: table.get_all("args", tool::argument)?,
-            warm: table.get("reset", |item| item.choice(&resets))?.unwrap_or(false),
             snapshots: table.get("snapshots", Item::boolean)?,
             uart: None,
         })

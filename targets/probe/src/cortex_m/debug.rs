@@ -46,7 +46,9 @@ pub fn selector(register: Register) -> PortResult<u16> {
         Register::Pc => Ok(PC),
         Register::Status => Ok(XPSR),
         Register::ProcessStack => Ok(PSP),
-        Register::Dwarf(_) => Err(PortError::NoRegister(register)),
+        Register::Dwarf(_) | Register::FloatStatus | Register::UpperHalf(_) => {
+            Err(PortError::NoRegister(register))
+        }
     }
 }
 

@@ -17,7 +17,7 @@ fn bad_settings_are_refused() {
         ("reset = 'dts'", "2:9: `reset` must be one of"),
         ("reset = {}", "either `command` or `send`"),
         ("reset = { send = 'reboot' }", "set `banner`"),
-        ("reset = { command = 'power off' }", "no shell"),
+        ("reset = { command = 'power off; power on' }", "no shell"),
         ("reset = 'dtr'\ndebug = {}", "the debug target does the resetting"),
         ("bud = 9600", "did you mean `baud`"),
         ("baud = 0", "more than zero"),

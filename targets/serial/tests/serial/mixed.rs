@@ -40,7 +40,11 @@ impl Target for Recorder {
 
     fn observe(&mut self) -> Result<Observation> {
         self.record("observe".into())?;
-        Ok(Observation { outputs: vec![event(0)], outcome: Outcome::Settled(vec![Value::Int(7)]) })
+        Ok(Observation {
+            outputs: vec![event(0)],
+            outcome: Outcome::Settled(vec![Value::Int(7)]),
+            samples: vec![],
+        })
     }
 }
 
@@ -67,6 +71,7 @@ fn bindings_are_split_and_joined_again() {
     let expected = |outputs: &[usize], printed| Observation {
         outputs: outputs.iter().copied().map(event).collect(),
         outcome: Outcome::Settled(vec![Value::Int(printed), Value::Int(7)]),
+        samples: vec![],
     };
 
     target.reset().unwrap();

@@ -16,10 +16,11 @@ use port::SimPort;
 /// The [`mutrig_target::Prepare`] of the built-in board.
 pub fn prepare(mut table: Table, bindings: &Bindings) -> Result<Box<dyn Rig>> {
     let elf = table.require("elf")?;
+    let reset = table.take("reset");
     let adapter = SimAdapter::read(&mut table)?;
     table.finish()?;
     load::board(&adapter.config, &Image::read(&elf.clone().path()?)?)?;
-    mutrig_debug::rig(elf, bindings, adapter)
+    mutrig_debug::rig(elf, reset, bindings, adapter)
 }
 
 #[derive(Default)]

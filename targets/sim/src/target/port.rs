@@ -155,7 +155,9 @@ fn core_register(register: debug::Register) -> PortResult<Register> {
     match register {
         debug::Register::Pc => Ok(Register::PC),
         debug::Register::Dwarf(number @ 0..16) => Ok(Register::R(number as u8)),
-        debug::Register::Dwarf(_) => Err(PortError::NoRegister(register)),
+        debug::Register::Dwarf(_)
+        | debug::Register::FloatStatus
+        | debug::Register::UpperHalf(_) => Err(PortError::NoRegister(register)),
         debug::Register::Status => Ok(Register::Xpsr),
         debug::Register::ProcessStack => Ok(Register::Psp),
     }

@@ -1,0 +1,87 @@
+//! A program on this computer that resets a board.
+
+use std::os::fd::AsFd;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use mutrig_input::{Data, Item, Snippet};
+
+use crate::{Error, Finding, Health, Result};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+const POLL: Duration = Duration::from_millis(2);
+const SHELL_SYNTAX: [char; 14] =
+    ['|', '&', ';', '<', '>', '$', '`', '\'', '"', '\\', '*', '(', '~', '\n'];
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    name: Snippet,
+    args: Vec<String>,
+    /// The campaign's directory.
+    directory: PathBuf,
+    timeout: Duration,
+}
+
+impl Program {
+    pub fn parse(item: Item, timeout: Option<Duration>) -> mutrig_input::Result<Self> {
+        let error = item.expected("a list of a program and its arguments, as no shell is used");
+        let mut words = match item.data {
+            Data::List(words) => {
+                words.into_iter().map(Item::text).collect::<mutrig_input::Result<_>>()?
+            }
+            Data::Text(line) if !line.text.contains(SHELL_SYNTAX) => {
+                let word = |word: &str| Snippet { text: word.into(), at: line.at.clone() };
+                line.text.split_whitespace().map(word).collect()
+            }
+            _ => Vec::new(),
+        }
+        .into_iter();
+        let (name, args) = (words.next().ok_or(error)?, words.map(|word| word.text).collect());
+        let timeout = timeout.unwrap_or(DEFAULT_TIMEOUT);
+        let directory = Path::new(&*name.at.file).with_file_name(".");
+        Ok(Self { name, args, directory, timeout })
+    }
+
+    pub fn examine(&self) -> Finding {
+        match self.find() {
+            Ok(path) => Health::Good.of("reset command", path.display().to_string()),
+            Err(error) => Health::Problem.of("reset command", error.to_string()),
+        }
+    }
+
+    /// The file that would run.
+    fn find(&self) -> mutrig_input::Result<PathBuf> {
+        let directory = std::path::absolute(&self.directory).unwrap_or_default();
+        which::which_in(&self.name.text, std::env::var_os("PATH"), directory)
+            .map_err(|_| self.name.error(format!("there is no program `{}`", self.name.text)))
+    }
+
+    pub fn run(&self) -> Result<()> {
+        let program = self.find()?;
+        let cause = match self.wait(&program) {
+            Ok(Some(status)) if status.success() => return Ok(()),
+            Ok(Some(status)) => status.to_string(),
+            Ok(None) => format!("it did not end within {:?}", self.timeout),
+            Err(error) => error.to_string(),
+        };
+        Err(Error::Transient(format!("the reset command `{}` failed: {cause}", self.name.text)))
+    }
+
+    fn wait(&self, program: &Path) -> io::Result<Option<ExitStatus>> {
+        // Standard output is for mutrig's results.
+        let output = io::stderr().as_fd().try_clone_to_owned()?;
+        let mut command = Command::new(program);
+        command.args(&self.args).current_dir(&self.directory).stdin(Stdio::null()).stdout(output);
+        let (mut child, start) = (command.spawn()?, Instant::now());
+        while start.elapsed() < self.timeout {
+            if let Some(status) = child.try_wait()? {
+                return Ok(Some(status));
+            }
+            thread::sleep(POLL);
+        }
+        child.kill()?;
+        child.wait().map(|_| None)
+    }
+}
