@@ -2,22 +2,78 @@
 
 use std::time::{Duration, Instant};
 
-use mutrig_debug::DebugPort;
+use mutrig_debug::{PortResult, Register, Stop};
+use mutrig_input::{Diagnostic, Position};
 use mutrig_target::Error;
 use probe_rs::Session;
 
 pub const HALT_TIMEOUT: Duration = Duration::from_millis(500);
 pub const LOCKUP_CAUSE: &str = "the core locked up";
-pub const RESET_CAUSE: &str = "the chip was reset, by the firmware or a watchdog";
+pub const BKPT_CAUSE: &str = "the firmware ran a breakpoint instruction";
 
 /// A step shorter than this is polled for without any pause.
-const SHORT_STEP: Duration = Duration::from_millis(20);
+const SHORT_STEP: Duration = Duration::from_millis(5);
 const POLL_PAUSE: Duration = Duration::from_millis(1);
 
-/// A port for as long as one probe-rs session lasts. Its `arm` gives `NoMemory` for an address
-/// that the comparators cannot reach.
-pub trait Core: DebugPort {
+/// A core for as long as one probe-rs session lasts. See [`mutrig_debug::DebugPort`] for the
+/// methods of the same names.
+pub trait Core {
     fn session(&mut self) -> &mut Session;
+    fn limits(&self) -> Limits;
+
+    fn reset(&mut self) -> PortResult<()>;
+    /// Makes a fault or a reset halt the core, and takes its comparators to be cleared.
+    fn set_up(&mut self) -> PortResult<()>;
+
+    fn read(&mut self, reads: &mut [(u64, &mut [u8])]) -> PortResult<()>;
+    fn write(&mut self, address: u64, bytes: &[u8]) -> PortResult<()>;
+    fn register(&mut self, register: Register) -> PortResult<u64>;
+    fn set_register(&mut self, register: Register, value: u64) -> PortResult<()>;
+    fn arm(&mut self, addresses: &[u64]) -> PortResult<()>;
+
+    /// If it `leaves` a breakpoint, the first instruction runs even though it is armed.
+    fn resume(&mut self, leaves: bool, timeout: Duration) -> PortResult<End>;
+    fn step(&mut self) -> PortResult<End>;
+    fn release(&mut self) -> PortResult<()>;
+    fn halt(&mut self) -> PortResult<()>;
+}
+
+/// How a run ended.
+pub enum End {
+    Stop(Stop),
+    /// The chip was reset, and the core is halted at its first instruction.
+    Reset,
+}
+
+impl End {
+    pub fn crash(cause: impl Into<String>, pc: u64) -> Self {
+        Self::Stop(Stop::Crashed { cause: cause.into(), pc: Some(pc) })
+    }
+}
+
+/// What the chip's comparators can do.
+#[derive(Clone, Copy, Default)]
+pub struct Limits {
+    pub breakpoints: usize,
+    /// The first address that a breakpoint cannot have, if there is one.
+    pub reach: Option<u64>,
+}
+
+impl Limits {
+    pub fn admit(self, addresses: &[u64], at: &Position) -> Result<(), Diagnostic> {
+        let (needed, limit) = (addresses.len(), self.breakpoints);
+        if needed > limit {
+            return Err(
+                at.error(format!("{needed} breakpoints are needed, but the chip has {limit}"))
+            );
+        }
+        match (addresses.last(), self.reach) {
+            (Some(&address), Some(reach)) if address >= reach => Err(at
+                .error(format!("the chip's breakpoint unit cannot stop at {address:#x}"))
+                .help(format!("it reaches only code below {reach:#x}, so bind a place in flash"))),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// Goes between two polls of a core that has been running since `started`.

@@ -2,8 +2,10 @@
 //!
 //! probe-rs's own sequences freeze no watchdog. Those of nRF and RP2040 chips pause by default.
 
-use mutrig_debug::{DebugPort, PortResult};
+use mutrig_debug::PortResult;
 use mutrig_input::{Item, Result};
+
+use crate::core::Core;
 
 /// Bits to set in a 32-bit register after each reset.
 #[derive(Clone, Copy)]
@@ -54,9 +56,9 @@ impl DebugBits {
         if bits.address.is_multiple_of(4) { Ok(bits) } else { Err(unaligned) }
     }
 
-    pub fn apply(self, port: &mut dyn DebugPort) -> PortResult<()> {
+    pub fn apply(self, core: &mut dyn Core) -> PortResult<()> {
         let mut word = [0; 4];
-        port.read(&mut [(self.address.into(), &mut word)])?;
-        port.write(self.address.into(), &(u32::from_le_bytes(word) | self.bits).to_le_bytes())
+        core.read(&mut [(self.address.into(), &mut word)])?;
+        core.write(self.address.into(), &(u32::from_le_bytes(word) | self.bits).to_le_bytes())
     }
 }

@@ -1,6 +1,6 @@
 //! Puts the image on the chip, if it is not there yet.
 
-use mutrig_debug::{DebugPort, Image, PortError, PortResult, Segment};
+use mutrig_debug::{Image, PortError, PortResult, Segment};
 use mutrig_input::{Diagnostic, Position};
 use mutrig_target::Error;
 use probe_rs::Target;
@@ -11,19 +11,23 @@ use crate::core::Core;
 use crate::error::describe;
 use crate::settings::Settings;
 
+/// Flash wears, so it is tried far less often than connecting.
+const MAX_ATTEMPTS: u32 = 4;
+
 /// The parts of an image that outlive a reset.
-#[derive(Clone)]
 pub struct Contents {
     file: Position,
     main: Vec<Segment>,
     /// Option bytes, one-time memory and the like, where a wrong value can ruin a chip.
     special: Vec<Segment>,
+    /// How often in a row flashing has been started without success.
+    attempts: u32,
 }
 
 impl Contents {
     pub fn new(image: &Image, settings: &Settings) -> Result<Self, Diagnostic> {
         let (chip, file) = (&settings.chip, Position::whole(image.path.display()));
-        let mut contents = Self { file, main: Vec::new(), special: Vec::new() };
+        let mut contents = Self { file, main: Vec::new(), special: Vec::new(), attempts: 0 };
         let main_flash = main_flash(chip, image.entry);
         for segment in image.segments.iter().filter(|segment| !segment.bytes.is_empty()) {
             let start = segment.load_address;
@@ -52,7 +56,7 @@ impl Contents {
         Ok(contents)
     }
 
-    pub fn install(&self, core: &mut dyn Core, settings: &Settings) -> PortResult<()> {
+    pub fn install(&mut self, core: &mut dyn Core, settings: &Settings) -> PortResult<()> {
         let mut due = differing(&self.special, core)?;
         if let (Some(segment), false) = (due.first(), settings.allow_option_bytes) {
             let address = segment.load_address;
@@ -77,6 +81,7 @@ impl Contents {
                 Error::from(error.help("flash this file, or remove `flash = false`")).into()
             );
         }
+        self.attempts += 1;
         let session = core.session();
         let mut loader = session.target().flash_loader();
         let mut options = DownloadOptions::new();
@@ -84,13 +89,14 @@ impl Contents {
         due.iter()
             .try_for_each(|segment| loader.add_data(segment.load_address, &segment.bytes))
             .and_then(|()| loader.commit(session, options))
-            .map_err(|error| self.explain(&error).into())
+            .map_err(|error| self.explain(&error))?;
+        self.attempts = 0;
+        Ok(())
     }
 
     fn explain(&self, error: &FlashError) -> Error {
         let message = format!("flashing failed: {}", describe(error));
         match error {
-            // Flash wears, so what the chip itself refuses is not tried again.
             FlashError::Verify => Error::Fatal(format!("{message}; is the flash write-protected?")),
             FlashError::NoSuitableNvm { .. }
             | FlashError::DataOverlaps { .. }
@@ -99,19 +105,17 @@ impl Contents {
             | FlashError::MultipleFlashLoaderAlgorithmsNoDefault { .. } => {
                 self.file.error(message).into()
             }
-            _ => Error::Transient(message),
+            _ if self.attempts < MAX_ATTEMPTS => Error::Transient(message),
+            _ => Error::Fatal(message),
         }
     }
 }
 
-fn differing<'a>(
-    segments: &'a [Segment],
-    port: &mut dyn DebugPort,
-) -> PortResult<Vec<&'a Segment>> {
+fn differing<'a>(segments: &'a [Segment], core: &mut dyn Core) -> PortResult<Vec<&'a Segment>> {
     let mut differing = Vec::new();
     for segment in segments {
         let mut found = vec![0; segment.bytes.len()];
-        match port.read(&mut [(segment.load_address, &mut found)]) {
+        match core.read(&mut [(segment.load_address, &mut found)]) {
             Ok(()) if found == segment.bytes => {}
             // Some chips refuse to read erased flash.
             Ok(()) | Err(PortError::NoMemory(_)) => differing.push(segment),

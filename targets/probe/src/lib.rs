@@ -1,9 +1,11 @@
 //! Physical boards behind a debug probe, through probe-rs.
 //!
-//! `connection` attaches, flashes and reconnects. Behind it, `cortex_m` drives a Cortex-M through
-//! its debug registers, and `stock` drives any other core through probe-rs's own calls.
+//! `host` chooses the probe, `attach` opens a session, and `port` flashes, resets and reconnects.
+//! Behind it, `cortex_m` drives a Cortex-M through its debug registers, and `stock` drives any
+//! other core through probe-rs's own calls.
 
-mod connection;
+mod adapter;
+mod attach;
 mod core;
 mod cortex_m;
 mod debug_bits;
@@ -11,13 +13,14 @@ mod error;
 mod flash;
 mod glasgow;
 mod host;
+mod port;
 mod settings;
 mod stock;
 
 use mutrig_input::Table;
 use mutrig_target::{Bindings, Result, Rig};
 
-pub use connection::ProbeAdapter;
+pub use adapter::ProbeAdapter;
 pub use host::examine_host;
 
 pub fn prepare(mut table: Table, bindings: &Bindings) -> Result<Box<dyn Rig>> {

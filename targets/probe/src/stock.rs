@@ -2,12 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use mutrig_debug::{DebugPort, PortError, PortResult, Register, Stop};
+use mutrig_debug::{PortError, PortResult, Register, Stop};
 use probe_rs::{
-    CoreStatus, HaltReason, MemoryInterface, RegisterId, Session, VectorCatchCondition,
+    CoreInterface, CoreStatus, HaltReason, MemoryInterface, RegisterId, Session,
+    VectorCatchCondition,
 };
 
-use crate::core::{Core, HALT_TIMEOUT, LOCKUP_CAUSE, RESET_CAUSE, pace, reset_while_halted};
+use crate::core::{
+    BKPT_CAUSE, Core, End, HALT_TIMEOUT, LOCKUP_CAUSE, Limits, pace, reset_while_halted,
+};
 use crate::cortex_m;
 use crate::error::lost;
 
@@ -23,16 +26,24 @@ pub struct Stock {
     armed: Vec<u64>,
     /// Where a reset leaves the core. Without vector catch, a comparator there notices one.
     start: Option<u64>,
+    /// Whether the core has left `start` since the last reset.
+    has_run: bool,
 }
 
 impl Stock {
     pub fn new(session: Session, index: usize) -> PortResult<Self> {
         let is_cortex_m = session.target().cores[index].core_type.is_cortex_m();
-        let mut stock =
-            Self { session, index, is_cortex_m, comparators: 0, armed: Vec::new(), start: None };
-        let units =
-            stock.call(|core| core.halt(HALT_TIMEOUT).and(core.available_breakpoint_units()));
-        stock.comparators = units? as usize;
+        let mut stock = Self {
+            session,
+            index,
+            is_cortex_m,
+            comparators: 0,
+            armed: Vec::new(),
+            start: None,
+            has_run: false,
+        };
+        stock.halt()?;
+        stock.comparators = stock.call(|core| core.available_breakpoint_units())? as usize;
         Ok(stock)
     }
 
@@ -64,12 +75,13 @@ impl Stock {
 
     /// A reset while the core was halted would otherwise run on into an ordinary boot.
     fn expect_no_reset(&mut self) -> PortResult<()> {
-        match self.call(|core| core.status())? {
-            CoreStatus::Halted(HaltReason::Exception | HaltReason::Multiple)
-            | CoreStatus::Running
-            | CoreStatus::Sleeping => Err(reset_while_halted().into()),
-            _ => Ok(()),
+        let has_run = std::mem::replace(&mut self.has_run, true);
+        if !self.call(|core| core.core_halted())?
+            || has_run && Some(self.register(Register::Pc)?) == self.start
+        {
+            return Err(reset_while_halted().into());
         }
+        Ok(())
     }
 }
 
@@ -77,26 +89,24 @@ impl Core for Stock {
     fn session(&mut self) -> &mut Session {
         &mut self.session
     }
-}
 
-impl DebugPort for Stock {
-    fn may_be_physical(&self) -> bool {
-        true
-    }
-
-    fn breakpoint_limit(&self) -> Option<usize> {
-        Some(self.comparators.saturating_sub(usize::from(!self.is_cortex_m)))
-    }
-
-    fn catches_faults(&self) -> bool {
-        self.is_cortex_m
+    fn limits(&self) -> Limits {
+        let breakpoints = self.comparators.saturating_sub(usize::from(!self.is_cortex_m));
+        Limits { breakpoints, reach: None }
     }
 
     fn reset(&mut self) -> PortResult<()> {
         self.start = Some(self.call(|core| core.reset_and_halt(HALT_TIMEOUT))?.pc);
+        Ok(())
+    }
+
+    fn set_up(&mut self) -> PortResult<()> {
         if self.is_cortex_m {
             self.call(|core| core.enable_vector_catch(VectorCatchCondition::All))?;
         }
+        // probe-rs knows only of the resets that it made itself.
+        self.call(|core| core.enable_breakpoints(true))?;
+        self.has_run = false;
         self.program()
     }
 
@@ -131,8 +141,13 @@ impl DebugPort for Stock {
         self.program()
     }
 
-    fn resume(&mut self, timeout: Duration) -> PortResult<Stop> {
+    fn resume(&mut self, leaves: bool, timeout: Duration) -> PortResult<End> {
         self.expect_no_reset()?;
+        // probe-rs always steps over a breakpoint, even one that is yet to be reported.
+        let pc = self.register(Register::Pc)?;
+        if !leaves && self.armed.contains(&pc) {
+            return Ok(End::Stop(Stop::Breakpoint(pc)));
+        }
         let (status, pc) = self.call(|core| {
             core.run()?;
             let started = Instant::now();
@@ -149,20 +164,30 @@ impl DebugPort for Stock {
             };
             Ok((status, pc))
         })?;
-        let cause = match status {
-            _ if self.armed.contains(&pc) => return Ok(Stop::Breakpoint(pc)),
-            CoreStatus::Halted(_) if Some(pc) == self.start => RESET_CAUSE,
-            CoreStatus::Halted(HaltReason::Breakpoint(_)) => {
-                "the firmware ran a breakpoint instruction"
-            }
-            CoreStatus::Halted(_) => "the firmware took a fault",
-            CoreStatus::LockedUp => LOCKUP_CAUSE,
-            _ => return Ok(Stop::Paused(pc)),
-        };
-        Ok(Stop::Crashed { cause: cause.into(), pc: Some(pc) })
+        Ok(match status {
+            CoreStatus::Sleeping => End::Stop(Stop::Paused(pc)),
+            _ if self.armed.contains(&pc) => End::Stop(Stop::Breakpoint(pc)),
+            CoreStatus::Halted(_) if Some(pc) == self.start => End::Reset,
+            CoreStatus::Halted(HaltReason::Breakpoint(_)) => End::crash(BKPT_CAUSE, pc),
+            CoreStatus::Halted(_) => End::crash("the firmware took a fault", pc),
+            CoreStatus::LockedUp => End::crash(LOCKUP_CAUSE, pc),
+            _ => End::Stop(Stop::Paused(pc)),
+        })
     }
 
-    fn step(&mut self) -> PortResult<Stop> {
-        Ok(Stop::Paused(self.call(|core| core.step())?.pc))
+    fn step(&mut self) -> PortResult<End> {
+        self.expect_no_reset()?;
+        Ok(End::Stop(Stop::Paused(self.call(|core| core.step())?.pc)))
+    }
+
+    fn release(&mut self) -> PortResult<()> {
+        if self.is_cortex_m {
+            self.call(|core| core.disable_vector_catch(VectorCatchCondition::All))?;
+        }
+        self.call(|core| core.clear_all_hw_breakpoints().and_then(|()| core.run()))
+    }
+
+    fn halt(&mut self) -> PortResult<()> {
+        self.call(|core| core.halt(HALT_TIMEOUT).map(drop))
     }
 }

@@ -1,9 +1,9 @@
 //! The comparators of the Flash Patch and Breakpoint unit, versions 1 and 2.
 
-use mutrig_debug::{PortError, PortResult};
 use mutrig_target::Error;
 
 use super::bus::{Access, Bus};
+use crate::core::Limits;
 
 const FP_CTRL: Access = Access::words(0xE000_2000);
 const FP_COMP0: u32 = 0xE000_2008;
@@ -11,7 +11,7 @@ const KEY: u32 = 1 << 1;
 const ENABLE: u32 = 1;
 
 /// Version 1 compares words in the code region, and has a bit for each half.
-const CODE_REGION_END: u32 = 0x2000_0000;
+const CODE_REGION_END: u64 = 0x2000_0000;
 const LOWER_HALF: u32 = 1 << 30;
 const UPPER_HALF: u32 = 1 << 31;
 
@@ -30,8 +30,9 @@ impl Breakpoints {
         Ok(Self { is_version_1: control >> 28 == 0, comparators, armed: Vec::new() })
     }
 
-    pub fn limit(&self) -> usize {
-        self.comparators.len()
+    pub fn limits(&self) -> Limits {
+        let reach = self.is_version_1.then_some(CODE_REGION_END);
+        Limits { breakpoints: self.comparators.len(), reach }
     }
 
     pub fn is_armed(&self, address: u32) -> bool {
@@ -39,13 +40,8 @@ impl Breakpoints {
     }
 
     /// Takes effect with the next [`Breakpoints::program`].
-    pub fn arm(&mut self, addresses: &[u64]) -> PortResult<()> {
-        let reachable = |&address: &u64| match u32::try_from(address) {
-            Ok(address) if address < CODE_REGION_END || !self.is_version_1 => Ok(address),
-            _ => Err(PortError::NoMemory(address)),
-        };
-        self.armed = addresses.iter().map(reachable).collect::<PortResult<_>>()?;
-        Ok(())
+    pub fn arm(&mut self, addresses: &[u64]) {
+        self.armed = addresses.iter().map(|&address| address as u32).collect();
     }
 
     /// Some chips keep the unit through a reset, and others clear it.
@@ -63,8 +59,9 @@ impl Breakpoints {
         let mut missing = wanted.clone();
         missing.retain(|value| !self.comparators.contains(value));
         // Those that hold a stale address come first, since they must be written anyway.
-        let mut free: Vec<_> =
-            (0..self.limit()).filter(|&index| !wanted.contains(&self.comparators[index])).collect();
+        let mut free: Vec<_> = (0..self.comparators.len())
+            .filter(|&index| !wanted.contains(&self.comparators[index]))
+            .collect();
         free.sort_by_key(|&index| self.comparators[index] == 0);
         for index in free {
             self.set(bus, index, missing.pop().unwrap_or(0));

@@ -9,18 +9,17 @@ mod run;
 use std::collections::HashMap;
 use std::time::Duration;
 
-use mutrig_debug::{DebugPort, PortResult, Register, Stop};
+use mutrig_debug::{PortResult, Register, Stop};
 use mutrig_target::Error;
 use probe_rs::{CoreType, Session};
 
-use crate::core::{Core, HALT_TIMEOUT};
+use crate::core::{Core, End, HALT_TIMEOUT, Limits};
 use crate::error::lost;
 use breakpoints::Breakpoints;
 use bus::Bus;
 use debug::Debug;
 pub use debug::selector;
 use memory::Memory;
-use run::Preempted;
 
 pub struct CortexM {
     debug: Debug,
@@ -30,9 +29,8 @@ pub struct CortexM {
     breakpoints: Breakpoints,
     /// Those that were read since the core last moved, by their selectors.
     registers: HashMap<u16, u32>,
-    /// The breakpoint that the core stands at, once it has been reported.
-    reported: Option<u32>,
-    preempted: Option<Preempted>,
+    /// A reported instruction that has yet to run, because an NMI came first.
+    preempted: Option<u32>,
 }
 
 impl CortexM {
@@ -48,17 +46,8 @@ impl CortexM {
             index,
             is_baseline,
             registers: HashMap::new(),
-            reported: None,
             preempted: None,
         })
-    }
-
-    /// Sets up again all that a reset may have cleared.
-    fn after_reset(&mut self) -> Result<(), Error> {
-        self.registers.clear();
-        (self.reported, self.preempted) = (None, None);
-        self.breakpoints.start_afresh(&mut self.debug.bus);
-        self.debug.catch_crashes(self.is_baseline)
     }
 
     fn cached(&mut self, selector: u16) -> Result<u32, Error> {
@@ -75,26 +64,23 @@ impl Core for CortexM {
     fn session(&mut self) -> &mut Session {
         self.debug.bus.session()
     }
-}
 
-impl DebugPort for CortexM {
-    fn may_be_physical(&self) -> bool {
-        true
-    }
-
-    fn breakpoint_limit(&self) -> Option<usize> {
-        Some(self.breakpoints.limit())
-    }
-
-    fn catches_faults(&self) -> bool {
-        true
+    fn limits(&self) -> Limits {
+        self.breakpoints.limits()
     }
 
     /// probe-rs knows the special reset sequence of each chip.
     fn reset(&mut self) -> PortResult<()> {
         let core = self.debug.bus.session().core(self.index);
         core.and_then(|mut core| core.reset_and_halt(HALT_TIMEOUT)).map_err(lost)?;
-        Ok(self.after_reset()?)
+        Ok(())
+    }
+
+    fn set_up(&mut self) -> PortResult<()> {
+        self.registers.clear();
+        self.preempted = None;
+        self.breakpoints.start_afresh(&mut self.debug.bus);
+        Ok(self.debug.catch_crashes(self.is_baseline)?)
     }
 
     fn read(&mut self, reads: &mut [(u64, &mut [u8])]) -> PortResult<()> {
@@ -116,18 +102,30 @@ impl DebugPort for CortexM {
     }
 
     fn arm(&mut self, addresses: &[u64]) -> PortResult<()> {
-        self.breakpoints.arm(addresses)
+        self.breakpoints.arm(addresses);
+        Ok(())
     }
 
-    fn resume(&mut self, timeout: Duration) -> PortResult<Stop> {
-        Ok(self.run_to_stop(timeout)?)
+    fn resume(&mut self, leaves: bool, timeout: Duration) -> PortResult<End> {
+        Ok(self.run_to_stop(leaves, timeout)?)
     }
 
-    fn step(&mut self) -> PortResult<Stop> {
+    fn step(&mut self) -> PortResult<End> {
         Ok(match self.step_masked()? {
             Some(crash) => crash,
-            None => Stop::Paused(self.cached(debug::PC)?.into()),
+            None => End::Stop(Stop::Paused(self.cached(debug::PC)?.into())),
         })
+    }
+
+    fn release(&mut self) -> PortResult<()> {
+        self.breakpoints.start_afresh(&mut self.debug.bus);
+        self.debug.stop_catching()?;
+        self.debug.run();
+        Ok(self.debug.bus.flush()?)
+    }
+
+    fn halt(&mut self) -> PortResult<()> {
+        Ok(self.debug.halt()?)
     }
 }
 

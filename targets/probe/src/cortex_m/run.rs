@@ -8,44 +8,42 @@ use mutrig_target::Error;
 use super::CortexM;
 use super::bus::Access;
 use super::debug::{PC, Status, XPSR};
-use crate::core::{HALT_TIMEOUT, LOCKUP_CAUSE, RESET_CAUSE, pace, reset_while_halted};
+use crate::core::{BKPT_CAUSE, End, HALT_TIMEOUT, LOCKUP_CAUSE, pace, reset_while_halted};
 
 const EXCEPTION_BITS: u32 = 0x1FF;
+const NMI: u32 = 2;
 const BKPT: u32 = 0xBE;
 
-/// A reported instruction that has yet to run, because an exception that cannot be masked came first.
-#[derive(Clone, Copy)]
-pub struct Preempted {
-    address: u32,
-    exception: u32,
-}
-
 impl CortexM {
-    pub(super) fn run_to_stop(&mut self, timeout: Duration) -> Result<Stop, Error> {
+    pub(super) fn run_to_stop(
+        &mut self,
+        mut leaves: bool,
+        timeout: Duration,
+    ) -> Result<End, Error> {
         let started = Instant::now();
         loop {
-            if let Some(address) = self.reported
-                && address == self.cached(PC)?
-                && let Some(crash) = self.step_masked()?
-            {
-                return Ok(crash);
+            if leaves {
+                let address = self.cached(PC)?;
+                if let Some(crash) = self.step_masked()? {
+                    return Ok(crash);
+                }
+                if !self.debug.has_retired && self.exception()? == NMI {
+                    self.preempted = Some(address);
+                }
             }
-            let stop = self.run(timeout.saturating_sub(started.elapsed()))?;
-            if let Some(Preempted { address, exception }) = self.preempted
-                && self.reported == Some(address)
-                && self.exception()? != exception
-            {
-                self.preempted = None;
-            } else {
-                return Ok(stop);
+            let end = self.run(timeout.saturating_sub(started.elapsed()))?;
+            leaves = matches!(end, End::Stop(Stop::Breakpoint(pc)) if self.preempted == Some(pc as u32))
+                && self.exception()? != NMI;
+            if !leaves {
+                return Ok(end);
             }
+            self.preempted = None;
         }
     }
 
-    /// Runs the next instruction even if it is armed. Gives a stop only if the core crashed.
-    pub(super) fn step_masked(&mut self) -> Result<Option<Stop>, Error> {
+    /// Runs the next instruction even if it is armed. Gives an end only if the core crashed.
+    pub(super) fn step_masked(&mut self) -> Result<Option<End>, Error> {
         let address = self.cached(PC)?;
-        let was_reported = self.reported.take() == Some(address);
         self.breakpoints.lift(&mut self.debug.bus, address);
         self.debug.step();
         // A `wfi` sleeps with its interrupts masked, so only a halt ends it.
@@ -53,42 +51,31 @@ impl CortexM {
         if self.debug.was_reset {
             return Err(reset_while_halted());
         }
-        if status.is_halted() && self.debug.has_retired {
-            return Ok(None);
-        }
-        if let Some(crash) = self.crash(status)? {
-            return Ok(Some(crash));
-        }
-        if !self.debug.has_retired && was_reported {
-            self.preempted = Some(Preempted { address, exception: self.exception()? })
-                .filter(|preempted| preempted.exception != 0);
-        }
-        Ok(None)
+        if status.is_halted() && self.debug.has_retired { Ok(None) } else { self.crash(status) }
     }
 
-    fn run(&mut self, timeout: Duration) -> Result<Stop, Error> {
+    fn run(&mut self, timeout: Duration) -> Result<End, Error> {
         if self.debug.was_reset {
             return Err(reset_while_halted());
         }
-        self.reported = None;
         self.breakpoints.program(&mut self.debug.bus);
         self.debug.run();
         let status = self.wait(timeout, |_| false)?;
         let pc = self.cached(PC)?;
-        let is_armed = self.breakpoints.is_armed(pc);
-        let is_plain = is_armed && status.is_halted() && !self.debug.was_reset;
+        // A core that sleeps before an armed instruction has not come to it.
+        let has_arrived = self.breakpoints.is_armed(pc) && !status.is_asleep();
+        let is_plain = has_arrived && status.is_halted() && !self.debug.was_reset;
         if (!is_plain || self.debug.bus.stumbled)
             && let Some(crash) = self.crash(status)?
         {
             return Ok(crash);
         }
-        if is_armed {
-            self.reported = Some(pc);
-            Ok(Stop::Breakpoint(pc.into()))
+        if has_arrived {
+            Ok(End::Stop(Stop::Breakpoint(pc.into())))
         } else if status.is_halted() {
             Err(Error::Transient(format!("something else halted the core at {pc:#x}")))
         } else {
-            Ok(Stop::Paused(pc.into()))
+            Ok(End::Stop(Stop::Paused(pc.into())))
         }
     }
 
@@ -111,22 +98,21 @@ impl CortexM {
         Ok(status)
     }
 
-    fn crash(&mut self, status: Status) -> Result<Option<Stop>, Error> {
+    fn crash(&mut self, status: Status) -> Result<Option<End>, Error> {
         let pc = self.cached(PC)?;
         let was_caught = self.debug.take_catch()?;
         let cause = if self.debug.was_reset || was_caught && self.exception()? == 0 {
-            self.after_reset()?;
-            return Ok(Some(Stop::Crashed { cause: RESET_CAUSE.into(), pc: None }));
+            return Ok(Some(End::Reset));
         } else if status.is_locked_up() {
             LOCKUP_CAUSE.into()
         } else if was_caught {
             format!("the firmware took a {}", fault_name(self.exception()?))
         } else if status.is_halted() && self.is_at_bkpt(pc)? {
-            "the firmware ran a `bkpt` instruction".into()
+            BKPT_CAUSE.into()
         } else {
             return Ok(None);
         };
-        Ok(Some(Stop::Crashed { cause, pc: Some(pc.into()) }))
+        Ok(Some(End::crash(cause, pc.into())))
     }
 
     fn exception(&mut self) -> Result<u32, Error> {

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use mutrig_sim::{Halt, Register};
 
+use super::Chip;
 use super::comparators::update;
-use super::{Chip, FLASH};
 
 pub const REGISTERS: RangeInclusive<u32> = DFSR..=DEMCR;
 
@@ -39,6 +39,8 @@ const VC_HARDERR: u32 = 1 << 10;
 const CYCLES_PER_MICROSECOND: u64 = 16;
 /// What passes before the next request could arrive over USB.
 const HEAD_START: Duration = Duration::from_micros(250);
+/// The watchdog counts requests instead of time, so that a loaded machine changes nothing.
+const WATCHDOG_REQUESTS: u32 = 6;
 
 pub struct Core {
     /// The low bits of DHCSR. The core is halted while `C_HALT` is set.
@@ -48,19 +50,32 @@ pub struct Core {
     events: u32,
     catches: u32,
     data: u32,
+    requests_while_halted: u32,
     /// How far the board's time has come.
     now: Instant,
 }
 
 impl Core {
     pub fn new() -> Self {
-        Self { control: 0, sticky: 0, events: 0, catches: 0, data: 0, now: Instant::now() }
+        Self {
+            control: 0,
+            sticky: 0,
+            events: 0,
+            catches: 0,
+            data: 0,
+            requests_while_halted: 0,
+            now: Instant::now(),
+        }
     }
 }
 
 impl Chip {
     /// Runs up to the present. With no debugger to see it, the core is left where it is.
     pub fn catch_up(&mut self) {
+        self.core.requests_while_halted += u32::from(self.is_halted());
+        if self.core.requests_while_halted == WATCHDOG_REQUESTS && self.watchdog_runs() {
+            self.reset();
+        }
         if self.core.control & (C_DEBUGEN | C_HALT | C_STEP) == C_DEBUGEN {
             self.run_until(Instant::now());
         }
@@ -113,6 +128,7 @@ impl Chip {
 
     fn resume(&mut self) {
         self.enter_flash_algorithm();
+        self.core.requests_while_halted = 0;
         self.core.now = Instant::now();
         if self.core.control & C_STEP == 0 {
             return self.run_until(self.core.now + HEAD_START);
@@ -155,9 +171,6 @@ impl Chip {
     fn stop(&mut self, halt: Halt) {
         match halt {
             Halt::Paused | Halt::Lockup(_) => {}
-            Halt::Breakpoint if FLASH.contains(self.board.pc()) && self.watchdog_bites() => {
-                self.reset()
-            }
             Halt::Breakpoint | Halt::Bkpt(_) | Halt::Exit(_) => self.halt(BKPT),
             Halt::Reset => self.reset(),
             Halt::Fault(_) => {

@@ -41,6 +41,8 @@ const ALGORITHM: Region = Region {
     start: RAM.start + 0x100,
     size: (size_of_val(&ERASE_SECTOR) + size_of_val(&PROGRAM_PAGE)) as u32,
 };
+/// The offset of its last two instructions, which report success.
+const SUCCEED: u32 = ALGORITHM.size - 4;
 
 impl Chip {
     /// Opens the flash for as long as the algorithm runs.
@@ -49,8 +51,7 @@ impl Chip {
         self.board.set_flash_writable(ALGORITHM.contains(pc));
         self.erases += u64::from(pc == ALGORITHM.start);
         if ALGORITHM.contains(pc) && self.model == Model::WriteProtected {
-            // Its last two instructions report success.
-            self.board.set_register(Register::PC, ALGORITHM.start + ALGORITHM.size - 4);
+            self.board.set_register(Register::PC, ALGORITHM.start + SUCCEED);
         }
     }
 }
@@ -75,6 +76,7 @@ flash_algorithms:
   default: true
   instructions: {code}
   load_address: {load_address:#x}
+  pc_init: {succeed}
   pc_erase_sector: 1
   pc_program_page: {program_page}
   data_section_offset: {size}
@@ -92,6 +94,7 @@ flash_algorithms:
         ram = range(RAM),
         code = STANDARD.encode(Vec::from_iter(code)),
         load_address = ALGORITHM.start,
+        succeed = SUCCEED + 1,
         program_page = size_of_val(&ERASE_SECTOR) + 1,
         size = ALGORITHM.size,
         end = RAM.start,

@@ -30,7 +30,7 @@ const DBG_IWDG_STOP: u32 = 1 << 12;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Model {
     Plain,
-    /// Unless it is frozen as an STM32F0's is, its watchdog resets it at any breakpoint in flash.
+    /// Unless it is frozen as an STM32F0's is, its watchdog resets it while it waits at a breakpoint.
     Watchdog,
     /// As [`Model::Watchdog`], under a name that tells nothing of how to freeze it.
     UnknownWatchdog,
@@ -121,8 +121,10 @@ impl Chip {
         }
     }
 
-    fn watchdog_bites(&mut self) -> bool {
+    /// The firmware is taken to start it, as soon as it has a breakpoint to run into.
+    fn watchdog_runs(&mut self) -> bool {
         matches!(self.model, Model::Watchdog | Model::UnknownWatchdog)
+            && self.comparators.breakpoints().contains(&self.board.pc())
             && self.peek(DBGMCU_APB1_FZ).is_some_and(|frozen| frozen & DBG_IWDG_STOP == 0)
     }
 

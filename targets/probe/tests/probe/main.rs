@@ -1,0 +1,6 @@
+//! The port, through the unmodified probe-rs, on a simulated probe.
+
+mod bench;
+mod flashing;
+mod link;
+mod running;
