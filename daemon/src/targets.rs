@@ -6,6 +6,7 @@ use mutrig_target::{Bindings, Finding, Health, Prepare, Result, Rig};
 const KINDS: &[(&str, Prepare)] = &[
     ("sim", mutrig_sim::prepare),
     ("qemu", mutrig_gdb::qemu::prepare),
+    ("probe", mutrig_probe::prepare),
     ("serial", |table, bindings| mutrig_serial::prepare(table, bindings, prepare)),
 ];
 
@@ -33,5 +34,5 @@ pub fn examine_host() -> Vec<Finding> {
         Err(_) => Health::Warning
             .of(*program, format!("not found; it is for {purpose} (Debian: {package})")),
     });
-    tools.chain(mutrig_serial::examine_host()).collect()
+    tools.chain(mutrig_probe::examine_host()).chain(mutrig_serial::examine_host()).collect()
 }

@@ -32,23 +32,19 @@ pub trait Core {
     fn arm(&mut self, addresses: &[u64]) -> PortResult<()>;
 
     /// If it `leaves` a breakpoint, the first instruction runs even though it is armed.
-    fn resume(&mut self, leaves: bool, timeout: Duration) -> PortResult<End>;
-    fn step(&mut self) -> PortResult<End>;
+    fn resume(&mut self, leaves: bool, timeout: Duration) -> PortResult<Stop>;
+    fn step(&mut self) -> PortResult<Stop>;
     fn release(&mut self) -> PortResult<()>;
     fn halt(&mut self) -> PortResult<()>;
 }
 
-/// How a run ended.
-pub enum End {
-    Stop(Stop),
-    /// The chip was reset, and the core is halted at its first instruction.
-    Reset,
+pub fn crash(cause: impl Into<String>, pc: u64) -> Stop {
+    Stop::Crashed { cause: cause.into(), pc: Some(pc) }
 }
 
-impl End {
-    pub fn crash(cause: impl Into<String>, pc: u64) -> Self {
-        Self::Stop(Stop::Crashed { cause: cause.into(), pc: Some(pc) })
-    }
+/// The one stop without an address. The core is halted at its first instruction.
+pub fn unasked_reset() -> Stop {
+    Stop::Crashed { cause: "the chip was reset, by the firmware or a watchdog".into(), pc: None }
 }
 
 /// What the chip's comparators can do.

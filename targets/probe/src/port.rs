@@ -1,13 +1,13 @@
 //! The debug port: it keeps the board set up through resets and failures of the link.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use mutrig_debug::{DebugPort, PortError, PortResult, Register, Stop};
 use mutrig_target::Error;
 use probe_rs::probe::DebugProbeInfo;
 
 use crate::attach::attach;
-use crate::core::{Core, End, Limits};
+use crate::core::{Core, Limits};
 use crate::cortex_m::CortexM;
 use crate::flash::Contents;
 use crate::host;
@@ -16,9 +16,6 @@ use crate::stock::Stock;
 
 /// The waits before each new attempt. Together they outlast a USB probe's return to the bus.
 const PAUSES_MS: [u64; 9] = [0, 0, 0, 10, 50, 200, 500, 1000, 2000];
-
-const RESET_CAUSE: &str = "the chip was reset, by the firmware or a watchdog (if that is meant, \
-                           set `allow_resets = true`)";
 
 pub struct Port {
     settings: Settings,
@@ -106,15 +103,13 @@ impl Port {
         self.register(Register::Pc)
     }
 
-    /// Gives nothing after a reset that the campaign allows.
-    fn stop(&mut self, end: End) -> PortResult<Option<Stop>> {
-        let End::Stop(stop) = end else {
-            self.set_up()?;
-            let crash = Stop::Crashed { cause: RESET_CAUSE.into(), pc: None };
-            return Ok(Some(crash).filter(|_| !self.settings.allow_resets));
-        };
-        self.reported = if let Stop::Breakpoint(address) = stop { Some(address) } else { None };
-        Ok(Some(stop))
+    fn note(&mut self, stop: Stop) -> PortResult<Stop> {
+        match stop {
+            Stop::Breakpoint(address) => self.reported = Some(address),
+            Stop::Crashed { pc: None, .. } => self.set_up()?,
+            _ => self.reported = None,
+        }
+        Ok(stop)
     }
 }
 
@@ -166,21 +161,14 @@ impl DebugPort for Port {
     }
 
     fn resume(&mut self, timeout: Duration) -> PortResult<Stop> {
-        let started = Instant::now();
-        loop {
-            let leaves = self.reported.take() == Some(self.pc()?);
-            let end = self.core()?.resume(leaves, timeout.saturating_sub(started.elapsed()))?;
-            match self.stop(end)? {
-                Some(stop) => return Ok(stop),
-                None if started.elapsed() >= timeout => return self.pc().map(Stop::Paused),
-                None => {}
-            }
-        }
+        let leaves = Some(self.pc()?) == self.reported;
+        let stop = self.core()?.resume(leaves, timeout)?;
+        self.note(stop)
     }
 
     fn step(&mut self) -> PortResult<Stop> {
-        let end = self.core()?.step()?;
-        self.stop(end)?.map_or_else(|| self.pc().map(Stop::Paused), Ok)
+        let stop = self.core()?.step()?;
+        self.note(stop)
     }
 
     fn release(&mut self) -> PortResult<()> {

@@ -25,7 +25,6 @@ pub struct Settings {
     pub flash: bool,
     pub allow_erase_all: bool,
     pub allow_option_bytes: bool,
-    pub allow_resets: bool,
     pub fast: bool,
     pub debug_bits: Vec<DebugBits>,
 }
@@ -48,7 +47,6 @@ impl Settings {
             flash: table.get("flash", Item::boolean)?.unwrap_or(true),
             allow_erase_all: table.get("allow_erase_all", Item::boolean)?.unwrap_or(false),
             allow_option_bytes: table.get("allow_option_bytes", Item::boolean)?.unwrap_or(false),
-            allow_resets: table.get("allow_resets", Item::boolean)?.unwrap_or(false),
             fast: table.get("fast", Item::boolean)?.unwrap_or(true),
             debug_bits,
             chip,

@@ -9,7 +9,8 @@ use probe_rs::{
 };
 
 use crate::core::{
-    BKPT_CAUSE, Core, End, HALT_TIMEOUT, LOCKUP_CAUSE, Limits, pace, reset_while_halted,
+    BKPT_CAUSE, Core, HALT_TIMEOUT, LOCKUP_CAUSE, Limits, crash, pace, reset_while_halted,
+    unasked_reset,
 };
 use crate::cortex_m;
 use crate::error::lost;
@@ -141,12 +142,12 @@ impl Core for Stock {
         self.program()
     }
 
-    fn resume(&mut self, leaves: bool, timeout: Duration) -> PortResult<End> {
+    fn resume(&mut self, leaves: bool, timeout: Duration) -> PortResult<Stop> {
         self.expect_no_reset()?;
         // probe-rs always steps over a breakpoint, even one that is yet to be reported.
         let pc = self.register(Register::Pc)?;
         if !leaves && self.armed.contains(&pc) {
-            return Ok(End::Stop(Stop::Breakpoint(pc)));
+            return Ok(Stop::Breakpoint(pc));
         }
         let (status, pc) = self.call(|core| {
             core.run()?;
@@ -165,19 +166,19 @@ impl Core for Stock {
             Ok((status, pc))
         })?;
         Ok(match status {
-            CoreStatus::Sleeping => End::Stop(Stop::Paused(pc)),
-            _ if self.armed.contains(&pc) => End::Stop(Stop::Breakpoint(pc)),
-            CoreStatus::Halted(_) if Some(pc) == self.start => End::Reset,
-            CoreStatus::Halted(HaltReason::Breakpoint(_)) => End::crash(BKPT_CAUSE, pc),
-            CoreStatus::Halted(_) => End::crash("the firmware took a fault", pc),
-            CoreStatus::LockedUp => End::crash(LOCKUP_CAUSE, pc),
-            _ => End::Stop(Stop::Paused(pc)),
+            CoreStatus::Sleeping => Stop::Paused(pc),
+            _ if self.armed.contains(&pc) => Stop::Breakpoint(pc),
+            CoreStatus::Halted(_) if Some(pc) == self.start => unasked_reset(),
+            CoreStatus::Halted(HaltReason::Breakpoint(_)) => crash(BKPT_CAUSE, pc),
+            CoreStatus::Halted(_) => crash("the firmware took a fault", pc),
+            CoreStatus::LockedUp => crash(LOCKUP_CAUSE, pc),
+            _ => Stop::Paused(pc),
         })
     }
 
-    fn step(&mut self) -> PortResult<End> {
+    fn step(&mut self) -> PortResult<Stop> {
         self.expect_no_reset()?;
-        Ok(End::Stop(Stop::Paused(self.call(|core| core.step())?.pc)))
+        Ok(Stop::Paused(self.call(|core| core.step())?.pc))
     }
 
     fn release(&mut self) -> PortResult<()> {

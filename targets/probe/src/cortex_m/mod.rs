@@ -13,7 +13,7 @@ use mutrig_debug::{PortResult, Register, Stop};
 use mutrig_target::Error;
 use probe_rs::{CoreType, Session};
 
-use crate::core::{Core, End, HALT_TIMEOUT, Limits};
+use crate::core::{Core, HALT_TIMEOUT, Limits};
 use crate::error::lost;
 use breakpoints::Breakpoints;
 use bus::Bus;
@@ -106,14 +106,14 @@ impl Core for CortexM {
         Ok(())
     }
 
-    fn resume(&mut self, leaves: bool, timeout: Duration) -> PortResult<End> {
+    fn resume(&mut self, leaves: bool, timeout: Duration) -> PortResult<Stop> {
         Ok(self.run_to_stop(leaves, timeout)?)
     }
 
-    fn step(&mut self) -> PortResult<End> {
+    fn step(&mut self) -> PortResult<Stop> {
         Ok(match self.step_masked()? {
             Some(crash) => crash,
-            None => End::Stop(Stop::Paused(self.cached(debug::PC)?.into())),
+            None => Stop::Paused(self.cached(debug::PC)?.into()),
         })
     }
 

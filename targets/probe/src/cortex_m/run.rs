@@ -8,7 +8,9 @@ use mutrig_target::Error;
 use super::CortexM;
 use super::bus::Access;
 use super::debug::{PC, Status, XPSR};
-use crate::core::{BKPT_CAUSE, End, HALT_TIMEOUT, LOCKUP_CAUSE, pace, reset_while_halted};
+use crate::core::{
+    BKPT_CAUSE, HALT_TIMEOUT, LOCKUP_CAUSE, crash, pace, reset_while_halted, unasked_reset,
+};
 
 const EXCEPTION_BITS: u32 = 0x1FF;
 const NMI: u32 = 2;
@@ -19,7 +21,7 @@ impl CortexM {
         &mut self,
         mut leaves: bool,
         timeout: Duration,
-    ) -> Result<End, Error> {
+    ) -> Result<Stop, Error> {
         let started = Instant::now();
         loop {
             if leaves {
@@ -31,18 +33,18 @@ impl CortexM {
                     self.preempted = Some(address);
                 }
             }
-            let end = self.run(timeout.saturating_sub(started.elapsed()))?;
-            leaves = matches!(end, End::Stop(Stop::Breakpoint(pc)) if self.preempted == Some(pc as u32))
+            let stop = self.run(timeout.saturating_sub(started.elapsed()))?;
+            leaves = matches!(stop, Stop::Breakpoint(pc) if self.preempted == Some(pc as u32))
                 && self.exception()? != NMI;
             if !leaves {
-                return Ok(end);
+                return Ok(stop);
             }
             self.preempted = None;
         }
     }
 
-    /// Runs the next instruction even if it is armed. Gives an end only if the core crashed.
-    pub(super) fn step_masked(&mut self) -> Result<Option<End>, Error> {
+    /// Runs the next instruction even if it is armed. Gives a stop only if the core crashed.
+    pub(super) fn step_masked(&mut self) -> Result<Option<Stop>, Error> {
         let address = self.cached(PC)?;
         self.breakpoints.lift(&mut self.debug.bus, address);
         self.debug.step();
@@ -51,10 +53,14 @@ impl CortexM {
         if self.debug.was_reset {
             return Err(reset_while_halted());
         }
-        if status.is_halted() && self.debug.has_retired { Ok(None) } else { self.crash(status) }
+        if status.is_halted() && self.debug.has_retired {
+            Ok(None)
+        } else {
+            self.find_crash(status)
+        }
     }
 
-    fn run(&mut self, timeout: Duration) -> Result<End, Error> {
+    fn run(&mut self, timeout: Duration) -> Result<Stop, Error> {
         if self.debug.was_reset {
             return Err(reset_while_halted());
         }
@@ -66,16 +72,16 @@ impl CortexM {
         let has_arrived = self.breakpoints.is_armed(pc) && !status.is_asleep();
         let is_plain = has_arrived && status.is_halted() && !self.debug.was_reset;
         if (!is_plain || self.debug.bus.stumbled)
-            && let Some(crash) = self.crash(status)?
+            && let Some(crash) = self.find_crash(status)?
         {
             return Ok(crash);
         }
         if has_arrived {
-            Ok(End::Stop(Stop::Breakpoint(pc.into())))
+            Ok(Stop::Breakpoint(pc.into()))
         } else if status.is_halted() {
             Err(Error::Transient(format!("something else halted the core at {pc:#x}")))
         } else {
-            Ok(End::Stop(Stop::Paused(pc.into())))
+            Ok(Stop::Paused(pc.into()))
         }
     }
 
@@ -98,11 +104,11 @@ impl CortexM {
         Ok(status)
     }
 
-    fn crash(&mut self, status: Status) -> Result<Option<End>, Error> {
+    fn find_crash(&mut self, status: Status) -> Result<Option<Stop>, Error> {
         let pc = self.cached(PC)?;
         let was_caught = self.debug.take_catch()?;
         let cause = if self.debug.was_reset || was_caught && self.exception()? == 0 {
-            return Ok(Some(End::Reset));
+            return Ok(Some(unasked_reset()));
         } else if status.is_locked_up() {
             LOCKUP_CAUSE.into()
         } else if was_caught {
@@ -112,7 +118,7 @@ impl CortexM {
         } else {
             return Ok(None);
         };
-        Ok(Some(End::crash(cause, pc.into())))
+        Ok(Some(crash(cause, pc.into())))
     }
 
     fn exception(&mut self) -> Result<u32, Error> {

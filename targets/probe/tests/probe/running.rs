@@ -7,13 +7,13 @@ use crate::bench::{Bench, DRIVERS, LONG, Order, assert_says, at};
 
 const SHORT: Duration = Duration::from_millis(10);
 
-fn benches(keys: &str) -> impl Iterator<Item = Bench> {
-    DRIVERS.into_iter().map(move |driver| Bench::new(Model::Plain, &format!("{driver}{keys}")))
+fn benches() -> impl Iterator<Item = Bench> {
+    DRIVERS.into_iter().map(|keys| Bench::new(Model::Plain, keys))
 }
 
 #[test]
 fn each_arrival_is_reported_once_even_among_interrupts() {
-    for mut bench in benches("") {
+    for mut bench in benches() {
         bench.order(Order::Tick, LONG).unwrap();
         (0..30).try_for_each(|_| bench.count()).unwrap();
         assert!(bench.word("ticks").unwrap() > 5);
@@ -30,7 +30,7 @@ fn an_nmi_before_a_reported_instruction_does_not_repeat_it() {
 
 #[test]
 fn crashes_are_told_apart_and_a_reset_arms_again() {
-    for mut bench in benches("") {
+    for mut bench in benches() {
         let causes = [(Order::Fault, "ault"), (Order::Bkpt, "breakpoint"), (Order::Reset, "reset")];
         for (order, word) in causes {
             let stop = bench.order(order, LONG).unwrap();
@@ -45,10 +45,11 @@ fn crashes_are_told_apart_and_a_reset_arms_again() {
 }
 
 #[test]
-fn firmware_may_reset_itself_where_that_is_allowed() {
-    for mut bench in benches("allow_resets = true") {
+fn breakpoints_outlast_a_reset_by_the_firmware() {
+    for mut bench in benches() {
         let boots = bench.word("boots").unwrap();
-        assert_eq!(bench.order(Order::Reset, LONG).unwrap(), Stop::Breakpoint(at("idle")));
+        bench.order(Order::Reset, LONG).unwrap();
+        assert_eq!(bench.port.resume(LONG).unwrap(), Stop::Breakpoint(at("idle")));
         assert_eq!(bench.word("boots").unwrap(), boots.wrapping_add(1));
         bench.count().unwrap();
     }
@@ -56,7 +57,7 @@ fn firmware_may_reset_itself_where_that_is_allowed() {
 
 #[test]
 fn a_core_that_spins_or_sleeps_is_halted_when_the_time_is_up() {
-    for mut bench in benches("") {
+    for mut bench in benches() {
         assert!(matches!(bench.order(Order::Spin, SHORT).unwrap(), Stop::Paused(_)));
         bench.reboot().unwrap();
         bench.port.arm(&[at("woken")]).unwrap();
@@ -66,7 +67,7 @@ fn a_core_that_spins_or_sleeps_is_halted_when_the_time_is_up() {
 
 #[test]
 fn a_reset_while_the_core_is_halted_is_not_blamed_on_the_firmware() {
-    for mut bench in benches("") {
+    for mut bench in benches() {
         bench.probe.reset();
         assert_says(bench.count(), "reset while it was halted");
         bench.reboot().unwrap();
@@ -133,7 +134,7 @@ fn an_address_with_no_memory_does_not_end_the_session() {
 
 #[test]
 fn registers_are_read_and_written_and_a_step_is_one_instruction() {
-    for mut bench in benches("") {
+    for mut bench in benches() {
         let back = bench.port.register(Register::Dwarf(14)).unwrap() & !1;
         assert_eq!(bench.port.step().unwrap(), Stop::Paused(back));
         // A breakpoint that a step came to is yet to be reported.
@@ -148,7 +149,7 @@ fn registers_are_read_and_written_and_a_step_is_one_instruction() {
 
 #[test]
 fn a_released_core_stops_neither_at_breakpoints_nor_at_a_reset() {
-    for mut bench in benches("") {
+    for mut bench in benches() {
         let boots = bench.word("boots").unwrap();
         bench.port.write(at("command"), &[Order::Reset as u8]).unwrap();
         bench.port.release().unwrap();
