@@ -1,0 +1,10 @@
+//! These tests need `arm-none-eabi-gcc` and `qemu-system-arm`.
+
+mod board;
+mod breakpoints;
+mod config;
+mod crashes;
+mod exceptions;
+mod instructions;
+mod snapshots;
+mod support;
