@@ -8,6 +8,8 @@ pub enum Halt {
     Paused,
     /// The next instruction is armed.
     Breakpoint,
+    /// The core has just written to a watched range.
+    Watched,
     /// The next instruction is a `bkpt` with this number.
     Bkpt(u8),
     /// The registers are as the fault found them. Running on enters the HardFault handler.

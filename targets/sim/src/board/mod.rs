@@ -8,6 +8,7 @@ mod run;
 mod semihosting;
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 pub use cpu::Register;
 use cpu::{Activity, Code, Cpu, PC};
@@ -26,6 +27,7 @@ pub struct Board {
     /// The cycle at which the present burst of instructions ends.
     horizon: u64,
     code: Code,
+    watched: Vec<Range<u64>>,
     memory: Memory,
     map: MemoryMap,
     output: VecDeque<u8>,
@@ -35,6 +37,8 @@ pub struct Board {
 #[derive(Clone, Default)]
 struct State {
     now: u64,
+    /// A write to a watched range has yet to be reported.
+    wrote_watched: bool,
     cpu: Cpu,
     nvic: Nvic,
     control: SystemControl,
@@ -42,7 +46,7 @@ struct State {
     uart: Uart,
 }
 
-/// The whole machine but its breakpoints and output. It suits only the board that it came from.
+/// The whole machine but its breakpoints, watchpoints and output. It suits only its own board.
 #[derive(Clone)]
 pub struct Snapshot {
     state: State,
@@ -60,6 +64,7 @@ impl Board {
             state: State::default(),
             horizon: 0,
             code: Code::new(map.flash.start),
+            watched: Vec::new(),
             memory: Memory::new(&map),
             map,
             output: VecDeque::new(),
@@ -85,6 +90,11 @@ impl Board {
     /// Makes these addresses the only breakpoints.
     pub fn arm(&mut self, addresses: impl IntoIterator<Item = u32>) {
         self.code.arm(addresses);
+    }
+
+    /// Makes these the only ranges in which a write by the core gives [`Halt::Watched`].
+    pub fn watch(&mut self, ranges: &[Range<u64>]) {
+        ranges.clone_into(&mut self.watched);
     }
 
     pub fn cycles(&self) -> u64 {

@@ -82,6 +82,9 @@ impl Board {
             return Err(Halt::Reset);
         }
         loop {
+            if std::mem::take(&mut self.state.wrote_watched) {
+                return Err(Halt::Watched);
+            }
             self.poll_devices();
             self.wake_if_called();
             match self.state.nvic.due(admitted, self.state.cpu.primask) {

@@ -1,6 +1,7 @@
 //! The board behind the debug port.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::time::Duration;
 
 use mutrig_debug::{self as debug, DebugPort, Image, PortError, PortResult, Stop};
@@ -9,7 +10,9 @@ use mutrig_target::{Error, SnapshotId, Snapshots};
 use super::blame::Blame;
 use super::config::Config;
 use super::load;
-use crate::{Board, Halt, NoMemory, Register, Snapshot};
+use crate::{Board, Halt, IRQ_COUNT, NoMemory, Register, Snapshot};
+
+const NANOSECONDS: u128 = 1_000_000_000;
 
 pub struct SimPort {
     board: Board,
@@ -36,8 +39,12 @@ impl SimPort {
     }
 
     fn cycles_in(&self, time: Duration) -> u64 {
-        let cycles = (time.as_nanos() * u128::from(self.clock)).div_ceil(1_000_000_000);
+        let cycles = (time.as_nanos() * u128::from(self.clock)).div_ceil(NANOSECONDS);
         cycles.try_into().unwrap_or(u64::MAX)
+    }
+
+    fn time_of(&self, cycles: u64) -> Duration {
+        Duration::from_nanos_u128(u128::from(cycles) * NANOSECONDS / u128::from(self.clock))
     }
 
     fn stop(&mut self, halt: Halt) -> PortResult<Stop> {
@@ -47,6 +54,7 @@ impl SimPort {
         let stop = match halt {
             Halt::Paused | Halt::Reset => Ok(Stop::Paused(pc.into())),
             Halt::Breakpoint => Ok(Stop::Breakpoint(pc.into())),
+            Halt::Watched => Ok(Stop::Watched(pc.into())),
             Halt::Bkpt(number) => crash(format!("the firmware ran `bkpt {number}`")),
             Halt::Exit(status) => crash(format!("the firmware exited with status {status}")),
             Halt::Fault(fault) => self.blame.assign("HardFault", fault, &self.board),
@@ -63,6 +71,12 @@ impl DebugPort for SimPort {
 
     fn reset(&mut self) -> PortResult<()> {
         self.board.restore(&self.power_on);
+        self.reported = None;
+        Ok(())
+    }
+
+    fn warm_reset(&mut self) -> PortResult<()> {
+        self.board.reset();
         self.reported = None;
         Ok(())
     }
@@ -111,6 +125,25 @@ impl DebugPort for SimPort {
     fn step(&mut self) -> PortResult<Stop> {
         let halt = self.board.step();
         self.stop(halt)
+    }
+
+    fn run_for(&mut self, span: &mut Duration) -> PortResult<Stop> {
+        let start = self.board.cycles();
+        let stop = self.resume(*span);
+        *span = span.saturating_sub(self.time_of(self.board.cycles() - start));
+        stop
+    }
+
+    fn pend_interrupt(&mut self, number: u32) -> PortResult<()> {
+        let lacking = || PortError::unable(format!("raise interrupt {number}: it has {IRQ_COUNT}"));
+        let irq = u8::try_from(number).ok().filter(|&irq| irq < IRQ_COUNT).ok_or_else(lacking)?;
+        self.board.pend_irq(irq);
+        Ok(())
+    }
+
+    fn watch(&mut self, ranges: &[Range<u64>]) -> PortResult<()> {
+        self.board.watch(ranges);
+        Ok(())
     }
 
     fn console(&mut self) -> String {

@@ -1,5 +1,6 @@
 //! These tests need `arm-none-eabi-gcc` and `qemu-system-arm`.
 
+mod abilities;
 mod board;
 mod breakpoints;
 mod config;

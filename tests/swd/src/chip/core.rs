@@ -170,7 +170,7 @@ impl Chip {
 
     fn stop(&mut self, halt: Halt) {
         match halt {
-            Halt::Paused | Halt::Lockup(_) => {}
+            Halt::Paused | Halt::Watched | Halt::Lockup(_) => {}
             Halt::Breakpoint | Halt::Bkpt(_) | Halt::Exit(_) => self.halt(BKPT),
             Halt::Reset => self.reset(),
             Halt::Fault(_) => {

@@ -25,6 +25,9 @@ impl Board {
         if !address.is_multiple_of(size as u32) {
             return Err(Fault::Unaligned(Access::Write, address));
         }
+        if !self.watched.is_empty() {
+            self.note_if_watched(address.into(), size as u64);
+        }
         if self.memory.ram.write(address, size, value).is_some() {
             return Ok(());
         }
@@ -43,6 +46,14 @@ impl Board {
             *word = self.load(address.wrapping_add(4 * index), 4)?;
         }
         Ok(words)
+    }
+
+    #[cold]
+    fn note_if_watched(&mut self, address: u64, size: u64) {
+        if self.watched.iter().any(|range| range.start < address + size && address < range.end) {
+            self.state.wrote_watched = true;
+            self.end_burst();
+        }
     }
 
     #[cold]
