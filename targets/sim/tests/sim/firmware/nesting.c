@@ -10,6 +10,12 @@ static uint32_t random(void)
     return random_state ^ random_state >> 15;
 }
 
+/* QEMU also shows RETTOBASE, which ARMv6-M lacks. */
+static uint32_t interrupt_state(void)
+{
+    return ICSR & ~(1u << 11);
+}
+
 static void pend(uint32_t set)
 {
     ICSR = set & (PENDSVSET | PENDSTSET);
@@ -24,7 +30,7 @@ static void trace(uint32_t exc_return)
     pend_from[number] = 0;
     show("enter", exc_return << 8 | number);
     pend(more);
-    show("leave", ICSR);
+    show("leave", interrupt_state());
 }
 
 FRAME_HANDLER(irq) { trace(exc_return); }
@@ -53,7 +59,7 @@ static void random_storms(void)
         ASM("cpsid i");
         pend(random());
         ICPR = random() & random();
-        show("masked", ICSR);
+        show("masked", interrupt_state());
         if (round % 4 == 0)
             ICSR = NMIPENDSET;
         BARRIER();
@@ -70,7 +76,7 @@ static void withdrawn_requests(void)
     ASM("cpsid i");
     ICSR = PENDSVSET | PENDSTSET;
     ICSR = PENDSVCLR | PENDSTCLR;
-    show("withdrawn", ICSR);
+    show("withdrawn", interrupt_state());
     ASM("cpsie i");
 }
 
