@@ -26,6 +26,7 @@ impl Interface {
             observed: (0..signature.observables.len() as u32).collect(),
             unspecified: campaign.unspecified,
             faults: campaign.faults.clone(),
+            setup: Vec::new(),
         };
         let mut interface = Self {
             signature,

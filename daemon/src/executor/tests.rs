@@ -66,6 +66,10 @@ impl Oracle for Machine {
     fn faults_shown(&mut self, _: &[Value]) -> mutrig_sdk::Result<Vec<Option<bool>>> {
         Ok(Vec::new())
     }
+
+    fn fault_reads(&self, _: u32) -> mutrig_sdk::Result<Vec<u32>> {
+        Ok(Vec::new())
+    }
 }
 
 #[derive(Clone)]

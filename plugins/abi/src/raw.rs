@@ -93,4 +93,5 @@ pub trait RawOracle: Send {
     fn react(&mut self, state: u32, input: Bytes) -> Reply;
     fn inputs(&mut self, state: u32) -> Reply;
     fn faults_shown(&mut self, values: Bytes) -> Reply;
+    fn fault_reads(&self, fault: u32) -> Reply;
 }

@@ -139,6 +139,10 @@ impl RawOracle for Exported<dyn Oracle> {
     fn faults_shown(&mut self, values: Bytes) -> Reply {
         answer(|| self.0.faults_shown(&decode::<Vec<_>>(values)?))
     }
+
+    fn fault_reads(&self, fault: u32) -> Reply {
+        answer(|| self.0.fault_reads(fault))
+    }
 }
 
 struct ImportedHost<'a>(HostRef<'a>);

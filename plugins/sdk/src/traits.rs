@@ -41,6 +41,8 @@ pub trait Oracle: Send {
     fn inputs(&mut self, state: StateId) -> Result<Vec<Event>>;
     /// For each fault, whether these observed values put a target in it, if they tell.
     fn faults_shown(&mut self, values: &[Value]) -> Result<Vec<Option<bool>>>;
+    /// The observables that the fault's expression names.
+    fn fault_reads(&self, fault: u32) -> Result<Vec<u32>>;
 }
 
 /// The daemon, as a long call sees it from any of its threads.

@@ -64,4 +64,8 @@ impl<M: Model + Send> Oracle for Steps<M> {
         let shown = |question| self.model.shown(values, question);
         Ok(Question::of_faults(self.model.scenario()).into_iter().map(shown).collect())
     }
+
+    fn fault_reads(&self, fault: u32) -> Result<Vec<u32>> {
+        Ok(self.model.reads(fault))
+    }
 }

@@ -37,6 +37,8 @@ pub trait Model: System {
     /// Whether these observed values put a target in a state that answers the question, if they
     /// tell.
     fn shown(&self, values: &[Value], question: Question) -> Option<bool>;
+    /// The observables that the expression of one of the scenario's faults names.
+    fn reads(&self, fault: u32) -> Vec<u32>;
     /// `None` if the edits make no valid model. All mutants are kept at once, so it must be small.
     fn mutant(&self, edits: &Message) -> Result<Option<Self::Mutant<'_>>>;
 }

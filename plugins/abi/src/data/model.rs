@@ -1,6 +1,7 @@
 use mutrig_input::Snippet;
 use serde::{Deserialize, Serialize};
 
+use super::Event;
 use crate::Message;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,6 +90,8 @@ pub struct Scenario {
     pub observed: Vec<u32>,
     pub unspecified: Unspecified,
     pub faults: Vec<Fault>,
+    /// Inputs that are part of the boot, which then shows no outputs.
+    pub setup: Vec<Event>,
 }
 
 /// What a target may do with an input that the model does not enable.

@@ -181,6 +181,10 @@ impl Model for Original {
         }
     }
 
+    fn reads(&self, fault: u32) -> Vec<u32> {
+        self.faults[fault as usize].places.clone()
+    }
+
     fn mutant(&self, edits: &Message) -> Result<Option<Variant<'_>>> {
         let edits: Vec<Edit> = edits.decode()?;
         Ok(crate::edit::validate(self.net(), &edits).ok().map(|()| Variant::new(self, &edits)))

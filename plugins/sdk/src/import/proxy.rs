@@ -123,6 +123,10 @@ impl Oracle for Proxy<OracleBox> {
     fn faults_shown(&mut self, values: &[Value]) -> Result<Vec<Option<bool>>> {
         data(self.0.faults_shown(encode(values)))
     }
+
+    fn fault_reads(&self, fault: u32) -> Result<Vec<u32>> {
+        data(self.0.fault_reads(fault))
+    }
 }
 
 struct ExportedHost<'a>(&'a dyn Host);
