@@ -6,6 +6,8 @@ use mutrig_target::{Bindings, Finding, Health, Prepare, Result, Rig};
 const KINDS: &[(&str, Prepare)] = &[
     ("sim", mutrig_sim::prepare),
     ("qemu", mutrig_gdb::qemu::prepare),
+    ("gdb", mutrig_gdb::attach::prepare),
+    ("process", mutrig_gdb::process::prepare),
     ("probe", mutrig_probe::prepare),
     ("serial", |table, bindings| mutrig_serial::prepare(table, bindings, prepare)),
 ];

@@ -50,10 +50,6 @@ impl Child {
         Ok(Self { process: process.recv().map_err(io::Error::other)??, _parent })
     }
 
-    pub fn id(&self) -> u32 {
-        self.process.id()
-    }
-
     /// How the program ended, if it does so within that time.
     pub fn status(&mut self, time: Duration) -> Option<ExitStatus> {
         let deadline = Instant::now() + time;

@@ -4,9 +4,12 @@ use std::collections::VecDeque;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::event::PollFlags;
 use rustix::io::{Errno, ioctl_fionbio, read};
+
+use crate::remote::is_ready;
 
 /// Only the end of longer output is kept.
 const CAPACITY: usize = 64 << 10;
@@ -69,9 +72,9 @@ impl Shared {
 }
 
 fn collect(source: &OwnedFd, console: &Weak<Mutex<Shared>>) {
-    let check_for_owner = Timespec { tv_sec: 1, tv_nsec: 0 };
+    let check_for_owner = Duration::from_secs(1);
     while console.upgrade().is_some_and(|shared| Console(shared).lock().drain()) {
         // Whatever ends the wait, the next read tells what to do.
-        let _ = poll(&mut [PollFd::new(source, PollFlags::IN)], Some(&check_for_owner));
+        let _ = is_ready(source, PollFlags::IN, check_for_owner);
     }
 }

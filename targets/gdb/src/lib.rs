@@ -9,4 +9,5 @@ pub mod process;
 pub mod qemu;
 mod remote;
 mod terminal;
+mod time;
 mod tool;

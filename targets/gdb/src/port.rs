@@ -128,10 +128,7 @@ impl<H: Host + 'static> DebugPort for Port<H> {
     }
 
     fn write(&mut self, address: u64, bytes: &[u8]) -> PortResult<()> {
-        self.inspect(PortError::NoMemory(address), |core| {
-            core.stub.write(address, bytes);
-            Ok(())
-        })
+        self.inspect(PortError::NoMemory(address), |core| core.write(address, bytes))
     }
 
     fn register(&mut self, register: Register) -> PortResult<u64> {

@@ -9,9 +9,10 @@ use std::process::Command;
 use std::time::Duration;
 
 use mutrig_debug::{Adapter, Architecture, DebugPort, Image, PortResult, Stop};
-use mutrig_input::{Position, Table};
+use mutrig_input::{Item, Position, Table};
 use mutrig_target::{Bindings, Error, Finding, Result, Rig};
 use rustix::fs::Access;
+use rustix::process::Pid;
 
 use crate::child::Child;
 use crate::console::Console;
@@ -19,6 +20,7 @@ use crate::core::{Core, Progress};
 use crate::port::{Host, Port, rig_error};
 use crate::remote::{Link, Signal, StopReply, Stub, broken};
 use crate::terminal::Terminal;
+use crate::time::{Clock, ProcessClock};
 use crate::tool;
 
 /// The key of the entry point in the auxiliary vector.
@@ -45,7 +47,7 @@ impl Process {
         Ok(Self {
             at: table.at.clone(),
             command: table.get("command", tool::path)?,
-            args: table.get_all("args", tool::argument)?,
+            args: table.get_all("args", argument)?,
         })
     }
 
@@ -75,6 +77,13 @@ impl Process {
     }
 }
 
+/// Versions of gdbserver differ in how they spoil some arguments.
+fn argument(item: Item) -> mutrig_input::Result<String> {
+    let error = item.at.error("gdbserver cannot pass an empty argument, a `'` or a line break");
+    let text = tool::argument(item)?;
+    if text.is_empty() || text.contains(['\'', '\n']) { Err(error) } else { Ok(text) }
+}
+
 impl Adapter for Process {
     fn connect(&self, image: &Image) -> Result<Box<dyn DebugPort>> {
         ProcessHost::start(self, image).map(Port::boxed).map_err(rig_error)
@@ -89,6 +98,8 @@ impl Adapter for Process {
 struct ProcessHost {
     core: Core,
     server: Child,
+    /// Unless it has ended.
+    program: Option<Pid>,
     launch: String,
     entry: u64,
     load_bias: u64,
@@ -105,9 +116,8 @@ impl ProcessHost {
         stub.ask("!")?;
         stub.ask("QDisableRandomization:1")?;
         let (id, load_bias) = run(&mut stub, &launch, image.entry)?;
-        let mut core = Core::new(stub, image)?;
-        core.process = Some(id);
-        Ok(Self { core, server, launch, entry: image.entry, load_bias })
+        let core = Core::new(stub, image, Clock::Process(ProcessClock::new(id)))?;
+        Ok(Self { core, server, program: Some(id), launch, entry: image.entry, load_bias })
     }
 }
 
@@ -117,14 +127,15 @@ impl Host for ProcessHost {
     }
 
     fn reset(&mut self) -> PortResult<()> {
-        if let Some(id) = self.core.process.take() {
+        if let Some(id) = self.program.take() {
             self.core.stub.discard_held();
-            self.core.stub.ask(format!("vKill;{id:x}"))?;
+            self.core.stub.ask(format!("vKill;{:x}", id.as_raw_pid()))?;
         }
         self.core.breakpoints.forget();
         self.core.renew(Progress::default());
         let (id, load_bias) = run(&mut self.core.stub, &self.launch, self.entry)?;
-        self.core.process = Some(id);
+        self.program = Some(id);
+        self.core.clock = Clock::Process(ProcessClock::new(id));
         if load_bias != self.load_bias {
             let message = "the program is loaded at a new address each time, since this host does \
                            not let gdbserver turn that off; link it with -no-pie";
@@ -134,7 +145,7 @@ impl Host for ProcessHost {
     }
 
     fn revive(&mut self) -> PortResult<()> {
-        self.core.process = None;
+        self.program = None;
         Ok(())
     }
 
@@ -168,7 +179,7 @@ fn spawn(program: &Path) -> io::Result<(Child, UnixStream, Console)> {
 }
 
 /// Starts the program, and gives its process id and load bias.
-fn run(stub: &mut Stub, launch: &str, entry: u64) -> PortResult<(u32, u64)> {
+fn run(stub: &mut Stub, launch: &str, entry: u64) -> PortResult<(Pid, u64)> {
     let reply = StopReply::parse(&stub.ask(launch)?);
     // The program has not run yet, so this is only gdbserver's own talk.
     let talk = stub.console.take();
@@ -176,9 +187,10 @@ fn run(stub: &mut Stub, launch: &str, entry: u64) -> PortResult<(u32, u64)> {
         Some(StopReply::Halted(halt)) if halt.signal == Signal::TRAP => halt.thread,
         _ => None,
     };
-    let id = id.and_then(|id| u32::from_str_radix(&id, 16).ok()).ok_or_else(|| {
-        Error::Fatal(format!("gdbserver cannot start the program: {}", talk.trim()))
-    })?;
+    let id =
+        id.and_then(|id| Pid::from_raw(i32::from_str_radix(&id, 16).ok()?)).ok_or_else(|| {
+            Error::Fatal(format!("gdbserver cannot start the program: {}", talk.trim()))
+        })?;
     let vector = stub.document("auxv", "")?;
     let words: Vec<_> = vector.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
     let loaded = words.as_chunks().0.iter().find_map(|&[key, at]| (key == AT_ENTRY).then_some(at));

@@ -9,7 +9,7 @@ use gdbstub::stub::run_blocking::{BlockingEventLoop, Event, WaitForStopReasonErr
 use gdbstub::target::ext::base::single_register_access::*;
 use gdbstub::target::ext::base::{BaseOps, singlethread::*};
 use gdbstub::target::ext::{
-    breakpoints::*, section_offsets::*, target_description_xml_override::*,
+    breakpoints::*, monitor_cmd::*, section_offsets::*, target_description_xml_override::*,
 };
 use gdbstub::target::{Target, TargetError, TargetResult};
 use mutrig_target::{Error, Result};
@@ -136,6 +136,10 @@ impl Target for Session<'_> {
         Some(self)
     }
 
+    fn support_monitor_cmd(&mut self) -> Option<MonitorCmdOps<'_, Self>> {
+        Some(self)
+    }
+
     fn support_section_offsets(&mut self) -> Option<SectionOffsetsOps<'_, Self>> {
         (self.port.load_bias() != 0).then_some(self)
     }
@@ -247,6 +251,16 @@ impl HwBreakpoint for Session<'_> {
 
     fn remove_hw_breakpoint(&mut self, address: u64, _: usize) -> TargetResult<bool, Self> {
         self.remove_breakpoint(address)
+    }
+}
+
+impl MonitorCmd for Session<'_> {
+    fn handle_monitor_cmd(&mut self, command: &[u8], mut out: ConsoleOutput<'_>) -> Result<()> {
+        if command.starts_with(b"reset") {
+            return self.port.reset().map_err(|error| Error::Fatal(error.to_string()));
+        }
+        out.write_raw(b"mutrig knows only `monitor reset`\n");
+        Ok(())
     }
 }
 

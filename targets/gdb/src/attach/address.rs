@@ -2,6 +2,7 @@
 
 use std::net::{TcpStream, ToSocketAddrs};
 use std::os::fd::OwnedFd;
+use std::os::unix::fs::FileTypeExt;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,13 +10,16 @@ use std::{fmt, io};
 
 use mutrig_input::{Item, Result, Table};
 
+use crate::terminal;
+
 const LOCAL_HOST: &str = "localhost";
 const TIME_TO_CONNECT: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Address {
     Tcp(String, u16),
-    Unix(PathBuf),
+    /// A Unix socket or a serial port.
+    Path(PathBuf),
 }
 
 impl Address {
@@ -42,16 +46,21 @@ impl Address {
             if let Ok(port) = port.parse() {
                 return Ok(Self::Tcp(host.into(), port));
             } else if text.contains(':') || text.parse::<i128>().is_ok() {
-                return Err(item.expected("`host:port`, `:port` or the path of a Unix socket"));
+                return Err(item.expected(
+                    "`host:port`, `:port` or the path of a Unix socket or a serial port",
+                ));
             }
         }
-        Item { data: mutrig_input::Data::Text(text), ..item }.path().map(Self::Unix)
+        Item { data: mutrig_input::Data::Text(text), ..item }.path().map(Self::Path)
     }
 
     pub fn connect(&self) -> io::Result<OwnedFd> {
         let (host, port) = match self {
             Self::Tcp(host, port) => (host.as_str(), *port),
-            Self::Unix(path) => return Ok(UnixStream::connect(path)?.into()),
+            Self::Path(path) if path.metadata()?.file_type().is_char_device() => {
+                return terminal::open_raw(path);
+            }
+            Self::Path(path) => return Ok(UnixStream::connect(path)?.into()),
         };
         let mut stream = Err(io::ErrorKind::NotFound.into());
         for address in (host, port).to_socket_addrs()? {
@@ -67,7 +76,7 @@ impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Tcp(host, port) => write!(f, "{host}:{port}"),
-            Self::Unix(path) => path.display().fmt(f),
+            Self::Path(path) => path.display().fmt(f),
         }
     }
 }
@@ -92,8 +101,8 @@ mod tests {
             ("address = 3333", tcp("localhost")),
             ("port = 3333", tcp("localhost")),
             ("host = 'bench'\nport = 3333", tcp("bench")),
-            ("address = 'gdb.sock'", Address::Unix("lab/gdb.sock".into())),
-            ("address = 'unix:/run/a:1'", Address::Unix("/run/a:1".into())),
+            ("address = 'gdb.sock'", Address::Path("lab/gdb.sock".into())),
+            ("address = 'unix:/run/a:1'", Address::Path("/run/a:1".into())),
         ] {
             assert_eq!(read(text), Ok(address), "{text}");
         }

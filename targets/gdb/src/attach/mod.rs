@@ -1,7 +1,10 @@
 //! Firmware behind a stub that is already running, such as OpenOCD's or QEMU's.
 
 mod address;
+mod dialect;
 mod load;
+
+use std::time::Instant;
 
 use mutrig_debug::{Adapter, Architecture, DebugPort, Image, PortResult, Register};
 use mutrig_input::{Item, Position, Table};
@@ -11,7 +14,9 @@ use crate::console::Console;
 use crate::core::{Core, Progress};
 use crate::port::{Host, Port, rig_error};
 use crate::remote::{Link, Stub};
+use crate::time::Clock;
 use address::Address;
+use dialect::Dialect;
 
 pub fn prepare(mut table: Table, bindings: &Bindings) -> Result<Box<dyn Rig>> {
     let elf = table.require("elf")?;
@@ -41,20 +46,18 @@ impl Attach {
         Ok(Self { at: table.at.clone(), address, reset, load })
     }
 
-    fn unreachable(&self, cause: std::io::Error) -> String {
-        format!("no GDB stub answers at {}: {cause}; start it first", self.address)
-    }
-
-    fn open(&self, image: &Image) -> PortResult<Core> {
-        let socket =
-            self.address.connect().map_err(|cause| Error::Fatal(self.unreachable(cause)))?;
+    fn open(&self, image: &Image) -> PortResult<(Core, Dialect)> {
+        let socket = self.address.connect().map_err(|cause| {
+            Error::Fatal(format!(
+                "no GDB stub answers at {}: {cause}; start it first",
+                self.address
+            ))
+        })?;
         let mut stub = Stub::greet(Link::new(socket)?, Console::default())?;
-        // Some stubs halt the core only when asked why it stopped.
-        stub.start("?".into())?;
-        stub.stopped()?;
-        let mut core = Core::new(stub, image)?;
-        core.breakpoints.prefer_hardware = !core.stub.is_qemu;
-        Ok(core)
+        let dialect = Dialect::attach(&mut stub)?;
+        let mut core = Core::new(stub, image, Clock::Wall(Instant::now()))?;
+        core.breakpoints.prefer_hardware = dialect != Dialect::Qemu;
+        Ok((core, dialect))
     }
 }
 
@@ -74,12 +77,13 @@ struct AttachedHost {
     attach: Attach,
     image: Image,
     core: Core,
+    dialect: Dialect,
 }
 
 impl AttachedHost {
     fn start(attach: &Attach, image: &Image) -> PortResult<Self> {
-        let core = attach.open(image)?;
-        let mut host = Self { attach: attach.clone(), image: image.clone(), core };
+        let (core, dialect) = attach.open(image)?;
+        let mut host = Self { attach: attach.clone(), image: image.clone(), core, dialect };
         if attach.load {
             // A reset stops what could disturb the flashing, such as DMA.
             host.run_reset_commands()?;
@@ -93,9 +97,10 @@ impl AttachedHost {
         // Not every stub sets the comparators again after a reset.
         self.core.insert_only(&[])?;
         self.core.renew(Progress::default());
-        let usual = [if self.core.stub.is_qemu { "system_reset" } else { "reset halt" }.into()];
-        let commands = if self.attach.reset.is_empty() { &usual[..] } else { &self.attach.reset };
-        commands.iter().map(|command| self.core.stub.monitor(command)).collect()
+        if self.attach.reset.is_empty() {
+            return self.dialect.reset(&mut self.core.stub);
+        }
+        self.attach.reset.iter().map(|command| self.core.stub.monitor(command)).collect()
     }
 
     /// Whether the core can be at that address before its first instruction.
@@ -119,7 +124,7 @@ impl Host for AttachedHost {
 
     fn reset(&mut self) -> PortResult<()> {
         let printed = self.run_reset_commands()?;
-        if self.attach.load && self.core.stub.is_qemu {
+        if self.attach.load && self.dialect == Dialect::Qemu {
             // QEMU's reset puts back the file that it was started with.
             load::load(&mut self.core, &self.image)?;
         }
@@ -135,7 +140,7 @@ impl Host for AttachedHost {
     fn revive(&mut self) -> PortResult<()> {
         // A stub serves one client at a time.
         self.core.stub.hang_up();
-        self.core = self.attach.open(&self.image)?;
+        (self.core, self.dialect) = self.attach.open(&self.image)?;
         Ok(())
     }
 

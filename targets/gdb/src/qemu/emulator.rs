@@ -18,6 +18,7 @@ use crate::child::Child;
 use crate::console::Console;
 use crate::core::Core;
 use crate::remote::{Link, Stub};
+use crate::time::{Clock, Metronome, Wiring};
 
 /// How long QEMU may take to end, once it has closed the connection.
 const TIME_TO_END: Duration = Duration::from_secs(10);
@@ -32,14 +33,13 @@ pub struct Emulator {
 impl Emulator {
     pub fn start(qemu: &Qemu, image: &Image, store: &File) -> PortResult<(Self, Core)> {
         let program = qemu.program(image)?;
-        let (mut emulator, socket, console) = Self::spawn(qemu, &program, image, store)
-            .map_err(|cause| Error::Fatal(format!("cannot run {}: {cause}", program.display())))?;
+        let cannot_run = |cause| Error::Fatal(format!("cannot run {}: {cause}", program.display()));
+        let (metronome, wiring) = Metronome::new().map_err(cannot_run)?;
+        let (mut emulator, socket, console) =
+            Self::spawn(qemu, &program, image, store, wiring).map_err(cannot_run)?;
         let stub = Link::new(socket).and_then(|link| Stub::greet(link, console));
-        match stub.and_then(|stub| Core::new(stub, image)) {
-            Ok(mut core) => {
-                core.process = Some(emulator.process.id());
-                Ok((emulator, core))
-            }
+        match stub.and_then(|stub| Core::new(stub, image, Clock::Emulated(metronome))) {
+            Ok(core) => Ok((emulator, core)),
             Err(error) => Err(match emulator.status().and_then(|status| status.code()) {
                 Some(_) => {
                     let at = qemu.machine.as_ref().map_or(&qemu.at, |machine| &machine.at);
@@ -56,9 +56,10 @@ impl Emulator {
         program: &Path,
         image: &Image,
         store: &File,
+        wiring: Wiring,
     ) -> io::Result<(Self, UnixStream, Console)> {
         let (socket, stub) = UnixStream::pair()?;
-        let (console, printed) = UnixStream::pair()?;
+        let (console, printed) = io::pipe()?;
         let (errors, complained) = io::pipe()?;
         let inherited @ [stub_fd, printed_fd, store_fd] =
             [stub.as_raw_fd(), printed.as_raw_fd(), store.as_raw_fd()];
@@ -67,18 +68,18 @@ impl Emulator {
         command
             .args(qemu.options(image))
             .args(["-chardev", &format!("socket,id=stub,fd={stub_fd}"), "-gdb", "chardev:stub"])
-            .args(["-chardev", &format!("socket,id=console,fd={printed_fd}")])
+            .args(["-chardev", &format!("file,id=console,path=/dev/fd/{printed_fd}")])
             .args(["-chardev", "stdio,id=uart,signal=off", "-serial", "chardev:uart"])
             .args(["-drive", &format!("{drive},file.filename=/dev/fd/{store_fd}")])
+            .args(&wiring.options)
             .args(&qemu.args)
             .stderr(complained);
         match &qemu.uart {
             Some(uart) => command.stdin(uart.master.try_clone()?).stdout(uart.master.try_clone()?),
-            None => command
-                .stdin(Stdio::null())
-                .stdout(std::os::fd::OwnedFd::from(printed.try_clone()?)),
+            None => command.stdin(Stdio::null()).stdout(printed.try_clone()?),
         };
-        let process = Child::spawn(command, inherited.into())?;
+        let wired = wiring.descriptors.each_ref().map(AsRawFd::as_raw_fd);
+        let process = Child::spawn(command, [&inherited[..], &wired].concat())?;
         let emulator =
             Self { process, errors: Console::reading(errors)?, last_words: String::new() };
         Ok((emulator, socket, Console::reading(console)?))

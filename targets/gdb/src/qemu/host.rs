@@ -11,6 +11,7 @@ use super::emulator::Emulator;
 use super::{Qemu, store};
 use crate::core::{Core, Progress};
 use crate::port::Host;
+use crate::time::Metronome;
 
 /// The name of the snapshot taken at power-on.
 const BOOT: &str = "boot";
@@ -53,7 +54,9 @@ impl QemuHost {
 
     fn replace_state(&mut self, command: &str, progress: Progress) -> PortResult<()> {
         self.core.renew(progress);
-        self.command(command)
+        self.command(command)?;
+        Metronome::restart(&mut self.core.stub, Metronome::BEAT);
+        Ok(())
     }
 }
 
@@ -63,10 +66,12 @@ impl Host for QemuHost {
     }
 
     fn reset(&mut self) -> PortResult<()> {
-        match self.save_time {
-            Some(_) => self.replace_state(&format!("loadvm {BOOT}"), Progress::default()),
-            None => self.revive(),
+        if self.save_time.is_none() {
+            return self.revive();
         }
+        self.command(&format!("loadvm {BOOT}"))?;
+        // The clock has gone back too, which some devices notice only in a reset.
+        self.replace_state("system_reset", Progress::default())
     }
 
     fn warm_reset(&mut self) -> PortResult<()> {

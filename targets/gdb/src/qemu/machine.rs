@@ -10,8 +10,8 @@ use mutrig_target::Result;
 use super::Qemu;
 
 /// QEMU leaves a device that it cannot save out of a snapshot without a word. These machines have
-/// none that holds state.
-const SAVED_WHOLE: [&str; 5] = ["microbit", "mps2-an385", "mps2-an386", "mps2-an500", "virt"];
+/// none that holds state. `virt` loses its timer.
+const SAVED_WHOLE: [&str; 4] = ["microbit", "mps2-an385", "mps2-an386", "mps2-an500"];
 const STM32_FLASH: u64 = 0x0800_0000;
 const SECURE_CODE: u64 = 0x1000_0000;
 
@@ -54,7 +54,7 @@ impl Qemu {
             ["-nic", "none"],
             ["-semihosting-config", "enable=on,target=native,chardev=console"],
             // Timers follow the instructions that were run, and not the load on the host.
-            ["-icount", "shift=5"],
+            ["-icount", "shift=5,sleep=off"],
         ];
         defaults.extend(self.cpu.iter().map(|cpu| ["-cpu", &cpu.text]));
         let is_cortex_m = image.architecture == Architecture::CortexM;

@@ -1,21 +1,19 @@
-//! Packets over a socket, with acknowledgements and time-outs.
+//! Packets over a socket or a serial line, with acknowledgements and time-outs.
 
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::time::{Duration, Instant};
 
 use mutrig_debug::PortResult;
 use rustix::buffer::spare_capacity;
-use rustix::io::Errno;
-use rustix::net::sockopt::{Timeout, set_socket_timeout};
-use rustix::net::{RecvFlags, SendFlags, Shutdown, recv, send, shutdown};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::{Errno, ioctl_fionbio, read, retry_on_intr, write};
+use rustix::net::{Shutdown, shutdown};
 
 use super::broken;
 use super::packet::{Frame, frame, take_frame};
 
 /// How long a stub may take over an answer. Erasing flash and a loaded host both take seconds.
 pub const PATIENCE: Duration = Duration::from_secs(30);
-/// A blocked read looks at its deadline this often.
-const TICK: Duration = Duration::from_millis(10);
 const MAX_RETRANSMISSIONS: usize = 5;
 const READ_SIZE: usize = 16 << 10;
 
@@ -30,8 +28,7 @@ pub struct Link {
 impl Link {
     pub fn new(socket: impl Into<OwnedFd>) -> PortResult<Self> {
         let socket = socket.into();
-        set_socket_timeout(&socket, Timeout::Recv, Some(TICK)).map_err(lost)?;
-        set_socket_timeout(&socket, Timeout::Send, Some(PATIENCE)).map_err(lost)?;
+        ioctl_fionbio(&socket, true).map_err(lost)?;
         let link = Self { socket, received: Vec::new(), sent: Vec::new(), acknowledges: true };
         // As GDB does, for a stub that still waits to hear that its last packet arrived.
         link.write(b"+")?;
@@ -50,7 +47,7 @@ impl Link {
     }
 
     pub fn hang_up(&self) {
-        // It fails only if the other side was first.
+        // It fails only on a serial line, or if the other side was first.
         let _ = shutdown(&self.socket, Shutdown::Both);
     }
 
@@ -75,8 +72,11 @@ impl Link {
                 None if expired => return Ok(None),
                 None => {
                     // Decided before the read, so that being descheduled never hides an answer.
-                    expired = Instant::now() >= deadline;
-                    self.read()?;
+                    let left = deadline.saturating_duration_since(Instant::now());
+                    expired = left.is_zero();
+                    if is_ready(&self.socket, PollFlags::IN, left).map_err(lost)? {
+                        self.read()?;
+                    }
                 }
             }
         }
@@ -84,8 +84,8 @@ impl Link {
 
     fn read(&mut self) -> PortResult<()> {
         self.received.reserve(READ_SIZE);
-        match recv(&self.socket, spare_capacity(&mut self.received), RecvFlags::empty()) {
-            Ok((0, _)) => Err(broken("closed the connection")),
+        match read(&self.socket, spare_capacity(&mut self.received)) {
+            Ok(0) => Err(broken("closed the connection")),
             Ok(_) | Err(Errno::AGAIN | Errno::INTR) => Ok(()),
             Err(cause) => Err(lost(cause)),
         }
@@ -93,14 +93,22 @@ impl Link {
 
     fn write(&self, mut bytes: &[u8]) -> PortResult<()> {
         while !bytes.is_empty() {
-            match send(&self.socket, bytes, SendFlags::NOSIGNAL) {
+            match write(&self.socket, bytes) {
                 Ok(count) => bytes = &bytes[count..],
                 Err(Errno::INTR) => {}
+                Err(Errno::AGAIN)
+                    if is_ready(&self.socket, PollFlags::OUT, PATIENCE) == Ok(true) => {}
                 Err(cause) => return Err(lost(cause)),
             }
         }
         Ok(())
     }
+}
+
+/// Waits for at most that long.
+pub fn is_ready(file: &impl AsFd, to: PollFlags, time: Duration) -> Result<bool, Errno> {
+    let time = Timespec::try_from(time).ok();
+    Ok(retry_on_intr(|| poll(&mut [PollFd::new(file, to)], time.as_ref()))? > 0)
 }
 
 fn lost(cause: Errno) -> mutrig_debug::PortError {

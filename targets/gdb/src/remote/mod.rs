@@ -7,7 +7,7 @@ mod stop;
 mod stub;
 
 pub use description::{Description, Slot};
-pub use link::{Link, PATIENCE};
+pub use link::{Link, PATIENCE, is_ready};
 pub use stop::{Signal, StopReply};
 pub use stub::Stub;
 

@@ -1,16 +1,14 @@
-//! How long a target has had the chance to run.
+//! The time in which a process of this host ran, or chose to sleep.
 
 use std::fs;
 use std::time::{Duration, Instant};
 
-/// After this much more than its time-out, a process that gets no time at all is given up.
-const MAX_STARVATION: Duration = Duration::from_secs(120);
+use rustix::process::Pid;
 
-/// For a process on this host, only the time in which it ran or chose to sleep counts. So a loaded
-/// host slows a test down but does not fail it.
-pub struct Clock {
-    process: Option<u32>,
-    start: Instant,
+use super::Clock;
+
+pub struct ProcessClock {
+    pub process: Pid,
     counted: Duration,
     last: Option<Sample>,
 }
@@ -22,30 +20,25 @@ struct Sample {
     asleep: bool,
 }
 
-impl Clock {
-    /// The most time that should pass between two looks at the clock.
-    pub const PERIOD: Duration = Duration::from_millis(10);
-
-    pub fn start(process: Option<u32>) -> Self {
-        Self { process, start: Instant::now(), counted: Duration::ZERO, last: None }
+impl ProcessClock {
+    pub fn new(process: Pid) -> Self {
+        Self { process, counted: Duration::ZERO, last: None }
     }
 
-    pub fn has_passed(&mut self, timeout: Duration) -> bool {
-        let Some(now) = self.process.and_then(Sample::of) else {
-            return self.start.elapsed() >= timeout;
-        };
-        if let Some(last) = self.last.replace(now) {
+    pub fn now(&mut self) -> Duration {
+        let now = Sample::of(self.process);
+        if let (Some(last), Some(now)) = (std::mem::replace(&mut self.last, now), now) {
             self.counted += match last.asleep && now.asleep {
-                true => (now.at - last.at).min(4 * Self::PERIOD),
+                true => (now.at - last.at).min(4 * Clock::PERIOD),
                 false => now.processor_time.saturating_sub(last.processor_time),
             };
         }
-        self.counted >= timeout || self.start.elapsed().saturating_sub(MAX_STARVATION) >= timeout
+        self.counted
     }
 }
 
 impl Sample {
-    fn of(process: u32) -> Option<Self> {
+    fn of(process: Pid) -> Option<Self> {
         let mut ticks = 0;
         let mut asleep = true;
         for thread in fs::read_dir(format!("/proc/{process}/task")).ok()?.flatten() {

@@ -1,0 +1,45 @@
+//! How stubs differ in taking hold of a core and in resetting it.
+
+use mutrig_debug::PortResult;
+use mutrig_target::Error;
+
+use crate::remote::{StopReply, Stub};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Qemu,
+    /// It starts with no core attached, and its `monitor reset` lets go of the core.
+    BlackMagic,
+    /// That of OpenOCD, pyOCD, J-Link and probe-rs.
+    Common,
+}
+
+impl Dialect {
+    /// Halts the core.
+    pub fn attach(stub: &mut Stub) -> PortResult<Self> {
+        // Some stubs halt it only when asked why it stopped.
+        stub.start("?".into())?;
+        if matches!(stub.stopped()?, StopReply::Halted(_)) {
+            return Ok(if stub.is_qemu { Self::Qemu } else { Self::Common });
+        }
+        let found = stub.monitor("swdp_scan")?;
+        halted_by(stub, "vAttach;00000001", &format!("finds no core: {}", found.trim()))?;
+        Ok(Self::BlackMagic)
+    }
+
+    /// Gives what the stub printed.
+    pub fn reset(self, stub: &mut Stub) -> PortResult<String> {
+        match self {
+            Self::Qemu => stub.monitor("system_reset"),
+            Self::BlackMagic => halted_by(stub, "vRun;", "cannot reset").map(|()| String::new()),
+            Self::Common => stub.monitor("reset halt"),
+        }
+    }
+}
+
+fn halted_by(stub: &mut Stub, request: &str, failure: &str) -> PortResult<()> {
+    match StopReply::parse(&stub.ask(request)?) {
+        Some(StopReply::Halted(_)) => Ok(()),
+        _ => Err(Error::Fatal(format!("the GDB stub {failure}")).into()),
+    }
+}

@@ -1,0 +1,98 @@
+//! What QEMU's stub keeps from a debugger, and the ways round it.
+
+use std::ops::Range;
+
+use mutrig_debug::{Architecture, PortError, PortResult, Register, Stop};
+use mutrig_target::Error;
+
+use super::Core;
+
+const CORTEX_M_PERIPHERALS: Range<u64> = 0x4000_0000..0x6000_0000;
+/// The NVIC, SysTick and the like, which only the core itself can reach.
+const CORTEX_M_PRIVATE_BUS: Range<u64> = 0xe000_0000..0xe010_0000;
+/// All that lies below the usual RAM.
+const RISCV_PERIPHERALS: Range<u64> = 0x1000..0x8000_0000;
+
+const R0: Register = Register::Dwarf(0);
+const R1: Register = Register::Dwarf(1);
+/// The bits of xPSR that make the next instructions conditional.
+const IF_THEN: u64 = 0x0600_fc00;
+const STR_R0_TO_R1: [u16; 1] = [0x6008];
+const STRB_R0_TO_R1: [u16; 1] = [0x7008];
+const MRS_R0_FROM_PSP: [u16; 2] = [0xf3ef, 0x8009];
+
+impl Core {
+    /// QEMU answers `OK` to a plain write to a device, and drops it.
+    pub(super) fn write_emulated(&mut self, address: u64, bytes: &[u8]) -> PortResult<()> {
+        let is_cortex_m = self.code.architecture == Architecture::CortexM;
+        let peripherals = if is_cortex_m { CORTEX_M_PERIPHERALS } else { RISCV_PERIPHERALS };
+        if is_cortex_m && CORTEX_M_PRIVATE_BUS.contains(&address) {
+            let is_words = address.is_multiple_of(4) && bytes.len().is_multiple_of(4);
+            let (size, store) = if is_words { (4, STR_R0_TO_R1) } else { (1, STRB_R0_TO_R1) };
+            for (address, part) in (address..).step_by(size).zip(bytes.chunks(size)) {
+                let value = part.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte));
+                self.execute(&store, value, address)?;
+            }
+        } else if peripherals.contains(&address) && self.code.at(address).is_empty() {
+            self.stub.hold("Qqemu.PhyMemMode:1", PortError::NoMemory(address));
+            self.stub.write(address, bytes);
+            self.stub.hold("Qqemu.PhyMemMode:0", PortError::NoMemory(address));
+        } else {
+            self.stub.write(address, bytes);
+        }
+        Ok(())
+    }
+
+    /// An older QEMU does not show the register.
+    pub(super) fn fetch_process_stack(&mut self) -> PortResult<u64> {
+        if self.is_asleep()? {
+            return Err(PortError::NoRegister(Register::ProcessStack));
+        }
+        self.execute(&MRS_R0_FROM_PSP, 0, 0)
+    }
+
+    /// A real core wakes when it is halted. QEMU's sleeps on, and then cannot be stepped.
+    pub(super) fn is_asleep(&mut self) -> PortResult<bool> {
+        let pc = self.register(Register::Pc)?;
+        let follows = |size| self.code.after_sleep(pc.wrapping_sub(size)) == Some(pc);
+        if !(self.stub.is_qemu && (follows(2) || follows(4))) {
+            return Ok(false);
+        }
+        let thread = self.thread.as_deref().unwrap_or("1");
+        let state = hex::decode(self.stub.ask(format!("qThreadExtraInfo,{thread}"))?);
+        Ok(String::from_utf8_lossy(&state.unwrap_or_default()).contains("halted"))
+    }
+
+    /// Has a Cortex-M run one instruction of ours, and gives R0 after it. Code and registers are
+    /// then as they were.
+    fn execute(&mut self, instruction: &[u16], r0: u64, r1: u64) -> PortResult<u64> {
+        let failure = |why| Error::Fatal(format!("QEMU cannot reach the core's own {why}")).into();
+        if self.is_asleep()? {
+            return Err(failure("registers while it sleeps"));
+        }
+        let registers = [Register::Pc, Register::Status, R0, R1];
+        let mut saved = [0; 4];
+        for (register, value) in registers.into_iter().zip(&mut saved) {
+            *value = self.register(register)?;
+        }
+        let [pc, status, ..] = saved;
+        let ours: Vec<_> = instruction.iter().flat_map(|half| half.to_le_bytes()).collect();
+        let mut theirs = ours.clone();
+        self.stub.read(&mut [(pc, &mut theirs)])?;
+
+        self.stub.write(pc, &ours);
+        self.set_registers(registers, [pc, status & !IF_THEN, r0, r1])?;
+        let stop = self.run_instruction(&[])?;
+        self.stub.write(pc, &theirs);
+        if stop != Stop::Paused(pc + ours.len() as u64) {
+            return Err(failure("registers from here: bind a place in privileged code"));
+        }
+        let result = self.register(R0)?;
+        self.set_registers(registers, saved).map(|()| result)
+    }
+
+    fn set_registers(&mut self, registers: [Register; 4], values: [u64; 4]) -> PortResult<()> {
+        let mut pairs = registers.into_iter().zip(values);
+        pairs.try_for_each(|(register, value)| self.set_register(register, value))
+    }
+}

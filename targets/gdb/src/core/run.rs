@@ -1,0 +1,179 @@
+//! Running the core from stop to stop.
+
+use std::time::Duration;
+
+use mutrig_debug::{PortResult, Register, Stop};
+use rustix::process::{Pid, kill_process};
+
+use super::Core;
+use crate::remote::{PATIENCE, Signal, StopReply};
+use crate::time::{Clock, Timeout};
+
+/// QEMU may end a step before its instruction, if a timer is due just then.
+const MAX_STEP_ATTEMPTS: usize = 4;
+/// How long a single step waits for a sleeping core to wake.
+const TIME_TO_WAKE: Duration = Duration::from_secs(1);
+
+/// Why the core no longer runs.
+enum Halted {
+    By(Signal),
+    /// The time was up, though the core may have stopped by itself just then.
+    Late(Signal),
+    Ended(Stop),
+}
+
+impl Core {
+    pub fn resume(&mut self, armed: &[u64], timeout: Duration) -> PortResult<Stop> {
+        let mut timeout = Timeout::new(timeout);
+        let pc = self.register(Register::Pc)?;
+        if self.progress.reported.take() == Some(pc) {
+            if let Some(next) = self.code.after_sleep(pc) {
+                self.progress.sleep = Some((pc, next));
+            } else if let crash @ Stop::Crashed { .. } = self.run_instruction(armed)? {
+                return Ok(crash);
+            }
+        }
+        loop {
+            let mut wanted = armed.to_vec();
+            if let Some((sleep, next)) = self.progress.sleep {
+                wanted.retain(|&address| address != sleep);
+                wanted.push(next);
+            }
+            self.insert_only(&wanted)?;
+            let (thread, signal) = self.signals.pop_front().unwrap_or((None, Signal::NONE));
+            self.stub.resume(thread.as_deref(), signal)?;
+            if !self.signals.is_empty() {
+                // Each needs a resumption of its own.
+                self.interrupt()?;
+            }
+            let (signal, is_late) = match self.halt(&mut timeout)? {
+                Halted::By(signal) => (signal, false),
+                Halted::Late(signal) => (signal, true),
+                Halted::Ended(end) => return Ok(end),
+            };
+            let pc = self.register(Register::Pc)?;
+            if signal == Signal::TRAP && wanted.contains(&pc) {
+                self.progress.sleep.take_if(|(_, next)| *next == pc);
+                if armed.contains(&pc) {
+                    self.progress.reported = Some(pc);
+                    return Ok(Stop::Breakpoint(pc));
+                }
+            } else if signal.is_fault() && !(is_late && signal == Signal::TRAP) {
+                return Ok(crash(signal, pc));
+            } else if is_late || timeout.has_passed(&mut self.clock)? {
+                return Ok(Stop::Paused(pc));
+            }
+        }
+    }
+
+    pub fn step(&mut self, armed: &[u64]) -> PortResult<Stop> {
+        let pc = self.register(Register::Pc)?;
+        self.progress.reported = None;
+        if let Some(next) = self.code.after_sleep(pc) {
+            // The architectures allow a sleep to end at once.
+            self.set_register(Register::Pc, next)?;
+            return Ok(Stop::Paused(next));
+        }
+        if self.is_asleep()? {
+            match self.resume(&[pc], TIME_TO_WAKE)? {
+                Stop::Breakpoint(_) => self.progress.reported = None,
+                stop => return Ok(stop),
+            }
+        }
+        self.run_instruction(armed)
+    }
+
+    pub(super) fn run_instruction(&mut self, armed: &[u64]) -> PortResult<Stop> {
+        let start = self.register(Register::Pc)?;
+        if !self.stub.is_qemu {
+            let others: Vec<_> = armed.iter().copied().filter(|&other| other != start).collect();
+            self.insert_only(&others)?;
+        }
+        let mut attempts = if self.stub.is_qemu { MAX_STEP_ATTEMPTS } else { 1 };
+        let mut timeout = Timeout::new(PATIENCE);
+        loop {
+            self.stub.step(self.thread.as_deref())?;
+            match self.halt(&mut timeout)? {
+                Halted::By(Signal::TRAP) | Halted::Late(_) => {
+                    let pc = self.register(Register::Pc)?;
+                    attempts -= 1;
+                    if pc != start || attempts == 0 {
+                        return Ok(Stop::Paused(pc));
+                    }
+                }
+                Halted::By(signal) if signal.is_fault() => return Ok(crash(signal, start)),
+                // A signal came before the instruction, and now waits until that has run.
+                Halted::By(_) => {}
+                Halted::Ended(end) => return Ok(end),
+            }
+        }
+    }
+
+    pub fn release(&mut self) -> PortResult<()> {
+        self.insert_only(&[])?;
+        self.progress = super::Progress::default();
+        self.stub.resume(self.thread.as_deref(), Signal::NONE)
+    }
+
+    /// Halts a core that was released.
+    pub fn catch(&mut self) -> PortResult<Stop> {
+        match self.halt(&mut Timeout::new(Duration::ZERO))? {
+            Halted::Ended(end) => Ok(end),
+            _ => self.register(Register::Pc).map(Stop::Paused),
+        }
+    }
+
+    /// The process, if the code is a program of this host.
+    fn program(&self) -> Option<Pid> {
+        match &self.clock {
+            Clock::Process(clock) => Some(clock.process),
+            _ => None,
+        }
+    }
+
+    fn interrupt(&mut self) -> PortResult<()> {
+        let Some(program) = self.program() else { return self.stub.interrupt() };
+        // gdbserver would send SIGINT, which a program can block. If this fails, it has ended.
+        let _ = kill_process(program, rustix::process::Signal::STOP);
+        Ok(())
+    }
+
+    /// Waits for the core to halt, and halts it when the time is up.
+    fn halt(&mut self, timeout: &mut Timeout) -> PortResult<Halted> {
+        let (reply, is_late) = loop {
+            if let Some(reply) = self.stub.wait(timeout.patience())? {
+                break (reply, false);
+            } else if timeout.has_passed(&mut self.clock)? {
+                self.interrupt()?;
+                break (self.stub.stopped()?, true);
+            }
+        };
+        let cause = match reply {
+            StopReply::Halted(halt) => {
+                self.registers.renew(halt.registers);
+                self.thread = halt.thread;
+                let signal = (self.thread.clone(), halt.signal);
+                let is_harmless = !halt.signal.is_fault() && halt.signal != Signal::STOP;
+                if is_harmless && self.program().is_some() && !self.signals.contains(&signal) {
+                    self.signals.push_back(signal);
+                }
+                return Ok(if is_late {
+                    Halted::Late(halt.signal)
+                } else {
+                    Halted::By(halt.signal)
+                });
+            }
+            StopReply::Exited(status) => format!("the program exited with status {status}"),
+            StopReply::Killed(signal) => format!("the program was killed by {signal}"),
+        };
+        Ok(Halted::Ended(Stop::Crashed { cause, pc: None }))
+    }
+}
+
+fn crash(signal: Signal, pc: u64) -> Stop {
+    let cause = match signal {
+        Signal::TRAP => "the program ran a breakpoint instruction of its own".into(),
+        _ => format!("the program got {signal}"),
+    };
+    Stop::Crashed { cause, pc: Some(pc) }
+}

@@ -1,0 +1,99 @@
+//! Stubs that were running before mutrig.
+
+use std::net::TcpListener;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use mutrig_debug::{Adapter, PortError, handoff};
+use mutrig_gdb::attach::Attach;
+use mutrig_target::Error;
+
+use crate::fixture::*;
+use crate::ports::keeps_its_promises;
+
+/// A QEMU as a user starts it.
+struct Stub(Child);
+
+impl Stub {
+    fn start(firmware: &Firmware, socket: &Path) -> Self {
+        let mut qemu = Command::new("qemu-system-arm");
+        qemu.args(["-nodefaults", "-display", "none", "-machine", "mps2-an385", "-gdb"]);
+        qemu.arg(format!("unix:{},server=on,wait=off", socket.display()));
+        qemu.arg("-kernel").arg(&firmware.image.path).stderr(Stdio::null());
+        let stub = Self(qemu.spawn().unwrap());
+        eventually(|| std::os::unix::net::UnixStream::connect(socket).is_ok());
+        stub
+    }
+}
+
+impl Drop for Stub {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+fn attach(address: impl std::fmt::Debug, keys: &str) -> Attach {
+    Attach::read(&mut table(&format!("address = {address:?}\n{keys}"))).unwrap()
+}
+
+#[test]
+fn a_running_qemu_serves_one_run_after_another() {
+    let firmware = Firmware::build(Board::CortexM3);
+    let socket = firmware.folder.path().join("stub");
+    let _stub = Stub::start(&firmware, &socket);
+    keeps_its_promises(&mut firmware.boot(&attach(&socket, "")));
+    assert_eq!(firmware.boot(&attach(&socket, "")).get("rounds"), 0);
+}
+
+/// `gdbstub` takes the client down the path of a probe's server: one request at a time, hardware
+/// breakpoints that are removed for a step, and `monitor reset halt`.
+#[test]
+fn a_stub_that_is_no_qemu_serves_too() {
+    let firmware = Firmware::build(Board::CortexM3);
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            let mut behind = firmware.start("");
+            handoff::serve(&mut *behind.port, &firmware.image, listener.accept().unwrap().0)
+        });
+        let address = listener.local_addr().unwrap().to_string();
+        keeps_its_promises(&mut firmware.boot(&attach(address, "")));
+    });
+}
+
+#[test]
+fn a_lost_stub_is_worth_a_retry_until_it_stays_away() {
+    let firmware = Firmware::build(Board::CortexM3);
+    let socket = firmware.folder.path().join("stub");
+    let stub = Stub::start(&firmware, &socket);
+    let mut running = firmware.boot(&attach(&socket, ""));
+    drop(stub);
+    assert!(matches!(running.port.resume(LONG), Err(PortError::Rig(Error::Transient(_)))));
+    let stub = Stub::start(&firmware, &socket);
+    running.reboot();
+    drop(stub);
+    assert!(running.port.resume(LONG).is_err());
+    assert!(matches!(running.port.reset(), Err(PortError::Rig(Error::Fatal(_)))));
+}
+
+#[test]
+fn a_reset_that_does_nothing_is_refused() {
+    let firmware = Firmware::build(Board::CortexM3);
+    let socket = firmware.folder.path().join("stub");
+    let _stub = Stub::start(&firmware, &socket);
+    drop(firmware.boot(&attach(&socket, "")));
+    let mut port =
+        attach(&socket, "monitor_reset = 'info status'").connect(&firmware.image).unwrap();
+    assert!(port.reset().unwrap_err().to_string().contains("the core was not reset"));
+}
+
+#[test]
+fn load_replaces_other_firmware() {
+    let (old, new) = (Firmware::build(Board::CortexM0), Firmware::build(Board::CortexM3));
+    let socket = old.folder.path().join("stub");
+    let _stub = Stub::start(&old, &socket);
+    let mut running = new.boot(&attach(&socket, "load = true"));
+    running.reboot();
+    running.perform(Do::Emit, 2);
+    assert_eq!(running.get("emitted"), 2);
+}

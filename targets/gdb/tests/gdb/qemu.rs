@@ -1,0 +1,155 @@
+//! What is particular to the QEMU that mutrig starts.
+
+use mutrig_debug::{Adapter, Register, Stop};
+use mutrig_gdb::qemu::Qemu;
+use mutrig_target::{Error, SnapshotId};
+
+use crate::fixture::*;
+
+#[test]
+fn a_lock_up_is_a_crash_and_the_next_test_runs() {
+    let firmware = Firmware::build(Board::CortexM3);
+    let mut running = firmware.start("");
+    for _ in 0..2 {
+        let stops = running.perform(Do::Crash, 0);
+        let (cause, pc) = crash(&stops);
+        assert!(cause.contains("locked up"), "{cause}");
+        assert_eq!(pc, Some(running.address("crash")));
+        running.reboot();
+    }
+}
+
+#[test]
+fn what_the_firmware_prints_is_kept_and_its_exit_is_a_crash() {
+    for board in [Board::CortexM3, Board::RiscV32] {
+        let firmware = Firmware::build(board);
+        let mut running = firmware.start("");
+        running.perform(Do::Print, 0);
+        assert_eq!(running.port.console(), "one\ntwo\n");
+        running.perform(Do::Flood, 10_000);
+        assert_eq!(running.port.console().len(), 64 << 10);
+        assert!(crash(&running.perform(Do::Exit, 0)).0.ends_with("exited with status 3"));
+        running.reboot();
+    }
+}
+
+#[test]
+fn only_a_warm_reset_keeps_the_ram() {
+    for board in EMULATED {
+        let firmware = Firmware::build(board);
+        let mut running = firmware.start("");
+        for boots in [2, 3] {
+            running.port.warm_reset().unwrap();
+            assert_eq!(running.port.resume(LONG).unwrap(), running.at("ready"));
+            assert_eq!(running.get("boots"), boots, "{board:?}");
+        }
+        running.reboot();
+        assert_eq!(running.get("boots"), 1, "{board:?}");
+    }
+}
+
+#[test]
+fn a_snapshot_behaves_as_the_original_and_outlives_a_crash() {
+    assert!(Firmware::build(Board::RiscV32).start("").port.snapshots().is_none());
+    for board in [Board::CortexM0, Board::CortexM3] {
+        let firmware = Firmware::build(board);
+        let mut running = firmware.start("");
+        running.perform(Do::Tick, 0);
+        running.port.snapshots().unwrap().save(SnapshotId(7)).unwrap();
+        let mut traces = Vec::new();
+        for _ in 0..3 {
+            traces.push(trace(&mut running, 30));
+            if traces.len() == 2 {
+                crash(&running.perform(Do::Exit, 0));
+            }
+            running.port.snapshots().unwrap().restore(SnapshotId(7)).unwrap();
+        }
+        assert!(traces.iter().all(|trace| *trace == traces[0]), "{board:?}: {traces:?}");
+    }
+}
+
+/// The ticks and the rounds after each of so many steps, some of them long and some asleep.
+fn trace(running: &mut Running, steps: usize) -> Vec<(u32, u32)> {
+    let mut random = fastrand::Rng::with_seed(3);
+    let step = |_| {
+        let stops = match random.u8(..10) {
+            0 => running.perform(Do::Sleep, 1),
+            _ => running.perform(Do::Emit, random.u32(..1000)),
+        };
+        assert_eq!(stops, []);
+        (running.get("ticks"), running.get("rounds"))
+    };
+    (0..steps).map(step).collect()
+}
+
+#[test]
+fn a_long_test_gives_the_same_ticks_each_time() {
+    for (board, runs) in [(Board::CortexM3, 20), (Board::RiscV32, 3)] {
+        let firmware = Firmware::build(board);
+        let mut running = firmware.start("");
+        let mut first = None;
+        for run in 0..runs {
+            running.reboot();
+            running.perform(Do::Tick, 0);
+            let trace = trace(&mut running, 500);
+            assert_eq!(trace, *first.get_or_insert(trace.clone()), "{board:?}, run {run}");
+        }
+    }
+}
+
+#[test]
+fn stops_let_hardly_any_time_pass() {
+    for board in [Board::CortexM3, Board::RiscV32] {
+        let firmware = Firmware::build(board);
+        let mut running = firmware.start("");
+        running.perform(Do::Tick, 0);
+        (0..500).for_each(|_| _ = running.perform(Do::Nothing, 0));
+        assert!((1..=10).contains(&running.get("ticks")), "{}", running.get("ticks"));
+    }
+}
+
+#[test]
+fn writes_reach_devices_and_leave_the_core_as_it_was() {
+    let firmware = Firmware::build(Board::CortexM3);
+    let mut running = firmware.start("");
+    let registers = |running: &mut Running| -> Vec<_> {
+        let all = (0..16).map(Register::Dwarf).chain([Register::Status]);
+        all.map(|register| running.port.register(register).unwrap()).collect()
+    };
+    let before = registers(&mut running);
+    let (uart, systick) = (0x4000_4000, 0xe000_e010);
+    for (address, value) in
+        [(uart + 16, 16_u32), (uart + 8, 1), (uart, 0x21), (systick + 4, 999), (systick, 7)]
+    {
+        running.port.write(address, &value.to_le_bytes()).unwrap();
+    }
+    assert_eq!(running.port.register(Register::ProcessStack).unwrap(), 0x2000_3000);
+    assert_eq!(registers(&mut running), before);
+    assert_eq!(running.perform(Do::Sleep, 3), []);
+    assert_eq!((running.port.console(), running.get("rounds")), ("!".into(), 1));
+}
+
+#[test]
+fn a_sleeping_core_can_be_stepped() {
+    let firmware = Firmware::build(Board::CortexM3);
+    let mut running = firmware.start("");
+    running.perform(Do::Tick, 0);
+    running.order(Do::Sleep, u32::MAX);
+    let asleep = Stop::Paused(running.address("nap") + 2);
+    eventually(|| running.port.resume(SHORT).unwrap() == asleep);
+    assert_ne!(running.port.step().unwrap(), asleep);
+}
+
+#[test]
+fn a_wrong_set_up_is_bad_input() {
+    let firmware = Firmware::build(Board::CortexM3);
+    for (keys, complaint) in [
+        ("machine = 'mps9'", "unsupported machine"),
+        ("args = ['-nonsense']", "-nonsense"),
+        ("command = 'no-such-qemu'", "cannot find"),
+    ] {
+        let error = Qemu::read(&mut table(keys)).unwrap().connect(&firmware.image).err().unwrap();
+        assert!(matches!(error, Error::BadInput(_)), "{error}");
+        assert!(error.to_string().contains(complaint), "{error}");
+    }
+}
