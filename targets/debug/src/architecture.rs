@@ -1,6 +1,6 @@
 //! What differs between processors, apart from their instructions.
 
-use crate::Architecture;
+use crate::{Architecture, Register};
 
 impl Architecture {
     pub(crate) fn pointer_bits(self) -> u8 {
@@ -33,6 +33,36 @@ impl Architecture {
             Self::X86_64 => None,
             Self::Aarch64 => Some(30),
         }
+    }
+
+    /// What a call disturbs, but for the floating-point state.
+    pub(crate) fn scratch_registers(self) -> impl Iterator<Item = Register> {
+        let (numbers, has_flags): (&[u16], _) = match self {
+            Self::CortexM => (&[0, 1, 2, 3, 12, 13, 14], true),
+            Self::RiscV32 | Self::RiscV64 => {
+                (&[1, 2, 5, 6, 7, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29, 30, 31], false)
+            }
+            Self::X86_64 => (&[0, 1, 2, 4, 5, 7, 8, 9, 10, 11], true),
+            Self::Aarch64 => {
+                (&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 30, 31], true)
+            }
+        };
+        numbers
+            .iter()
+            .map(|&number| Register::Dwarf(number))
+            .chain(has_flags.then_some(Register::Status))
+    }
+
+    /// The floating-point state that a call disturbs, on a core that has any.
+    pub(crate) fn float_registers(self) -> impl Iterator<Item = Register> {
+        let numbers = match self {
+            Self::CortexM => 64..80,
+            Self::RiscV32 | Self::RiscV64 => 32..64,
+            Self::X86_64 => 17..33,
+            Self::Aarch64 => 64..96,
+        };
+        let halves = numbers.clone().filter(move |_| self.is_host()).map(Register::UpperHalf);
+        numbers.map(Register::Dwarf).chain(halves).chain([Register::FloatStatus])
     }
 
     /// A pointer to Thumb code has its lowest bit set.

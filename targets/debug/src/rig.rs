@@ -19,13 +19,10 @@ pub fn rig(
     bindings: &Bindings,
     adapter: impl Adapter + 'static,
 ) -> Result<Box<dyn Rig>> {
-    if let Some(reset) = reset {
-        reset.choice(&[("cold", ())])?;
-    }
     let campaign = elf.at.file.clone();
     let firmware = Firmware::read(&elf.path()?, Path::new(&*campaign))?;
     Ok(Box::new(DebugRig {
-        plan: Rc::new(Plan::new(firmware, bindings)?),
+        plan: Rc::new(Plan::new(firmware, bindings, reset)?),
         adapter: Box::new(adapter),
     }))
 }

@@ -1,255 +1,237 @@
-//! The writes of an action: all evaluated first, then made in order.
+//! Compiles what an action sets, down to single numbers and runs of bytes.
 
 use std::rc::Rc;
 
-use mutrig_input::{Diagnostic, Result, Snippet};
-use mutrig_target::{Value, bindings};
+use mutrig_input::{Diagnostic, Position, Result, Snippet, read_file};
+use mutrig_target::bindings::{Assignment, Initializer, Packet};
 
 use super::compile::Compiler;
-use super::operand::optimised_out;
-use super::parser::parse;
-use super::{Batch, Code, Failure, Home, Machine, Piece, Place, Problem, Scalar};
-use crate::firmware::{Enumeration, Firmware, Scope, Type};
-use crate::{Architecture, DebugPort, PortError, Register};
+use super::operand::{Object, optimised_out};
+use super::parser::{Form, parse};
+use super::write::{Assignments, Number, Write};
+use super::{Code, Home, Piece, Place, Problem, Scalar};
+use crate::firmware::{Firmware, Scope, Type};
 
-pub struct Assignments {
-    list: Vec<Assignment>,
-    batch: Batch,
-}
+const MAX_BYTES: u64 = 1 << 20;
 
-struct Assignment {
-    text: Text,
-    place: Place,
-    scalar: Scalar,
-    enumeration: Option<Rc<Enumeration>>,
-    value: Code,
-    value_scalar: Scalar,
-    /// Whether the value comes from the model, which must not be cut short in silence.
-    must_fit: bool,
-    /// The names of the action's arguments that it uses.
-    arguments: Vec<String>,
-}
-
-#[derive(Clone)]
-struct Text {
-    place: Snippet,
-    value: Snippet,
-}
-
-/// Some bits that are ready to be written.
-struct Write<'a> {
-    assignment: &'a Assignment,
-    piece: &'a Piece,
-    address: u64,
-    bits: i128,
-}
-
-impl From<Diagnostic> for Failure {
-    fn from(diagnostic: Diagnostic) -> Self {
-        Self::Port(PortError::Rig(diagnostic.into()))
-    }
+pub struct Assigner<'a> {
+    scope: Scope<'a>,
+    writes: Vec<(Snippet, Write)>,
+    /// For a call: where the objects that its arguments point to are built, and how much is used.
+    pub scratch: Option<(Code, u64)>,
 }
 
 impl Assignments {
-    pub fn new(texts: &[bindings::Assignment], scope: Scope<'_>) -> Result<Self> {
-        let list =
-            texts.iter().map(|text| Assignment::new(text, scope)).collect::<Result<Vec<_>>>()?;
-        let mut reads: Vec<_> = list.iter().map(|it| it.value.clone()).collect();
-        for piece in list.iter().flat_map(|it| &it.place.0) {
-            if let Home::Memory(address) = &piece.home {
-                let old = Code::Load(Box::new(address.clone()), piece.size());
-                reads.push(if is_partial(piece) { old } else { address.clone() });
-            }
+    pub fn compile(texts: &[Assignment], scope: Scope<'_>) -> Result<Self> {
+        let mut assigner = Assigner::new(scope);
+        for Assignment { place, value } in texts {
+            let object = assigner.compiler(place).object(&parse(place, scope)?)?;
+            assigner.assign(place, object, value)?;
         }
-        Ok(Self { batch: Batch::new(&reads, &scope.firmware.layout), list })
+        Ok(assigner.finish())
+    }
+}
+
+impl<'a> Assigner<'a> {
+    pub fn new(scope: Scope<'a>) -> Self {
+        Self { scope, writes: Vec::new(), scratch: None }
     }
 
-    /// Each variable that is written, with where it is kept.
-    pub fn places(&self) -> impl Iterator<Item = (&Snippet, &Place)> {
-        self.list.iter().map(|assignment| (&assignment.text.place, &assignment.place))
+    pub fn finish(self) -> Assignments {
+        Assignments::new(self.writes, &self.scope.firmware.layout)
     }
 
-    /// With `check`, each write is also read back.
-    pub fn perform(
-        &self,
-        port: &mut dyn DebugPort,
-        firmware: &Firmware,
-        arguments: &[(String, Value)],
-        check: bool,
-    ) -> std::result::Result<(), Failure> {
-        if self.list.is_empty() {
-            return Ok(());
-        }
-        let mut machine = Machine::new(port, &self.batch)?;
-        machine.arguments = arguments;
-        let mut writes = Vec::with_capacity(self.list.len());
-        for assignment in &self.list {
-            let mut bits = assignment.scalar.encode(assignment.evaluate(&mut machine)?);
-            for piece in &assignment.place.0 {
-                let address = match &piece.home {
-                    Home::Memory(address) => machine.evaluate(address)? as u64,
-                    _ => 0,
-                };
-                writes.push(Write { assignment, piece, address, bits });
-                bits >>= piece.bits;
+    /// `name` is what messages call the object.
+    pub fn assign(&mut self, name: &Snippet, object: Object, value: &Initializer) -> Result<()> {
+        let firmware = self.scope.firmware;
+        let at_name = |problem: Problem| problem.at(name, 0);
+        let part = |suffix, at: &Position| Snippet {
+            text: format!("{}{suffix}", name.text),
+            at: at.clone(),
+        };
+        let inner = object.clone().unwrapped(firmware);
+        match (value, &inner.ty) {
+            (Initializer::Expression(text), _) => self.number(name, inner, text),
+            (_, Type::Pointer(target)) => {
+                let target = self.target(name, &inner, target, value)?;
+                self.assign(name, target, value)
+            }
+            (Initializer::Members(_, members), _) => members.iter().try_for_each(|member| {
+                let mut path = member.place.text.split('.');
+                let found = path.try_fold(object.clone(), |outer, it| outer.member(it, firmware));
+                let found = found.map_err(|problem| problem.at(&member.place, 0))?;
+                self.assign(
+                    &part(format!(".{}", member.place.text), &member.place.at),
+                    found,
+                    &member.value,
+                )
+            }),
+            (Initializer::Elements(_, elements), _) => {
+                elements.iter().zip(0..).try_for_each(|(value, index)| {
+                    let name = part(format!("[{index}]"), value.at());
+                    let element = inner.element(Code::Constant(index), firmware);
+                    self.assign(&name, element.map_err(|problem| problem.at(&name, 0))?, value)
+                })
+            }
+            (Initializer::Packet(packet), ty) => {
+                self.packet(name, inner.address().map_err(at_name)?, firmware.size_of(ty), packet)
             }
         }
-        for write in writes {
-            write.make(&mut machine, firmware.architecture())?;
-            if check {
-                write.check(&mut machine, firmware)?;
+    }
+
+    /// Fills a whole variable with zeros.
+    pub fn zero(&mut self, name: &Snippet) -> Result<()> {
+        let firmware = self.scope.firmware;
+        let object = Compiler::new(name, self.scope).object(&parse(name, self.scope)?)?;
+        let address = object.address().map_err(|problem| problem.at(name, 0))?;
+        let size = firmware.size_of(&object.ty).filter(|&size| size <= MAX_BYTES);
+        let zeros = vec![0; size.ok_or_else(|| too_large(&name.at))? as usize];
+        self.bytes(name, address, zeros)
+    }
+
+    fn bytes(&mut self, name: &Snippet, address: Code, bytes: Vec<u8>) -> Result<()> {
+        check_writable(&Piece::new(Home::Memory(address.clone()), 8), name, self.scope.firmware)?;
+        self.writes
+            .extend((!bytes.is_empty()).then(|| (name.clone(), Write::Bytes(address, bytes))));
+        Ok(())
+    }
+
+    /// Writes the low bits of a value that needs no conversion.
+    pub fn put(&mut self, name: &Snippet, place: Place, value: Code) {
+        let scalar = Scalar::Unsigned(64);
+        let number = Number::new(place, scalar, None, (name.clone(), value, scalar));
+        self.writes.push((name.clone(), Write::Number(number)));
+    }
+
+    /// Takes zeroed scratch memory, and gives its address.
+    pub fn allocate(&mut self, name: &Snippet, size: u64) -> Result<Code> {
+        let (base, used) = self.scratch.as_mut().expect("only a call has scratch memory");
+        if size > MAX_BYTES {
+            return Err(too_large(&name.at));
+        }
+        let address = base.clone().plus(*used);
+        *used += size.next_multiple_of(16);
+        self.bytes(name, address.clone(), vec![0; size as usize])?;
+        Ok(address)
+    }
+
+    fn compiler<'b>(&self, text: &'b Snippet) -> Compiler<'b>
+    where
+        'a: 'b,
+    {
+        Compiler::new(text, self.scope).with_arguments()
+    }
+
+    /// What a pointer points to: a new object in a call's arguments, and elsewhere the present one.
+    fn target(
+        &mut self,
+        name: &Snippet,
+        pointer: &Object,
+        target: &Rc<Type>,
+        value: &Initializer,
+    ) -> Result<Object> {
+        let firmware = self.scope.firmware;
+        let byte = || Rc::new(Type::Number(Scalar::Unsigned(8)));
+        let is_new = self.scratch.is_some();
+        let ty = match value {
+            Initializer::Packet(packet) => {
+                let least = firmware.size_of(target).unwrap_or(0);
+                Type::Array(
+                    byte(),
+                    is_new.then_some(bytes_of(packet)?.len().max(least as usize) as u64),
+                )
             }
+            Initializer::Elements(_, elements) => {
+                let element = if **target == Type::Opaque { byte() } else { target.clone() };
+                Type::Array(element, Some(elements.len() as u64))
+            }
+            _ if matches!(**target, Type::Record(_)) => Type::clone(target),
+            _ => return Err(value.at().error(format!("`{}` points to no struct", name.text))),
+        };
+        if !is_new {
+            let (address, _) = pointer.clone().read(firmware).map_err(|it| it.at(name, 0))?;
+            return Ok(Object::pointed_at(address, ty));
+        }
+        let unknown =
+            || name.error(format!("the size of what `{}` points to is not known", name.text));
+        let address = self.allocate(name, firmware.size_of(&ty).ok_or_else(unknown)?)?;
+        self.put(
+            name,
+            pointer.as_number(firmware).map_err(|it| it.at(name, 0))?.0,
+            address.clone(),
+        );
+        Ok(Object::new(Place::memory(address), ty))
+    }
+
+    fn number(&mut self, name: &Snippet, object: Object, text: &Snippet) -> Result<()> {
+        let firmware = self.scope.firmware;
+        let (place, scalar) = object.as_number(firmware).map_err(|it| it.at(name, 0))?;
+        for piece in &place.0 {
+            check_writable(piece, name, firmware)?;
+        }
+        let (value, ty) =
+            self.compiler(text).number(&parse(text, self.scope)?, Some(&object.ty))?;
+        let enumeration = if let Type::Enum(it) = object.ty { Some(it) } else { None };
+        let value = (text.clone(), value, firmware.scalar_of(&ty).unwrap_or(scalar));
+        self.push(name, Number::new(place, scalar, enumeration, value))
+    }
+
+    fn push(&mut self, name: &Snippet, number: Number) -> Result<()> {
+        number.check_constant(name)?;
+        self.writes.push((name.clone(), Write::Number(number)));
+        Ok(())
+    }
+
+    fn packet(
+        &mut self,
+        name: &Snippet,
+        address: Code,
+        room: Option<u64>,
+        packet: &Packet,
+    ) -> Result<()> {
+        let (firmware, bytes) = (self.scope.firmware, bytes_of(packet)?);
+        let length = bytes.len() as u64;
+        if let Some(room) = room.filter(|&room| room < length) {
+            let message = format!("the file has {length} bytes, and `{}` holds {room}", name.text);
+            return Err(packet.at.error(message));
+        }
+        self.bytes(name, address.clone(), bytes)?;
+        for (offset, text) in &packet.patches {
+            let syntax = parse(text, self.scope)?;
+            let (value, ty) = self.compiler(text).number(&syntax, None)?;
+            let own = firmware.scalar_of(&ty).unwrap_or(Scalar::INT);
+            // C would widen a number or a sum to four bytes, which nobody means in a packet.
+            let has_width = matches!(*syntax.form, Form::Cast(..) | Form::Reorder(..))
+                || matches!(value, Code::Decode(..));
+            let scalar = if has_width { own } else { Scalar::Unsigned(8) };
+            let start = u64::from(*offset);
+            if start + u64::from(scalar.bits() / 8) > length {
+                return Err(
+                    text.error(format!("the patch at {start} ends past the file's {length} bytes"))
+                );
+            }
+            let place =
+                Place::memory(address.clone().plus(start)).slice(0, scalar.bits().into(), 1);
+            let name = Snippet { text: format!("{}[{start}]", name.text), at: text.at.clone() };
+            self.push(&name, Number::new(place, scalar, None, (text.clone(), value, own)).exact())?;
         }
         Ok(())
     }
 }
 
-impl Assignment {
-    fn new(text: &bindings::Assignment, scope: Scope<'_>) -> Result<Self> {
-        let firmware = scope.firmware;
-        let bindings::Initializer::Expression(value) = &text.value else {
-            return Err(text.place.error("this form is not served"));
-        };
-        let text = &Text { place: text.place.clone(), value: value.clone() };
-        let at_place = |problem: Problem| problem.at(&text.place, 0);
-        let compiler = |text| Compiler::new(text, scope).with_arguments();
-        let object = compiler(&text.place).object(&parse(&text.place, scope)?)?.unwrapped(firmware);
-        let (place, scalar) = object.as_number(firmware).map_err(at_place)?;
-        for piece in &place.0 {
-            check_writable(piece, &text.place.text, firmware).map_err(at_place)?;
-        }
-        let syntax = parse(&text.value, scope)?;
-        let (value, ty) = compiler(&text.value).number(&syntax, Some(&object.ty))?;
-        let mut arguments = Vec::new();
-        collect_arguments(&value, &mut arguments);
-        let must_fit = !arguments.is_empty();
-        for piece in &place.0 {
-            if let Home::Memory(address) = &piece.home {
-                collect_arguments(address, &mut arguments);
-            }
-        }
-        let enumeration = if let Type::Enum(it) = object.ty { Some(it) } else { None };
-        let value_scalar = firmware.scalar_of(&ty).unwrap_or(scalar);
-        let text = text.clone();
-        let new =
-            Self { text, place, scalar, enumeration, value, value_scalar, must_fit, arguments };
-        if let Code::Constant(value) = new.value {
-            new.check_fit(value)?;
-        }
-        Ok(new)
-    }
-
-    fn check_fit(&self, value: i128) -> Result<()> {
-        let (from, to) = (self.value_scalar, self.scalar);
-        let stored = from.convert(to, value);
-        let kept = if from.is_float() { to.convert(from, stored) } else { stored };
-        if to.is_float() || kept == value {
-            return Ok(());
-        }
-        let shown = if from.is_float() { self.text.value.text.clone() } else { value.to_string() };
-        let error =
-            self.text.value.error(format!("{shown} does not fit `{}`", self.text.place.text));
-        Err(error.help(format!("it would become {stored}; cast the value if that is meant")))
-    }
-
-    fn evaluate(&self, machine: &mut Machine<'_>) -> std::result::Result<i128, Failure> {
-        for name in &self.arguments {
-            let error = |message| self.text.value.error(message);
-            match (machine.argument(name), &self.enumeration) {
-                (None, _) => {
-                    let known = machine.arguments.iter().map(|(name, _)| name.as_str());
-                    let error = error(format!("the action has no argument `{name}`"));
-                    return Err(error.suggest(name, known).into());
-                }
-                (Some(Value::Text(text)), Some(enumeration))
-                    if matches!(self.value, Code::Argument(_)) =>
-                {
-                    let unknown =
-                        || error(format!("`{}` has no enumerator `{text}`", self.text.place.text));
-                    return Ok(enumeration.value_of(text).ok_or_else(unknown)?);
-                }
-                (Some(Value::Text(text)), _) => {
-                    return Err(error(format!("`${name}` is {text:?}, which is no number")).into());
-                }
-                _ => {}
-            }
-        }
-        let value = machine.evaluate(&self.value)?;
-        if self.must_fit {
-            self.check_fit(value)?;
-        }
-        Ok(self.value_scalar.convert(self.scalar, value))
-    }
+fn bytes_of(packet: &Packet) -> Result<Vec<u8>> {
+    let bytes = read_file(&packet.file).map_err(|cause| packet.at.error(cause.to_string()))?;
+    if bytes.len() as u64 > MAX_BYTES { Err(too_large(&packet.at)) } else { Ok(bytes) }
 }
 
-impl Write<'_> {
-    fn mask(&self) -> i128 {
-        ((1 << self.piece.bits) - 1) << self.piece.shift
-    }
-
-    fn merged(&self, old: i128) -> i128 {
-        old & !self.mask() | (self.bits << self.piece.shift) & self.mask()
-    }
-
-    fn make(&self, machine: &mut Machine<'_>, architecture: Architecture) -> crate::PortResult<()> {
-        let Home::Register(number) = self.piece.home else {
-            let size = self.piece.size().into();
-            let old = if is_partial(self.piece) { machine.load(self.address, size)? } else { 0 };
-            return machine.store(self.address, &self.merged(old).to_le_bytes()[..size]);
-        };
-        let register = Register::Dwarf(number);
-        // Code counts on a register's upper bits being extended as the ABI says.
-        let value = match (self.piece.bits, architecture) {
-            _ if self.piece.is_shared => self.merged(machine.port.register(register)?.into()),
-            (32, Architecture::RiscV64) => Scalar::INT.wrap(self.bits),
-            (..=32, Architecture::X86_64 | Architecture::Aarch64) => {
-                Scalar::Unsigned(32).wrap(self.bits)
-            }
-            _ => self.bits,
-        };
-        let word = Scalar::Unsigned(architecture.pointer_bits());
-        machine.port.set_register(register, word.wrap(value) as u64)
-    }
-
-    fn check(
-        &self,
-        machine: &mut Machine<'_>,
-        firmware: &Firmware,
-    ) -> std::result::Result<(), Failure> {
-        machine.forget();
-        let linked = self.address.wrapping_sub(machine.port.load_bias());
-        let found = match self.piece.home {
-            Home::Register(number) => Ok(machine.port.register(Register::Dwarf(number))?.into()),
-            // A real peripheral takes the write, and need not read back what was written.
-            _ if machine.port.may_be_physical() && !firmware.layout.is_plain_memory(linked) => {
-                return Ok(());
-            }
-            _ => machine.load(self.address, self.piece.size().into()),
-        }?;
-        if self.merged(found) == found {
-            return Ok(());
-        }
-        let place = &self.assignment.text.place;
-        let error = place.error(format!("a write to `{}` does not stick", place.text));
-        Err(error
-            .help("it is read-only, or a register that the target hides from a debugger")
-            .into())
-    }
+fn too_large(at: &Position) -> Diagnostic {
+    at.error(format!("this takes more than {} MiB", MAX_BYTES >> 20))
 }
 
-/// Whether the bytes that hold it hold something else as well.
-fn is_partial(piece: &Piece) -> bool {
-    piece.bits != u64::from(piece.size()) * 8
-}
-
-fn check_writable(
-    piece: &Piece,
-    name: &str,
-    firmware: &Firmware,
-) -> std::result::Result<(), Problem> {
+fn check_writable(piece: &Piece, name: &Snippet, firmware: &Firmware) -> Result<()> {
     let is_read_only = |address| firmware.layout.section_at(address).is_some_and(|it| !it.writable);
     let cause = match piece.home {
-        Home::Nowhere => return Err(optimised_out()),
+        Home::Nowhere => return Err(optimised_out().at(name, 0)),
         Home::Register(_) if piece.shift.saturating_add(piece.bits) > 64 => {
             "lies in a vector register"
         }
@@ -260,15 +242,6 @@ fn check_writable(
         }
         _ => return Ok(()),
     };
-    let problem = Problem::new(format!("writing `{name}` would have no effect: it {cause}"));
-    Err(problem.help("make it `volatile` and not `const`, or set what it is read from"))
-}
-
-fn collect_arguments(code: &Code, names: &mut Vec<String>) {
-    if let Code::Argument(name) = code {
-        names.push(name.clone());
-    }
-    for operand in code.operands() {
-        collect_arguments(operand, names);
-    }
+    let error = name.error(format!("writing `{}` would have no effect: it {cause}", name.text));
+    Err(error.help("make it `volatile` and not `const`, or set what it is read from"))
 }

@@ -1,4 +1,4 @@
-//! The types that a cast can name even if the firmware never uses them.
+//! The types and helpers that an expression can name even if the firmware never uses them.
 
 use super::Scalar;
 use crate::Architecture;
@@ -40,5 +40,24 @@ impl Type {
         };
         let is_signed = name.starts_with("int");
         Some(Self::Number(if is_signed { Scalar::Signed(bits) } else { Scalar::Unsigned(bits) }))
+    }
+}
+
+/// A helper such as `be32` or `htons`. Each converts in both directions.
+#[derive(Clone, Copy)]
+pub struct ByteOrder {
+    pub bits: u8,
+    pub is_big_endian: bool,
+}
+
+impl ByteOrder {
+    pub fn named(name: &str) -> Option<Self> {
+        let bits = match name {
+            "be16" | "le16" | "htons" | "ntohs" => 16,
+            "be32" | "le32" | "htonl" | "ntohl" => 32,
+            "be64" | "le64" => 64,
+            _ => return None,
+        };
+        Some(Self { bits, is_big_endian: !name.starts_with("le") })
     }
 }

@@ -22,6 +22,10 @@ pub enum Code {
     Binary(Binary, Scalar, Box<[Code; 2]>),
     /// A condition and two branches, of which one is evaluated.
     Choose(Box<[Code; 3]>),
+    /// The position of the first condition that holds, or -1.
+    First(Vec<Code>),
+    /// So many bytes of a value, in the opposite order.
+    Swap(Box<Code>, u8),
 }
 
 impl Code {
@@ -36,6 +40,16 @@ impl Code {
                 Self::Linked(scalar.wrap(i128::from(address) + offset) as u64)
             }
             (_, left, right) => Self::Binary(operator, scalar, Box::new([left, right])),
+        }
+    }
+
+    /// An address so many bytes further.
+    pub fn plus(self, bytes: u64) -> Self {
+        match bytes {
+            0 => self,
+            _ => {
+                Self::binary(Binary::Add, Scalar::Unsigned(64), self, Self::Constant(bytes.into()))
+            }
         }
     }
 
@@ -60,10 +74,12 @@ impl Code {
             Self::Constant(_) | Self::Linked(_) | Self::Argument(_) | Self::Register(_) => &[],
             Self::Load(inner, _)
             | Self::Followed(inner)
+            | Self::Swap(inner, _)
             | Self::Index(inner, _)
             | Self::Decode(_, inner)
             | Self::Convert(_, _, inner) => std::slice::from_ref(inner),
             Self::Binary(_, _, operands) => &operands[..],
+            Self::First(operands) => operands,
             Self::Choose(operands) => &operands[..],
         }
     }

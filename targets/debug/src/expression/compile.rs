@@ -16,15 +16,21 @@ pub struct Compiler<'a> {
     scope: Scope<'a>,
     /// Whether `$p` has a meaning.
     has_arguments: bool,
+    /// What `result` means.
+    result: Option<&'a Object>,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(text: &'a Snippet, scope: Scope<'a>) -> Self {
-        Self { text, scope, has_arguments: false }
+        Self { text, scope, has_arguments: false, result: None }
     }
 
     pub fn with_arguments(self) -> Self {
         Self { has_arguments: true, ..self }
+    }
+
+    pub fn with_result(self, result: &'a Object) -> Self {
+        Self { result: Some(result), ..self }
     }
 
     /// A value of a scalar type. A bare enumerator is first sought in the `expected` type.
@@ -68,6 +74,14 @@ impl<'a> Compiler<'a> {
             Form::Number(number, scalar) => {
                 Ok(value((Code::Constant(*number), Type::Number(*scalar))))
             }
+            Form::Name(name)
+                if let Some(result) = self.result.filter(|_| name.path == ["result"]) =>
+            {
+                Ok(Operand::Object(result.clone()))
+            }
+            Form::Reorder(order, inner) => {
+                operators::reorder(*order, self.number(inner, None)?, firmware).map(value)
+            }
             Form::Name(name) => self.scope.look_up(name).map(|meaning| match meaning {
                 Meaning::Variable(place, ty) => Operand::Object(Object::new(place, ty)),
                 Meaning::Constant(code, ty) => Operand::Value(code, ty),
@@ -75,7 +89,9 @@ impl<'a> Compiler<'a> {
             Form::Argument(name) if self.has_arguments => {
                 Ok(value((Code::Argument(name.clone()), Type::Number(Scalar::Signed(64)))))
             }
-            Form::Argument(_) => Err(Problem::new("only `set` and `clear` can use an argument")),
+            Form::Argument(_) => {
+                Err(Problem::new("only what an input writes or passes can use an argument"))
+            }
             Form::Member(record, name) => {
                 self.object(record)?.member(name, firmware).map(Operand::Object)
             }

@@ -1,5 +1,7 @@
 //! Evaluates code against a halted core, in few round trips.
 
+use std::ops::Range;
+
 use mutrig_target::Value;
 
 use super::Code;
@@ -41,6 +43,15 @@ struct Span {
 
 impl Batch {
     pub fn new<'a>(codes: impl IntoIterator<Item = &'a Code>, layout: &Layout) -> Self {
+        Self::with_gap(codes, layout, MAX_GAP)
+    }
+
+    /// Reads no byte that the codes cannot need.
+    pub fn exact<'a>(codes: impl IntoIterator<Item = &'a Code>, layout: &Layout) -> Self {
+        Self::with_gap(codes, layout, 0)
+    }
+
+    fn with_gap<'a>(codes: impl IntoIterator<Item = &'a Code>, layout: &Layout, gap: u64) -> Self {
         let mut spans = Vec::new();
         for code in codes {
             collect(code, true, layout, &mut spans);
@@ -52,7 +63,7 @@ impl Batch {
             let merges = span.is_linked == next.is_linked
                 && layout.is_plain_memory(span.start)
                 && layout.is_plain_memory(next.start)
-                && next.start.saturating_sub(end) <= MAX_GAP
+                && next.start.saturating_sub(end) <= gap
                 && (next.start <= end || section(span.start) == section(next.start));
             if merges {
                 span.size = span.size.max((next.start - span.start) as usize + next.size);
@@ -76,7 +87,7 @@ fn collect(code: &Code, certain: bool, layout: &Layout, spans: &mut Vec<Span>) {
         spans.push(Span { is_linked, start, size: (*size).into() });
     }
     for (position, operand) in code.operands().iter().enumerate() {
-        let is_branch = matches!(code, Code::Choose(_)) && position > 0;
+        let is_branch = matches!(code, Code::Choose(_) | Code::First(_)) && position > 0;
         collect(operand, certain && !is_branch, layout, spans);
     }
 }
@@ -138,6 +149,17 @@ impl<'a> Machine<'a> {
                 let (left, right) = (self.evaluate(&operands[0])?, self.evaluate(&operands[1])?);
                 operator.apply(*scalar, left, right).or_else(|cause| no_value(cause.into()))?
             }
+            Code::First(conditions) => {
+                for (condition, position) in conditions.iter().zip(0..) {
+                    if self.evaluate(condition)? != 0 {
+                        return Ok(position);
+                    }
+                }
+                -1
+            }
+            Code::Swap(value, bytes) => {
+                ((self.evaluate(value)? as u64).swap_bytes() >> (64 - 8 * bytes)).into()
+            }
             Code::Choose(parts) => {
                 let branch = if self.evaluate(&parts[0])? != 0 { 1 } else { 2 };
                 self.evaluate(&parts[branch])?
@@ -177,6 +199,19 @@ impl<'a> Machine<'a> {
             position += length;
         }
         self.port.write(address, bytes)
+    }
+
+    /// The memory that has been read, sorted and disjoint.
+    pub fn ranges_read(&self) -> Vec<Range<u64>> {
+        let range = |&(start, size): &(u64, usize)| start..start.saturating_add(size as u64);
+        let mut ranges: Vec<_> = self.spans.iter().map(range).collect();
+        ranges.sort_by_key(|range| range.start);
+        ranges.dedup_by(|next, range| {
+            let touches = next.start <= range.end;
+            range.end = range.end.max(if touches { next.end } else { 0 });
+            touches
+        });
+        ranges
     }
 
     /// Makes the next loads ask the core.

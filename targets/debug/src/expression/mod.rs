@@ -4,65 +4,28 @@ mod assignment;
 mod builtin;
 mod code;
 mod compile;
+mod expand;
 mod lexer;
 mod machine;
 mod operand;
 mod operators;
 mod parser;
 mod place;
+mod reading;
 mod scalar;
+mod write;
 
-use mutrig_input::{Diagnostic, Result, Snippet, nearest};
-use mutrig_target::Value;
+use mutrig_input::{Diagnostic, Snippet, nearest};
 
-pub use assignment::Assignments;
+pub use assignment::Assigner;
 pub use code::Code;
 pub use machine::{Batch, Failure, Machine, little_endian};
+pub use operand::Object;
 pub use parser::parse_name;
 pub use place::{Home, Piece, Place};
+pub use reading::Expression;
 pub use scalar::{Binary, Scalar};
-
-use crate::firmware::{Scope, Type};
-use compile::Compiler;
-
-/// An expression that gives a value, ready for one place in the firmware.
-pub struct Expression {
-    pub code: Code,
-    ty: Type,
-}
-
-impl Expression {
-    pub fn value(text: &Snippet, scope: Scope<'_>) -> Result<Self> {
-        let (code, ty) = Compiler::new(text, scope).number(&parser::parse(text, scope)?, None)?;
-        Ok(Self { code, ty })
-    }
-
-    pub fn condition(text: &Snippet, scope: Scope<'_>) -> Result<Code> {
-        Compiler::new(text, scope).truth(&parser::parse(text, scope)?)
-    }
-
-    pub fn evaluate(&self, machine: &mut Machine<'_>) -> crate::PortResult<Value> {
-        let value = match machine.evaluate(&self.code) {
-            Ok(value) => value,
-            Err(Failure::NoValue(cause)) => return Ok(Value::Unreadable(cause)),
-            Err(Failure::Port(error)) => return Err(error),
-        };
-        Ok(match &self.ty {
-            Type::Number(Scalar::Bool) => Value::Bool(value != 0),
-            Type::Number(Scalar::Float(_)) => match scalar::to_float(value) {
-                whole if whole.fract() == 0.0 => Value::Int(whole as i128),
-                other => Value::Text(other.to_string()),
-            },
-            Type::Enum(enumeration) => {
-                match enumeration.enumerators.iter().find(|(_, known)| *known == value) {
-                    Some((name, _)) => Value::Enumerator { name: name.clone(), value },
-                    None => Value::Int(value),
-                }
-            }
-            _ => Value::Int(value),
-        })
-    }
-}
+pub use write::Assignments;
 
 /// A diagnostic that has yet to be given its position.
 #[derive(Debug)]

@@ -1,5 +1,6 @@
 //! C's operators on values, with their promotions and conversions.
 
+use super::builtin::ByteOrder;
 use super::scalar::from_float;
 use super::{Binary, Code, Problem, Scalar};
 use crate::firmware::{Firmware, Type};
@@ -13,6 +14,12 @@ fn scalar(ty: &Type, firmware: &Firmware) -> Result<Scalar> {
 
 pub fn cast((code, from): Typed, to: &Type, firmware: &Firmware) -> Result<Code> {
     Ok(code.convert(scalar(&from, firmware)?, scalar(to, firmware)?))
+}
+
+pub fn reorder(order: ByteOrder, operand: Typed, firmware: &Firmware) -> Result<Typed> {
+    let ty = Type::Number(Scalar::Unsigned(order.bits));
+    let code = cast(operand, &ty, firmware)?;
+    Ok((if order.is_big_endian { Code::Swap(Box::new(code), order.bits / 8) } else { code }, ty))
 }
 
 pub fn size_of(ty: &Type, firmware: &Firmware) -> Result<Typed> {

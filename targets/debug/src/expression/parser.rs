@@ -4,11 +4,12 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 
 use mutrig_input::{Diagnostic, Result, Snippet};
 
+use super::builtin::ByteOrder;
+use super::expand::expand;
 use super::lexer::{Token, tokens};
 use super::{Binary, Scalar};
 use crate::firmware::{Kind, Name, Scope, Type};
 
-const MAX_TOKENS: usize = 1000;
 const MAX_NESTING: usize = 100;
 
 pub struct Syntax {
@@ -24,6 +25,7 @@ pub enum Form {
     Index(Syntax, Syntax),
     Prefix(&'static str, Syntax),
     Cast(Type, Syntax),
+    Reorder(ByteOrder, Syntax),
     SizeOfType(Type),
     SizeOf(Syntax),
     Binary(Binary, Syntax, Syntax),
@@ -33,14 +35,14 @@ pub enum Form {
 }
 
 pub fn parse(text: &Snippet, scope: Scope<'_>) -> Result<Syntax> {
-    let mut parser = Parser::new(text, scope)?;
+    let mut parser = Parser::new(text, scope, expand(text, scope)?);
     let syntax = parser.conditional()?;
     if *parser.peek() == Token::End { Ok(syntax) } else { Err(parser.expected("an operator")) }
 }
 
 /// The name that is the whole text, if it is one.
 pub fn parse_name(text: &Snippet, scope: Scope<'_>) -> Option<Name> {
-    let mut parser = Parser::new(text, scope).ok()?;
+    let mut parser = Parser::new(text, scope, tokens(text, 64).ok()?);
     parser.name().ok().filter(|_| *parser.peek() == Token::End)
 }
 
@@ -53,12 +55,8 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a Snippet, scope: Scope<'a>) -> Result<Self> {
-        let tokens = tokens(text, scope.firmware.architecture().pointer_bits())?;
-        if tokens.len() > MAX_TOKENS {
-            return Err(text.error(format!("the expression has more than {MAX_TOKENS} tokens")));
-        }
-        Ok(Self { text, scope, tokens, position: 0, nesting: 0 })
+    fn new(text: &'a Snippet, scope: Scope<'a>, tokens: Vec<(Token, usize)>) -> Self {
+        Self { text, scope, tokens, position: 0, nesting: 0 }
     }
 
     fn peek(&self) -> &Token {
@@ -91,7 +89,9 @@ impl<'a> Parser<'a> {
     fn expected(&self, what: &str) -> Diagnostic {
         let error = self.text.error_at(self.offset(), format!("expected {what}"));
         match self.peek() {
-            Token::Sign("(") => error.help("an expression cannot call a function or a macro"),
+            Token::Sign("(") => {
+                error.help("an expression cannot call a function, and has macros only with -g3")
+            }
             Token::Word(word) if word == "and" || word == "or" => error.help("C has `&&` and `||`"),
             _ => error,
         }
@@ -194,6 +194,13 @@ impl<'a> Parser<'a> {
             Token::Word(word) if word == "true" => Form::Number(1, Scalar::Bool),
             Token::Word(word) if word == "false" => Form::Number(0, Scalar::Bool),
             Token::Word(word) if word == "NULL" => Form::Number(0, Scalar::INT),
+            Token::Word(word)
+                if let Some(order) = ByteOrder::named(&word)
+                    && self.tokens[self.position + 1].0 == Token::Sign("(") =>
+            {
+                self.position += 1;
+                return Ok(Form::Reorder(order, self.primary()?).at(offset));
+            }
             Token::Word(_) | Token::File(_) => return Ok(Form::Name(self.name()?).at(offset)),
             Token::Sign(_) | Token::End => return Err(self.expected("a value")),
         };

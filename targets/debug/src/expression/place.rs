@@ -47,10 +47,7 @@ impl Piece {
         // A packed bit-field may cross the border of its type's unit.
         let unit = if (shift % (unit * 8)).saturating_add(bits) <= unit * 8 { unit } else { 1 };
         let bytes = shift / (unit * 8) * unit;
-        let address = match bytes {
-            0 => address.clone(),
-            _ => Code::binary(Binary::Add, WIDE, address.clone(), Code::Constant(bytes.into())),
-        };
+        let address = address.clone().plus(bytes);
         Self { home: Home::Memory(address), shift: shift - bytes * 8, bits, unit, is_shared }
     }
 
@@ -59,7 +56,7 @@ impl Piece {
         (self.shift + self.bits).div_ceil(8).max(self.unit) as u8
     }
 
-    fn load(&self) -> Option<Code> {
+    pub(super) fn load(&self) -> Option<Code> {
         let whole = match &self.home {
             Home::Memory(address) => Code::Load(Box::new(address.clone()), self.size()),
             Home::Register(register) => Code::Register(*register),

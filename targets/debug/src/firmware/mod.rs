@@ -4,25 +4,31 @@ mod entry;
 mod index;
 mod layout;
 mod lines;
+mod macros;
 mod storage;
 mod types;
 mod unwind;
 mod variables;
 
+use std::cell::OnceCell;
 use std::path::Path;
 
 use mutrig_input::{Position, Result};
 use mutrig_target::Frame;
+use mutrig_target::bindings::Definition;
 
 pub use entry::{Die, Info};
 pub use index::{Index, Instance, Kind, Named};
-pub use layout::Layout;
+pub use layout::{Layout, Symbol};
 pub use lines::{FileId, Line, Lines, Row};
-pub use types::{Enumeration, Member, Type};
+pub use macros::{Macro, Macros};
+pub use types::{Enumeration, Member, Signature, Type};
 pub use unwind::{CallFrames, Saved};
 pub use variables::{Meaning, Name, Scope};
 
 use crate::{Architecture, Image};
+
+const RISCV_FLOAT_ABI: u32 = 6;
 
 /// All addresses are the file's own, without a load bias.
 pub struct Firmware {
@@ -32,6 +38,11 @@ pub struct Firmware {
     pub index: Index,
     pub lines: Lines,
     pub call_frames: CallFrames,
+    /// Whether floating-point arguments are passed in registers of their own.
+    pub has_hard_float: bool,
+    /// The names that the campaign adds.
+    pub lets: Vec<Definition>,
+    macros: OnceCell<Macros>,
 }
 
 impl Firmware {
@@ -56,7 +67,13 @@ impl Firmware {
         let mut lines = Lines::new(&info, &index).map_err(|cause| malformed(&cause))?;
         lines.find_sources(campaign.parent().into_iter().chain(path.ancestors().skip(1)));
         let call_frames = CallFrames::new(&file, &index).map_err(|cause| malformed(&cause))?;
-        Ok(Self { image, layout, info, index, lines, call_frames })
+        let (has_hard_float, lets, macros) =
+            (has_hard_float(&file, image.architecture), Vec::new(), OnceCell::new());
+        Ok(Self { image, layout, info, index, lines, call_frames, has_hard_float, lets, macros })
+    }
+
+    pub fn macros(&self) -> &Macros {
+        self.macros.get_or_init(|| Macros::new(&self.info))
     }
 
     pub fn architecture(&self) -> Architecture {
@@ -109,5 +126,14 @@ impl Firmware {
             frames.push(frame(self.layout.function_at(address).map(|it| it.name.clone()), line));
         }
         frames
+    }
+}
+
+fn has_hard_float(file: &object::File<'_>, architecture: Architecture) -> bool {
+    let object::FileFlags::Elf { e_flags, .. } = object::Object::flags(file) else { return false };
+    match architecture {
+        Architecture::CortexM => e_flags.0 & object::elf::EF_ARM_ABI_FLOAT_HARD != 0,
+        Architecture::RiscV32 | Architecture::RiscV64 => e_flags.0 & RISCV_FLOAT_ABI != 0,
+        Architecture::X86_64 | Architecture::Aarch64 => true,
     }
 }

@@ -8,6 +8,9 @@ use super::entry::{Attribute, Entry, MAX_LINKS};
 use super::{Die, Firmware, Kind};
 use crate::expression::Scalar;
 
+/// Ends the walk through a type that holds itself, in a malformed file.
+const MAX_PARTS: usize = 10_000;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
     /// `void`, a function, or whatever else has no value here.
@@ -33,6 +36,11 @@ pub struct Member {
     pub bit_offset: u64,
     /// The width of a bit-field.
     pub bits: Option<u8>,
+}
+
+pub struct Signature {
+    pub parameters: Vec<(String, Type)>,
+    pub result: Type,
 }
 
 impl Enumeration {
@@ -110,6 +118,41 @@ impl Firmware {
             Type::Pointer(_) => Some(Scalar::Unsigned(self.architecture().pointer_bits())),
             _ => None,
         }
+    }
+
+    /// That of a function with fixed arguments that the optimiser has not changed.
+    pub fn signature(&self, function: Die) -> Option<Signature> {
+        let entry = self.info.entry(function)?;
+        let convention = entry.holder_of(gimli::DW_AT_calling_convention);
+        let convention = convention.and_then(|it| it.number(gimli::DW_AT_calling_convention));
+        // A copy's own entry may list the parameters in another order.
+        let children =
+            entry.follow(gimli::DW_AT_abstract_origin).unwrap_or(entry.clone()).children();
+        let is_variadic =
+            children.iter().any(|it| it.tag() == gimli::DW_TAG_unspecified_parameters);
+        let parameters = children.iter().filter(|it| it.tag() == gimli::DW_TAG_formal_parameter);
+        let parameters = parameters.map(|it| (it.name().unwrap_or("_".into()), self.type_of(it)));
+        let signature =
+            Signature { parameters: parameters.collect(), result: self.type_of(&entry) };
+        (!is_variadic && convention != Some(gimli::DW_CC_nocall.0.into())).then_some(signature)
+    }
+
+    /// The numbers that a type is made of, as far as a calling convention cares.
+    pub fn scalars_in(&self, ty: &Type) -> Vec<Scalar> {
+        let (mut scalars, mut open) = (Vec::new(), vec![ty.clone()]);
+        for _ in 0..MAX_PARTS {
+            match open.pop() {
+                Some(Type::Record(record)) => {
+                    open.extend(self.members(record).into_iter().map(|it| it.ty))
+                }
+                Some(Type::Array(element, count)) => {
+                    open.extend(vec![Type::clone(&element); count.unwrap_or(0).min(5) as usize]);
+                }
+                Some(other) => scalars.extend(self.scalar_of(&other)),
+                None => break,
+            }
+        }
+        scalars
     }
 
     /// A base class is a member with no name.

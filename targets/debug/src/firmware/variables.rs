@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::entry::{Entry, MAX_LINKS};
 use super::index::Named;
-use super::{Die, Firmware, Kind, Type};
+use super::{Die, Firmware, Kind, Macro, Type};
 use crate::expression::{Code, Home, Place, Problem};
 
 /// A name with its qualifiers, such as `door.c::state` or `lift::State::Idle`.
@@ -184,10 +184,18 @@ impl<'a> Scope<'a> {
         Some(Meaning::Constant(Code::Linked(address), Type::Pointer(Type::Opaque.into())))
     }
 
-    fn is_near(&self, die: Die) -> bool {
+    /// The definitions of a macro, of which those of the code nearby hide the others.
+    pub fn macros(&self, name: &str) -> Vec<&'a Macro> {
+        self.firmware.macros().find(name, self.unit())
+    }
+
+    fn unit(&self) -> Option<usize> {
         let Firmware { index, info, .. } = self.firmware;
-        let function = index.function_at(self.near).first();
-        function.is_some_and(|it| info.unit_of(index.origin(it.die)) == info.unit_of(die))
+        info.unit_of(index.origin(index.function_at(self.near).first()?.die))
+    }
+
+    fn is_near(&self, die: Die) -> bool {
+        self.unit() == self.firmware.info.unit_of(die)
     }
 
     fn optimised_out(&self, name: &Name, local: &Entry<'_>) -> Problem {
@@ -237,8 +245,17 @@ impl<'a> Scope<'a> {
         let statics = index.statics.iter().filter_map(|&die| info.entry(die));
         let variables: Vec<_> = statics.chain(self.locals()).filter_map(|it| it.name()).collect();
         let enumerators = index.named(Kind::Enumerator).map(Named::name);
-        Problem::new(format!("the firmware has no variable or enumerator `{name}`"))
-            .help("macros are not in the debug information: write the value")
-            .suggest(&name.path.join("::"), variables.iter().map(String::as_str).chain(enumerators))
+        let (macros, lets) =
+            (self.firmware.macros(), self.firmware.lets.iter().map(|it| &it.name.text));
+        let known = variables
+            .iter()
+            .chain(lets)
+            .map(String::as_str)
+            .chain(enumerators)
+            .chain(macros.names());
+        let problem = Problem::new(format!("the firmware has no variable or enumerator `{name}`"));
+        let problem =
+            if macros.is_empty() { problem.help("for a macro, compile with -g3") } else { problem };
+        problem.suggest(&name.path.join("::"), known)
     }
 }

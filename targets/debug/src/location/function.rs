@@ -1,9 +1,11 @@
 //! Where to stop so that each call of a function is one arrival.
 
+use mutrig_input::Snippet;
+
 use super::graph::{Addresses, Graph};
 use super::{End, Site};
-use crate::expression::Problem;
-use crate::firmware::{Die, Firmware, Instance, Kind, Name, Named};
+use crate::expression::{Problem, parse_name};
+use crate::firmware::{Die, Firmware, Instance, Kind, Name, Named, Scope, Symbol};
 
 type Result<T> = std::result::Result<T, Problem>;
 
@@ -42,8 +44,33 @@ pub fn sites(firmware: &Firmware, name: &Name) -> Result<Vec<Site>> {
     Ok(sites)
 }
 
+/// The copy that is neither inlined nor specialised.
+pub fn callable<'a>(firmware: &'a Firmware, text: &Snippet) -> mutrig_input::Result<&'a Instance> {
+    let name = parse_name(text, Scope::global(firmware));
+    let name = name.ok_or_else(|| text.error("`call` must be the name of a function"))?;
+    let at_text = |problem: Problem| problem.at(text, 0);
+    let Some(origin) = origin(firmware, &name).map_err(at_text)? else {
+        by_symbol(firmware, &name).map_err(at_text)?;
+        return Err(text
+            .error(format!("`{name}` has no debug information"))
+            .help("compile it with -g"));
+    };
+    let is_callable = |it: &&Instance| {
+        let is_named = |symbol: &Symbol| {
+            symbol.range.start == it.start() && name.path.last() == Some(&symbol.name)
+        };
+        it.depth == 0
+            && origin.contains(&firmware.index.origin(it.die))
+            && firmware.layout.functions.iter().any(is_named)
+    };
+    firmware.index.instances.iter().find(is_callable).ok_or_else(|| {
+        text.error(format!("`{name}` cannot be called: it is inlined or specialised everywhere"))
+            .help("call a function that is not `static`, and in Rust one that is `extern \"C\"` and `no_mangle`")
+    })
+}
+
 /// The entries that name the function, if it has code. A header's function has one in each unit.
-pub fn origin(firmware: &Firmware, name: &Name) -> Result<Option<Vec<Die>>> {
+fn origin(firmware: &Firmware, name: &Name) -> Result<Option<Vec<Die>>> {
     let index = &firmware.index;
     let has_code =
         |named: &&Named| index.instances.iter().any(|it| index.origin(it.die) == named.die);

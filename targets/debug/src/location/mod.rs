@@ -12,6 +12,7 @@ use mutrig_input::{Result, Snippet};
 
 use crate::expression::parse_name;
 use crate::firmware::{Firmware, Scope};
+pub use function::callable;
 use graph::Graph;
 
 /// One copy of a location's code.

@@ -3,38 +3,64 @@
 use mutrig_input::{Result, Snippet};
 use mutrig_target::bindings;
 
-use super::{Plan, Scoped, TriggerId};
-use crate::expression::Assignments;
+use super::{Call, Plan, Scoped, TriggerId};
+use crate::expression::{Assignments, Code, Expression};
 use crate::firmware::Scope;
 
+/// The most that an NVIC has.
+const INTERRUPTS: u32 = 496;
+
 pub struct Action {
-    pub name: Snippet,
+    pub binding: bindings::Input,
     /// Where it is delivered, if not wherever the last step ended.
     pub input: Option<TriggerId>,
     pub end: TriggerId,
     pub set: Scoped<Assignments>,
+    pub irq: Option<u32>,
+    pub call: Option<Scoped<Call>>,
     pub clear: Scoped<Assignments>,
 }
 
 impl Action {
     pub fn new(binding: &bindings::Input, plan: &mut Plan) -> Result<Self> {
-        let name = binding.action.clone();
+        let bindings::Input { action: name, set, irq, call, wait, reset, clear, .. } = binding;
         if let Some(send) = &binding.send {
             return Err(send.error("`send` needs a serial port").help("use `kind = \"serial\"`"));
         }
-        let input = plan.add_location(&binding.input)?.or(plan.input);
+        // Only a variable has to be written where the firmware is about to read it.
+        let is_polled = irq.is_none() && call.is_none() && wait.is_none() && reset.is_none();
+        let own = plan.add_location(&binding.input)?;
+        let input = own.or(plan.input.filter(|_| is_polled || plan.settled.is_none()));
         let end =
             plan.add_location(&binding.settled)?.or(plan.settled).or(input).ok_or_else(|| {
-                let error = name.error(format!("nothing says where `{}` is delivered", name.text));
+                let error =
+                    name.error(format!("nothing says where the step of `{}` ends", name.text));
                 error.help(
                     "add `input` to [bind]: where the firmware is about to take its next input",
                 )
             })?;
-        let compile = |trigger: Option<TriggerId>, texts| match trigger {
-            Some(id) => plan.triggers[id].compile(&plan.firmware, |it| Assignments::new(texts, it)),
-            None => Assignments::new(texts, Scope::global(&plan.firmware)).map(Scoped::anywhere),
-        };
-        let (set, clear) = (compile(input, &binding.set)?, compile(Some(end), &binding.clear)?);
-        Ok(Self { name, input, end, set, clear })
+        let observed = &plan.bindings.observed;
+        let call =
+            call.as_ref().map(|call| plan.compile(input, |it| Call::new(call, observed, it)));
+        Ok(Self {
+            binding: binding.clone(),
+            input,
+            end,
+            set: plan.compile(input, |scope| Assignments::compile(set, scope))?,
+            irq: irq
+                .as_ref()
+                .map(|irq| interrupt(irq, Scope::global(&plan.firmware)))
+                .transpose()?,
+            call: call.transpose()?,
+            clear: plan
+                .compile(reset.is_none().then_some(end), |it| Assignments::compile(clear, it))?,
+        })
+    }
+}
+
+fn interrupt(text: &Snippet, scope: Scope<'_>) -> Result<u32> {
+    match Expression::value(text, scope)?.code {
+        Code::Constant(number) if (0..INTERRUPTS.into()).contains(&number) => Ok(number as u32),
+        _ => Err(text.error(format!("`irq` must be a constant from 0 to {}", INTERRUPTS - 1))),
     }
 }

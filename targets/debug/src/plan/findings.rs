@@ -3,7 +3,7 @@
 use mutrig_target::{Finding, Health};
 
 use super::{Plan, TriggerId};
-use crate::expression::{Code, Home, Place};
+use crate::expression::Code;
 
 impl Plan {
     pub fn findings(&self) -> Vec<Finding> {
@@ -12,27 +12,34 @@ impl Plan {
             findings.extend(trigger.map(|it| Health::Good.of(key, self.describe(it))));
         }
         for action in &self.actions {
-            let writes = action.set.first().places().chain(action.clear.first().places());
-            let writes = writes.map(|(text, place)| format!("`{}` {}", text.text, describe(place)));
+            let names = action.set.first().names().chain(action.clear.first().names());
             let own = action.input.filter(|&input| Some(input) != self.input);
-            let own = own.map(|input| format!("stops at {}", self.describe(input)));
-            let parts: Vec<_> =
-                own.into_iter().chain(writes.map(|it| format!("writes {it}"))).collect();
-            findings.push(Health::Good.of(&action.name.text, parts.join("; ")));
+            let parts = [
+                own.map(|input| self.describe(input)),
+                action.irq.map(|number| format!("raises interrupt {number}")),
+                action.call.as_ref().map(|call| format!("calls {:#x}", call.first().entry)),
+                action.binding.wait.map(|span| format!("waits {span:?}")),
+                action.binding.reset.map(|_| "resets the core".into()),
+            ];
+            let writes = names.map(|name| format!("writes `{name}`"));
+            let parts: Vec<_> = writes.chain(parts.into_iter().flatten()).collect();
+            findings.push(Health::Good.of(&action.binding.action.text, parts.join("; ")));
         }
-        for (trigger, output) in self.bindings.outputs.iter().enumerate() {
-            findings.push(Health::Good.of(&output.action.text, self.describe(trigger)));
+        let outputs = self.bindings.outputs.iter().map(|output| output.action.text.as_str());
+        for (trigger, name) in self.watched(None).zip(outputs.chain(std::iter::repeat("crash"))) {
+            findings.push(Health::Good.of(name, self.describe(trigger)));
         }
         let readings = self.readings.values().next().map(|it| &it.first().list[..]);
         for (observed, expression) in
             self.bindings.observed.iter().zip(readings.unwrap_or_default())
         {
             let is_read = |code: &Code| matches!(code, Code::Load(..) | Code::Register(_));
-            findings.push(match expression.code.contains(&is_read) {
+            findings.push(match expression.as_ref().is_none_or(|it| it.code.contains(&is_read)) {
                 true => Health::Good.of(&observed.name.text, "can be read when a step ends"),
                 false => Health::Warning.of(&observed.name.text, "is a constant, so shows nothing"),
             });
         }
+        findings.extend(self.reset.command.as_ref().map(|command| command.examine()));
         findings
     }
 
@@ -45,14 +52,5 @@ impl Plan {
         let trigger = &self.triggers[trigger];
         let places: Vec<_> = trigger.sites.iter().map(|site| place(site.address)).collect();
         format!("`{}` is at {}", trigger.text.text, places.join(", "))
-    }
-}
-
-fn describe(place: &Place) -> String {
-    match place.0.first().map(|piece| &piece.home) {
-        Some(Home::Memory(Code::Linked(address))) => format!("at {address:#x}"),
-        Some(Home::Memory(Code::Constant(address))) => format!("at {address:#x}"),
-        Some(Home::Register(number)) => format!("in register {number}"),
-        _ => "at an address that is found in each step".into(),
     }
 }

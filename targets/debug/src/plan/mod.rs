@@ -1,23 +1,28 @@
 //! A campaign's bindings, resolved in the firmware. Whatever can be refused is refused here.
 
 mod action;
+mod call;
+mod convention;
 mod findings;
 mod observed;
+mod reset;
 mod traps;
 mod trigger;
 
 use std::collections::BTreeMap;
 
-use mutrig_input::{Diagnostic, Result, Snippet};
-use mutrig_target::Bindings;
+use mutrig_input::{Diagnostic, Item, Result, Snippet};
 use mutrig_target::bindings::{Location, Sign};
+use mutrig_target::{Bindings, Value};
 
 pub use action::Action;
-pub use observed::Readings;
+pub use call::Call;
+pub use observed::{Readings, compile as compile_observed};
+pub use reset::Reset;
 pub use traps::Trap;
 pub use trigger::{Args, Scoped, Trigger};
 
-use crate::firmware::Firmware;
+use crate::firmware::{Firmware, Scope};
 
 /// An index into [`Plan::triggers`].
 pub type TriggerId = usize;
@@ -25,37 +30,31 @@ pub type TriggerId = usize;
 pub struct Plan {
     pub firmware: Firmware,
     pub bindings: Bindings,
-    /// The outputs come first, in the order of their bindings.
+    /// The outputs in the order of their bindings, then those of `crash`, and then the goals.
     pub triggers: Vec<Trigger>,
     pub input: Option<TriggerId>,
     pub settled: Option<TriggerId>,
     pub actions: Vec<Action>,
     /// For each place where a step can end.
     pub readings: BTreeMap<TriggerId, Scoped<Readings>>,
+    /// The observed values that calls give, each with what it is before the first.
+    pub results: BTreeMap<usize, Value>,
+    pub reset: Reset,
     pub traps: Vec<(u64, Trap)>,
 }
 
 impl Plan {
-    pub fn new(firmware: Firmware, bindings: &Bindings) -> Result<Self> {
-        let is_plain = |it: &mutrig_target::bindings::Input| {
-            (it.call.is_none() && it.irq.is_none())
-                && (it.wait, it.reset, it.repeat) == (None, None, 1)
-        };
-        if !bindings.inputs.iter().all(is_plain)
-            || bindings.outputs.iter().any(|it| !it.args.is_empty())
-            || !bindings.crash.is_empty()
-            || !bindings.watched.is_empty()
-        {
-            return Err(bindings
-                .at
-                .error("of the kinds of input and output, only `set` and `at` are served"));
-        }
+    pub fn new(mut firmware: Firmware, bindings: &Bindings, reset: Option<Item>) -> Result<Self> {
+        firmware.lets = bindings.lets.clone();
         let outputs = bindings.outputs.iter().map(|output| match &output.sign {
-            Sign::Arrival(location) => Trigger::new(&firmware, location, &[]),
+            Sign::Arrival(location) => Trigger::new(&firmware, location, &output.args),
             Sign::Reply(pattern) => Err(needs_serial(pattern)),
         });
+        let crashes = bindings.crash.iter().map(|location| Trigger::new(&firmware, location, &[]));
         let mut plan = Self {
-            triggers: outputs.collect::<Result<_>>()?,
+            triggers: outputs.chain(crashes).collect::<Result<_>>()?,
+            results: BTreeMap::new(),
+            reset: reset.map(|item| Reset::new(item, &firmware)).transpose()?.unwrap_or_default(),
             traps: traps::find(&firmware),
             firmware,
             bindings: bindings.clone(),
@@ -68,6 +67,8 @@ impl Plan {
         plan.settled = plan.add_location(&bindings.settled)?;
         for input in &bindings.inputs {
             let action = Action::new(input, &mut plan)?;
+            let results = action.call.iter().flat_map(|call| &call.first().results);
+            plan.results.extend(results.map(|(index, result)| (*index, result.show(0))));
             plan.actions.push(action);
         }
         let is_empty = bindings.outputs.is_empty() && bindings.observed.is_empty();
@@ -95,13 +96,26 @@ impl Plan {
         self.settled.or(self.input).or(first)
     }
 
-    pub fn outputs(&self) -> std::ops::Range<TriggerId> {
-        0..self.bindings.outputs.len()
+    /// How many of the triggers are no goals.
+    pub fn always_watched(&self) -> usize {
+        self.bindings.outputs.len() + self.bindings.crash.len()
     }
 
     /// What is watched on the way to a goal.
-    pub fn watched(&self, goal: TriggerId) -> impl Iterator<Item = TriggerId> + use<> {
-        self.outputs().chain((!self.outputs().contains(&goal)).then_some(goal))
+    pub fn watched(&self, goal: Option<TriggerId>) -> impl Iterator<Item = TriggerId> + use<> {
+        (0..self.always_watched()).chain(goal)
+    }
+
+    /// Compiles for where a trigger fires, or else for anywhere.
+    fn compile<T>(
+        &self,
+        at: Option<TriggerId>,
+        compile: impl Fn(Scope<'_>) -> Result<T>,
+    ) -> Result<Scoped<T>> {
+        match at.map(|id| &self.triggers[id]) {
+            Some(trigger) => Scoped::new(&self.firmware, &trigger.sites, trigger.after, compile),
+            None => compile(Scope::global(&self.firmware)).map(Scoped::anywhere),
+        }
     }
 
     fn add_location(&mut self, location: &Option<Location>) -> Result<Option<TriggerId>> {
@@ -111,7 +125,7 @@ impl Plan {
     }
 
     fn readings_at(&self, end: TriggerId) -> Result<Scoped<Readings>> {
-        self.triggers[end].compile(&self.firmware, |it| Readings::new(&self.bindings.observed, it))
+        self.compile(Some(end), |it| Readings::new(&self.bindings.observed, it))
     }
 }
 

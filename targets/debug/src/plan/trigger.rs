@@ -39,7 +39,7 @@ impl Trigger {
     pub fn new(
         firmware: &Firmware,
         location: &bindings::Location,
-        args: &[(Snippet, Snippet)],
+        args: &[bindings::Definition],
     ) -> Result<Self> {
         let sites = location.places.iter().map(|place| location::resolve(firmware, place));
         let mut sites = sites.collect::<Result<Vec<_>>>()?.concat();
@@ -60,12 +60,9 @@ impl Trigger {
         Ok(Self { text, sites, after, timeout, samples, samples_early })
     }
 
-    pub fn compile<T>(
-        &self,
-        firmware: &Firmware,
-        compile: impl Fn(Scope<'_>) -> Result<T>,
-    ) -> Result<Scoped<T>> {
-        Scoped::new(firmware, &self.sites, self.after, compile)
+    /// Whether it fires on entry to a function, whose caller says more than it does.
+    pub fn is_entry(&self) -> bool {
+        !self.after && self.sites.iter().all(|site| !site.function.is_empty())
     }
 
     pub fn site_at(&self, address: u64) -> Option<usize> {
@@ -96,7 +93,7 @@ impl Trigger {
 }
 
 impl<T> Scoped<T> {
-    fn new(
+    pub fn new(
         firmware: &Firmware,
         sites: &[Site],
         after: bool,
@@ -135,13 +132,13 @@ impl<T> Scoped<T> {
 impl Sample {
     fn new(
         location: &bindings::Location,
-        args: &[(Snippet, Snippet)],
+        args: &[bindings::Definition],
         scope: Scope<'_>,
     ) -> Result<Self> {
         let condition = location.condition.as_ref().map(|it| Expression::condition(it, scope));
         let condition = condition.transpose()?;
         let args =
-            args.iter().map(|(name, it)| Ok((name.text.clone(), Expression::value(it, scope)?)));
+            args.iter().map(|it| Ok((it.name.text.clone(), Expression::value(&it.value, scope)?)));
         let args = args.collect::<Result<Vec<_>>>()?;
         let codes = condition.iter().chain(args.iter().map(|(_, value)| &value.code));
         Ok(Self { batch: Batch::new(codes, &scope.firmware.layout), condition, args })

@@ -4,13 +4,34 @@ use mutrig_target::{Frame, Outcome};
 
 use super::stack::{Cursor, MCAUSE, MEPC, shown};
 use super::{Interruption, Session};
-use crate::plan::Trap;
+use crate::plan::{Trap, Trigger};
 use crate::{Architecture, PortResult, Register};
 
 impl Session {
     /// The backtrace from an address without its load bias.
     pub(super) fn frames(&mut self, pc: u64) -> PortResult<Vec<Frame>> {
         Cursor::new(&mut *self.port, &self.plan.firmware, pc).frames()
+    }
+
+    /// The backtrace where a trigger fires, from the caller if it is a function.
+    pub(super) fn frames_of(&mut self, trigger: &Trigger, pc: u64) -> PortResult<Vec<Frame>> {
+        let mut frames = self.frames(pc)?;
+        if trigger.is_entry() && frames.len() > 1 {
+            frames.remove(0);
+        }
+        Ok(frames)
+    }
+
+    /// The firmware has come to a location of `crash`.
+    pub(super) fn failed(&mut self, trigger: &Trigger, pc: u64) -> Interruption {
+        let outcome = self.frames_of(trigger, pc).map(|frames| {
+            let cause = match frames[0].function.as_ref().filter(|_| trigger.is_entry()) {
+                Some(caller) => format!("`{caller}` called `{}`", trigger.text.text),
+                None => format!("the firmware reached `{}`", trigger.text.text),
+            };
+            Outcome::Crashed { cause, frames }
+        });
+        outcome.into()
     }
 
     pub(super) fn crashed(&mut self, cause: String, pc: Option<u64>) -> Interruption {

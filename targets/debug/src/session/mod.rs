@@ -1,27 +1,34 @@
 //! A plan at work on a core: the [`Target`] of every debug port.
 
+mod abilities;
+mod after;
 mod breakpoints;
+mod call;
 mod mishap;
 mod run;
 mod stack;
 mod step;
 mod trace;
 mod verify;
+mod watch;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::net::TcpStream;
 use std::rc::Rc;
 
 use mutrig_target::{
     Debugger, Error, Event, Frame, FreeRun, Observation, Origins, Outcome, Result, SnapshotId,
-    Snapshots, Target,
+    Snapshots, Target, Value,
 };
 
+use crate::expression::Failure;
 use crate::plan::{Plan, TriggerId};
 use crate::{DebugPort, PortError, PortResult, Stop};
+use after::Running;
 use breakpoints::Breakpoints;
-use run::{Running, Standing};
+use step::Delivered;
 use trace::Trace;
+use watch::Watch;
 
 pub struct Session {
     plan: Rc<Plan>,
@@ -35,8 +42,9 @@ pub struct Session {
     is_verified: bool,
     /// For each action, whether its writes have been read back.
     is_checked: Vec<bool>,
-    /// The input of the current step, and how its delivery went.
-    delivery: Option<(Event, Option<Outcome>)>,
+    /// The input of the current step, or what the firmware did instead of taking it.
+    delivery: Option<std::result::Result<Delivered, Outcome>>,
+    watch: Option<Watch>,
     outputs: Vec<Event>,
     trace: Option<Trace>,
 }
@@ -47,6 +55,18 @@ struct State {
     /// Absent while the firmware boots.
     standing: Option<Standing>,
     running: Vec<Running>,
+    /// What calls have returned, by the index of the observed value.
+    results: BTreeMap<usize, Value>,
+}
+
+/// Where a trigger has fired.
+#[derive(Clone, Copy)]
+struct Standing {
+    /// Without the load bias.
+    pc: u64,
+    trigger: TriggerId,
+    /// For [`crate::plan::Scoped::at`].
+    point: Option<u64>,
 }
 
 /// What ends a step early.
@@ -80,10 +100,11 @@ impl Interruption {
 
 impl Session {
     pub fn new(plan: Rc<Plan>, port: Box<dyn DebugPort>) -> Result<Self> {
-        Ok(Self {
+        let mut session = Self {
+            watch: Watch::new(&plan)?,
             breakpoints: Breakpoints::new(&plan, &*port)?,
             is_checked: vec![false; plan.actions.len()],
-            plan,
+            plan: Rc::clone(&plan),
             port,
             state: State::default(),
             saved: HashMap::new(),
@@ -93,12 +114,46 @@ impl Session {
             delivery: None,
             outputs: Vec::new(),
             trace: None,
+        };
+        session.try_abilities(&plan)?;
+        Ok(session)
+    }
+
+    fn start_test(&mut self) -> PortResult<()> {
+        let plan = Rc::clone(&self.plan);
+        self.forget_step();
+        plan.reset.command.iter().try_for_each(|command| command.run())?;
+        match self.restart(plan.reset.kind) {
+            // A command that cuts the power also drops the connection.
+            Err(PortError::Rig(Error::Transient(_))) if plan.reset.command.is_some() => {
+                self.restart(plan.reset.kind)?
+            }
+            result => result?,
+        }
+        if !self.is_verified {
+            verify::verify(&mut *self.port, &plan.firmware)?;
+            self.is_verified = true;
+        }
+        let Some(clear) = &plan.reset.clear else { return Ok(()) };
+        clear.perform(&mut *self.port, &plan.firmware, &[], true).map_err(|failure| match failure {
+            Failure::Port(error) => error,
+            Failure::NoValue(cause) => {
+                Error::from(plan.reset.at.error(format!("`clear` meets {cause}"))).into()
+            }
         })
     }
 
-    fn enter(&mut self, state: State) {
-        (self.state, self.delivery) = (state, None);
+    fn forget_step(&mut self) {
+        self.delivery = None;
         self.outputs.clear();
+        self.watch.iter_mut().for_each(|watch| watch.samples.clear());
+    }
+
+    /// Leaves nothing armed, for someone else to run the core.
+    fn let_go(&mut self) -> PortResult<()> {
+        self.breakpoints.armed.clear();
+        self.port.arm(&[])?;
+        self.watch.iter_mut().try_for_each(|watch| watch.disarm(&mut *self.port))
     }
 
     fn port_snapshots(&mut self) -> Result<&mut dyn Snapshots> {
@@ -112,30 +167,30 @@ impl Target for Session {
     }
 
     fn reset(&mut self) -> Result<()> {
-        self.enter(State::default());
-        self.port.reset()?;
-        if !self.is_verified {
-            verify::verify(&mut *self.port, &self.plan.firmware)?;
-            self.is_verified = true;
-        }
-        Ok(())
+        Ok(self.start_test()?)
     }
 
     fn send(&mut self, input: &Event) -> Result<()> {
-        let mishap = self.deliver(input).err().map(Interruption::outcome).transpose()?;
-        self.delivery = Some((input.clone(), mishap));
+        self.delivery = Some(match self.deliver(&Rc::clone(&self.plan), input.clone()) {
+            Ok(delivered) => Ok(delivered),
+            Err(interruption) => Err(interruption.outcome()?),
+        });
         Ok(())
     }
 
     fn observe(&mut self) -> Result<Observation> {
-        let outcome = match self.delivery.take() {
-            Some((_, Some(mishap))) => mishap,
-            delivery => match self.settle(delivery.map(|(input, _)| input)) {
-                Ok(values) => Outcome::Settled(values),
-                Err(interruption) => interruption.outcome()?,
-            },
+        let outcome = match self.delivery.take().transpose() {
+            Ok(delivered) => {
+                self.settle(delivered).map(Outcome::Settled).or_else(Interruption::outcome)?
+            }
+            Err(outcome) => outcome,
         };
-        Ok(Observation { outputs: std::mem::take(&mut self.outputs), outcome, samples: Vec::new() })
+        let samples = self.watch.as_mut().map(|watch| std::mem::take(&mut watch.samples));
+        Ok(Observation {
+            outputs: std::mem::take(&mut self.outputs),
+            outcome,
+            samples: samples.unwrap_or_default(),
+        })
     }
 
     fn console(&mut self) -> String {
@@ -169,14 +224,16 @@ impl Snapshots for Session {
 
     fn restore(&mut self, id: SnapshotId) -> Result<()> {
         self.port_snapshots()?.restore(id)?;
-        self.enter(self.saved.get(&id.0).cloned().unwrap_or_default());
+        self.state = self.saved.get(&id.0).cloned().unwrap_or_default();
+        self.forget_step();
         Ok(())
     }
 }
 
 impl Debugger for Session {
     fn observe_closely(&mut self) -> Result<(Observation, Origins)> {
-        let mut trace = Trace::new(&mut *self.port, &self.plan, self.state.standing.is_some())?;
+        let reported = self.state.standing.map(|it| it.pc.wrapping_add(self.port.load_bias()));
+        let mut trace = Trace::new(&self.plan, reported);
         trace.origins.outputs.resize(self.outputs.len(), None);
         self.trace = Some(trace);
         let observation = self.observe();
@@ -185,15 +242,14 @@ impl Debugger for Session {
     }
 
     fn serve_gdb(&mut self, connection: TcpStream) -> Result<()> {
-        self.breakpoints.armed.clear();
+        self.let_go()?;
         crate::handoff::serve(&mut *self.port, &self.plan.firmware.image, connection)
     }
 }
 
 impl FreeRun for Session {
     fn release(&mut self) -> Result<()> {
-        self.breakpoints.armed.clear();
-        self.port.arm(&[])?;
+        self.let_go()?;
         Ok(self.port.release()?)
     }
 

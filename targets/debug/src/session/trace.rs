@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use mutrig_target::{Origins, Value};
 
-use crate::firmware::Scope;
 use crate::plan::{Plan, Readings};
 use crate::{DebugPort, PortResult, Register, Stop};
 
@@ -16,27 +15,25 @@ const MAX_TIME: Duration = Duration::from_secs(5);
 
 pub struct Trace {
     pub origins: Origins,
-    /// For each observed value that needs no locals: how to read it, and what it last was.
-    watched: Vec<(usize, Readings, Vec<Value>)>,
+    readings: Readings,
     lines: HashSet<(PathBuf, u32)>,
     instructions: u32,
     start: Instant,
-    /// Whether the core stands at a breakpoint that has been reported.
-    is_reported: bool,
+    /// The breakpoint that was reported last, until the core leaves it.
+    reported: Option<u64>,
 }
 
 impl Trace {
-    pub fn new(port: &mut dyn DebugPort, plan: &Plan, is_reported: bool) -> PortResult<Self> {
-        let (observed, mut watched) = (&plan.bindings.observed, Vec::new());
-        for (index, one) in observed.chunks(1).enumerate() {
-            if let Ok(readings) = Readings::new(one, Scope::global(&plan.firmware)) {
-                let values = readings.read(port)?;
-                watched.push((index, readings, values));
-            }
+    pub fn new(plan: &Plan, reported: Option<u64>) -> Self {
+        let observed = &plan.bindings.observed;
+        Self {
+            origins: Origins { values: vec![None; observed.len()], ..Origins::default() },
+            readings: Readings::anywhere(observed, &plan.firmware),
+            lines: HashSet::new(),
+            instructions: 0,
+            start: Instant::now(),
+            reported,
         }
-        let origins = Origins { values: vec![None; observed.len()], ..Origins::default() };
-        let (lines, start) = (HashSet::new(), Instant::now());
-        Ok(Self { origins, watched, lines, instructions: 0, start, is_reported })
     }
 
     /// Takes the place of [`DebugPort::resume`].
@@ -47,28 +44,40 @@ impl Trace {
         armed: &[u64],
         timeout: Duration,
     ) -> PortResult<Stop> {
-        let mut pc = port.register(Register::Pc)?;
-        while (self.is_reported || !armed.contains(&pc))
+        let (mut pc, mut values) = (port.register(Register::Pc)?, self.readings.read(port)?);
+        while (self.reported.take() == Some(pc) || !armed.contains(&pc))
             && self.instructions < MAX_INSTRUCTIONS
             && self.start.elapsed() < MAX_TIME
         {
-            let frame = plan.firmware.frames_at(pc.wrapping_sub(port.load_bias())).swap_remove(0);
-            pc = match port.step()? {
-                Stop::Paused(pc) => pc,
-                stop => return Ok(stop),
-            };
-            (self.instructions, self.is_reported) = (self.instructions + 1, false);
-            for (index, readings, last) in &mut self.watched {
-                let values = readings.read(port)?;
-                if values != *last {
-                    (*last, self.origins.values[*index]) = (values, Some(frame.clone()));
-                }
-            }
-            if frame.line.clone().is_some_and(|line| self.lines.insert(line)) {
-                self.origins.path.push(frame);
+            let stop = port.step()?;
+            values = self.note(port, plan, pc, &values)?;
+            let Stop::Paused(next) = stop else { return Ok(stop) };
+            pc = next;
+        }
+        let stop = port.resume(timeout)?;
+        self.reported = if let Stop::Breakpoint(pc) = stop { Some(pc) } else { None };
+        Ok(stop)
+    }
+
+    /// Notes what the instruction at `pc` has done, and gives the new values.
+    fn note(
+        &mut self,
+        port: &mut dyn DebugPort,
+        plan: &Plan,
+        pc: u64,
+        old: &[Value],
+    ) -> PortResult<Vec<Value>> {
+        let frame = plan.firmware.frames_at(pc.wrapping_sub(port.load_bias())).swap_remove(0);
+        let new = self.readings.read(port)?;
+        for ((old, new), origin) in old.iter().zip(&new).zip(&mut self.origins.values) {
+            if old != new {
+                *origin = Some(frame.clone());
             }
         }
-        self.is_reported = true;
-        port.resume(timeout)
+        if frame.line.clone().is_some_and(|line| self.lines.insert(line)) {
+            self.origins.path.push(frame);
+        }
+        self.instructions += 1;
+        Ok(new)
     }
 }

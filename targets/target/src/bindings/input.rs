@@ -13,9 +13,9 @@ pub struct Input {
     /// Overrides [`super::Bindings::input`].
     pub input: Option<Location>,
     pub set: Vec<Assignment>,
-    pub call: Option<Call>,
     /// A constant C expression for the interrupt's number, such as `UART0_IRQn`.
     pub irq: Option<Snippet>,
+    pub call: Option<Call>,
     /// In the target's own time.
     pub wait: Option<Duration>,
     pub reset: Option<ResetKind>,
