@@ -1,11 +1,12 @@
 //! The debug port that all targets here share.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use mutrig_debug::{DebugPort, PortError, PortResult, Register, Stop};
 use mutrig_target::{Error, SnapshotId, Snapshots};
 
-use crate::core::Core;
+use crate::core::{Core, Traps};
 
 /// What stands behind a stub, and so decides how it is reset and what its loss means.
 pub trait Host {
@@ -13,17 +14,14 @@ pub trait Host {
 
     fn core(&mut self) -> &mut Core;
     fn reset(&mut self) -> PortResult<()>;
-    fn warm_reset(&mut self) -> PortResult<()> {
-        if Self::MAY_BE_PHYSICAL {
-            self.reset()
-        } else {
-            Err(PortError::unable("reset and keep its RAM"))
-        }
-    }
     /// Makes the host fit for a reset, after the program has ended or the connection has broken.
     fn revive(&mut self) -> PortResult<()>;
     /// Finds out why the connection broke.
     fn explain(&mut self, complaint: String) -> Error;
+
+    fn warm_reset(&mut self) -> PortResult<()> {
+        Err(PortError::unable("reset and keep its RAM"))
+    }
 
     /// Has the last word on a run that ended the program or the connection.
     fn judge(&mut self, end: PortResult<Stop>) -> PortResult<Stop> {
@@ -50,14 +48,14 @@ pub trait Host {
 
 pub struct Port<H> {
     host: H,
-    armed: Vec<u64>,
+    traps: Traps,
     /// How the program or the connection ended, if it has since the last reset.
     end: Option<PortResult<Stop>>,
 }
 
 impl<H: Host + 'static> Port<H> {
     pub fn boxed(host: H) -> Box<dyn DebugPort> {
-        Box::new(Self { host, armed: Vec::new(), end: None })
+        Box::new(Self { host, traps: Traps::default(), end: None })
     }
 
     /// Works on the halted core, or gives `gone` if the program has ended.
@@ -72,11 +70,11 @@ impl<H: Host + 'static> Port<H> {
         work(self.host.core()).map_err(|error| self.note(error))
     }
 
-    fn run(&mut self, run: impl FnOnce(&mut Core, &[u64]) -> PortResult<Stop>) -> PortResult<Stop> {
+    fn run(&mut self, run: impl FnOnce(&mut Core, &Traps) -> PortResult<Stop>) -> PortResult<Stop> {
         if let Some(end) = self.end.clone() {
             return end;
         }
-        match run(self.host.core(), &self.armed) {
+        match run(self.host.core(), &self.traps) {
             end @ (Ok(Stop::Crashed { pc: None, .. }) | Err(PortError::Rig(_))) => {
                 let end = self.host.judge(end).map_err(|error| self.note(error));
                 self.end.insert(end).clone()
@@ -140,16 +138,33 @@ impl<H: Host + 'static> DebugPort for Port<H> {
     }
 
     fn arm(&mut self, addresses: &[u64]) -> PortResult<()> {
-        addresses.clone_into(&mut self.armed);
+        addresses.clone_into(&mut self.traps.armed);
         Ok(())
     }
 
     fn resume(&mut self, timeout: Duration) -> PortResult<Stop> {
-        self.run(|core, armed| core.resume(armed, timeout))
+        self.run(|core, traps| core.resume(traps, timeout))
     }
 
     fn step(&mut self) -> PortResult<Stop> {
         self.run(Core::step)
+    }
+
+    fn run_for(&mut self, span: &mut Duration) -> PortResult<Stop> {
+        self.run(|core, traps| core.run_for(traps, span))
+    }
+
+    fn pend_interrupt(&mut self, number: u32) -> PortResult<()> {
+        self.inspect(PortError::NoRegister(Register::Pc), |core| core.pend_interrupt(number))
+    }
+
+    fn watch(&mut self, ranges: &[Range<u64>]) -> PortResult<()> {
+        if self.end.is_none() {
+            let Core { watchpoints, stub, .. } = self.host.core();
+            watchpoints.insert_only(ranges, stub).map_err(|error| self.note(error))?;
+        }
+        ranges.clone_into(&mut self.traps.watched);
+        Ok(())
     }
 
     fn release(&mut self) -> PortResult<()> {
@@ -176,19 +191,11 @@ impl<H: Host + 'static> Snapshots for Port<H> {
     }
 
     fn save(&mut self, id: SnapshotId) -> Result<(), Error> {
-        self.host.save(id).map_err(|error| rig_error(self.note(error)))
+        self.host.save(id).map_err(|error| self.note(error).into())
     }
 
     fn restore(&mut self, id: SnapshotId) -> Result<(), Error> {
-        self.revive().map_err(rig_error)?;
-        self.host.restore(id).map_err(|error| rig_error(self.note(error)))
-    }
-}
-
-/// For work in which missing memory or a missing register is the rig's failure too.
-pub fn rig_error(error: PortError) -> Error {
-    match error {
-        PortError::Rig(error) => error,
-        other => Error::Fatal(other.to_string()),
+        self.revive()?;
+        self.host.restore(id).map_err(|error| self.note(error).into())
     }
 }

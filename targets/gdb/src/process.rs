@@ -17,7 +17,7 @@ use rustix::process::Pid;
 use crate::child::Child;
 use crate::console::Console;
 use crate::core::{Core, Progress};
-use crate::port::{Host, Port, rig_error};
+use crate::port::{Host, Port};
 use crate::remote::{Link, Signal, StopReply, Stub, broken};
 use crate::terminal::Terminal;
 use crate::time::{Clock, ProcessClock};
@@ -86,7 +86,7 @@ fn argument(item: Item) -> mutrig_input::Result<String> {
 
 impl Adapter for Process {
     fn connect(&self, image: &Image) -> Result<Box<dyn DebugPort>> {
-        ProcessHost::start(self, image).map(Port::boxed).map_err(rig_error)
+        ProcessHost::start(self, image).map(Port::boxed).map_err(Error::from)
     }
 
     fn examine(&self, image: &Image) -> Vec<Finding> {
@@ -131,7 +131,7 @@ impl Host for ProcessHost {
             self.core.stub.discard_held();
             self.core.stub.ask(format!("vKill;{:x}", id.as_raw_pid()))?;
         }
-        self.core.breakpoints.forget();
+        self.core.forget_traps();
         self.core.renew(Progress::default());
         let (id, load_bias) = run(&mut self.core.stub, &self.launch, self.entry)?;
         self.program = Some(id);

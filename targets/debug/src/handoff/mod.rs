@@ -3,6 +3,7 @@
 mod client;
 mod layout;
 mod session;
+mod traps;
 
 use std::net::TcpStream;
 
@@ -22,6 +23,6 @@ pub fn serve(port: &mut dyn DebugPort, image: &Image, connection: TcpStream) -> 
             let complaint = Error::Fatal(format!("the session with GDB failed: {error}"));
             Err(error.into_target_error().unwrap_or(complaint))
         }
-        _ => port.arm(&[]).map_err(|error| Error::Fatal(error.to_string())),
+        _ => Ok(port.arm(&[])?),
     }
 }

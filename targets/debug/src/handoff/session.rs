@@ -16,6 +16,7 @@ use mutrig_target::{Error, Result};
 
 use super::client::Client;
 use super::layout::{AnyArchitecture, Block, Layout, Number};
+use super::traps::Traps;
 use crate::{DebugPort, Image, PortError, PortResult, Register, Stop};
 
 /// How long the core runs between two looks for a Ctrl-C.
@@ -24,33 +25,35 @@ const SLICE: Duration = Duration::from_millis(50);
 type StopReason = SingleThreadStopReason<u64>;
 
 pub struct Session<'a> {
-    port: &'a mut dyn DebugPort,
+    pub port: &'a mut dyn DebugPort,
     image: &'a Image,
     layout: Layout,
-    /// Once for each time that GDB asked for it.
-    breakpoints: Vec<u64>,
+    pub traps: Traps,
     stepping: bool,
 }
 
 impl<'a> Session<'a> {
     pub fn new(port: &'a mut dyn DebugPort, image: &'a Image) -> Self {
         let layout = Layout::of(image.architecture);
-        Self { port, image, layout, breakpoints: Vec::new(), stepping: false }
+        Self { port, image, layout, traps: Traps::default(), stepping: false }
     }
 
     /// Runs for a while, and gives the reason to stop, if any, and what to show the user.
     fn advance(&mut self) -> Result<(Option<StopReason>, String)> {
-        let mut addresses = self.breakpoints.clone();
-        addresses.sort_unstable();
-        addresses.dedup();
-        let stop = self.port.arm(&addresses).and_then(|()| match self.stepping {
+        let before = self.traps.contents(self.port);
+        let stop = self.port.arm(&self.traps.armed()).and_then(|()| match self.stepping {
             true => self.port.step(),
             false => self.port.resume(SLICE),
         });
         let printed = self.port.console();
         let (reason, cause) = match stop {
             Ok(Stop::Breakpoint(_)) => return Ok((Some(StopReason::SwBreak(())), printed)),
-            Ok(Stop::Paused(_) | Stop::Watched(_)) => {
+            Ok(Stop::Watched(_)) => {
+                let addr = self.traps.written(&before, self.port);
+                let reason = StopReason::Watch { tid: (), kind: WatchKind::Write, addr };
+                return Ok((Some(reason), printed));
+            }
+            Ok(Stop::Paused(_)) => {
                 return Ok((self.stepping.then_some(StopReason::DoneStep), printed));
             }
             Ok(Stop::Crashed { cause, .. }) => match self.port.register(Register::Pc) {
@@ -76,21 +79,10 @@ impl<'a> Session<'a> {
     fn confirm(&mut self, write: PortResult<()>) -> TargetResult<(), Self> {
         answer(write.and_then(|()| self.port.read(&mut [])))
     }
-
-    fn add_breakpoint(&mut self, address: u64) -> TargetResult<bool, Self> {
-        let has_room = self.port.breakpoint_limit().is_none_or(|n| self.breakpoints.len() < n);
-        self.breakpoints.extend(has_room.then_some(address));
-        Ok(has_room)
-    }
-
-    fn remove_breakpoint(&mut self, address: u64) -> TargetResult<bool, Self> {
-        let index = self.breakpoints.iter().position(|&other| other == address);
-        Ok(index.map(|index| self.breakpoints.swap_remove(index)).is_some())
-    }
 }
 
 /// Only a failure of the rig ends the session.
-fn answer<T>(result: PortResult<T>) -> std::result::Result<T, TargetError<Error>> {
+pub fn answer<T>(result: PortResult<T>) -> std::result::Result<T, TargetError<Error>> {
     result.map_err(|error| match error {
         PortError::Rig(error) => TargetError::Fatal(error),
         PortError::NoMemory(_) | PortError::NoRegister(_) | PortError::Unable(_) => {
@@ -224,40 +216,10 @@ impl SingleThreadSingleStep for Session<'_> {
     }
 }
 
-impl Breakpoints for Session<'_> {
-    fn support_sw_breakpoint(&mut self) -> Option<SwBreakpointOps<'_, Self>> {
-        Some(self)
-    }
-
-    fn support_hw_breakpoint(&mut self) -> Option<HwBreakpointOps<'_, Self>> {
-        Some(self)
-    }
-}
-
-impl SwBreakpoint for Session<'_> {
-    fn add_sw_breakpoint(&mut self, address: u64, _: usize) -> TargetResult<bool, Self> {
-        self.add_breakpoint(address)
-    }
-
-    fn remove_sw_breakpoint(&mut self, address: u64, _: usize) -> TargetResult<bool, Self> {
-        self.remove_breakpoint(address)
-    }
-}
-
-impl HwBreakpoint for Session<'_> {
-    fn add_hw_breakpoint(&mut self, address: u64, _: usize) -> TargetResult<bool, Self> {
-        self.add_breakpoint(address)
-    }
-
-    fn remove_hw_breakpoint(&mut self, address: u64, _: usize) -> TargetResult<bool, Self> {
-        self.remove_breakpoint(address)
-    }
-}
-
 impl MonitorCmd for Session<'_> {
     fn handle_monitor_cmd(&mut self, command: &[u8], mut out: ConsoleOutput<'_>) -> Result<()> {
         if command.starts_with(b"reset") {
-            return self.port.reset().map_err(|error| Error::Fatal(error.to_string()));
+            return Ok(self.port.reset()?);
         }
         out.write_raw(b"mutrig knows only `monitor reset`\n");
         Ok(())

@@ -1,8 +1,9 @@
 //! How stubs differ in taking hold of a core and in resetting it.
 
-use mutrig_debug::PortResult;
+use mutrig_debug::{Image, PortResult};
 use mutrig_target::Error;
 
+use crate::core::Core;
 use crate::remote::{StopReply, Stub};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,9 +29,10 @@ impl Dialect {
     }
 
     /// Gives what the stub printed.
-    pub fn reset(self, stub: &mut Stub) -> PortResult<String> {
+    pub fn reset(self, core: &mut Core, image: &Image) -> PortResult<String> {
+        let stub = &mut core.stub;
         match self {
-            Self::Qemu => stub.monitor("system_reset"),
+            Self::Qemu => core.reset_keeping_ram(image),
             Self::BlackMagic => halted_by(stub, "vRun;", "cannot reset").map(|()| String::new()),
             Self::Common => stub.monitor("reset halt"),
         }

@@ -11,8 +11,8 @@ use mutrig_input::{Item, Position, Table};
 use mutrig_target::{Bindings, Error, Finding, Result, Rig};
 
 use crate::console::Console;
-use crate::core::{Core, Progress};
-use crate::port::{Host, Port, rig_error};
+use crate::core::{Core, Progress, Traps};
+use crate::port::{Host, Port};
 use crate::remote::{Link, Stub};
 use crate::time::Clock;
 use address::Address;
@@ -63,7 +63,7 @@ impl Attach {
 
 impl Adapter for Attach {
     fn connect(&self, image: &Image) -> Result<Box<dyn DebugPort>> {
-        AttachedHost::start(self, image).map(Port::boxed).map_err(rig_error)
+        AttachedHost::start(self, image).map(Port::boxed).map_err(Error::from)
     }
 
     /// Does not connect, since most stubs halt the core for a new client.
@@ -95,10 +95,10 @@ impl AttachedHost {
     /// Gives what the commands printed.
     fn run_reset_commands(&mut self) -> PortResult<String> {
         // Not every stub sets the comparators again after a reset.
-        self.core.insert_only(&[])?;
+        self.core.insert_only(&Traps::default())?;
         self.core.renew(Progress::default());
         if self.attach.reset.is_empty() {
-            return self.dialect.reset(&mut self.core.stub);
+            return self.dialect.reset(&mut self.core, &self.image);
         }
         self.attach.reset.iter().map(|command| self.core.stub.monitor(command)).collect()
     }
@@ -137,6 +137,10 @@ impl Host for AttachedHost {
         Err(Error::from(self.attach.at.error(message.trim()).help(help)).into())
     }
 
+    fn warm_reset(&mut self) -> PortResult<()> {
+        self.reset()
+    }
+
     fn revive(&mut self) -> PortResult<()> {
         // A stub serves one client at a time.
         self.core.stub.hang_up();
@@ -153,7 +157,7 @@ impl Host for AttachedHost {
 impl Drop for AttachedHost {
     fn drop(&mut self) {
         // If the connection is gone, the stub drops the breakpoints by itself.
-        let _ = self.core.insert_only(&[]).and_then(|()| self.core.stub.flush());
+        let _ = self.core.insert_only(&Traps::default()).and_then(|()| self.core.stub.flush());
         let _ = self.core.stub.ask("D");
     }
 }

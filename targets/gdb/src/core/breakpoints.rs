@@ -53,11 +53,6 @@ impl Breakpoints {
         }
         Ok(())
     }
-
-    /// For when the stub has dropped them by itself.
-    pub fn forget(&mut self) {
-        self.inserted.clear();
-    }
 }
 
 fn no_comparator(address: u64, in_use: usize) -> PortError {

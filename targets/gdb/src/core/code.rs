@@ -1,5 +1,7 @@
 //! The little that must be known about instructions.
 
+use std::cell::OnceCell;
+
 use mutrig_debug::{Architecture, Image, Segment};
 
 const THUMB_WFE: [u8; 2] = 0xbf20_u16.to_le_bytes();
@@ -9,12 +11,14 @@ const RISCV_WFI: [u8; 4] = 0x1050_0073_u32.to_le_bytes();
 pub struct Code {
     pub architecture: Architecture,
     segments: Vec<Segment>,
+    sleeps: OnceCell<Vec<u64>>,
 }
 
 impl Code {
     pub fn of(image: &Image) -> Self {
         let segments = image.segments.iter().filter(|segment| segment.executable);
-        Self { architecture: image.architecture, segments: segments.cloned().collect() }
+        let segments = segments.cloned().collect();
+        Self { architecture: image.architecture, segments, sleeps: OnceCell::new() }
     }
 
     /// The image's code from that address on.
@@ -34,6 +38,16 @@ impl Code {
             (Architecture::RiscV32 | Architecture::RiscV64, [low, ..]) if low & 3 == 3 => 4,
             _ => 2,
         }
+    }
+
+    /// Where the code waits for an interrupt, and where data happens to look like that.
+    pub fn sleeps(&self) -> &[u64] {
+        self.sleeps.get_or_init(|| {
+            let halves = self.segments.iter().flat_map(|segment| {
+                (segment.address..segment.address + segment.bytes.len() as u64).step_by(2)
+            });
+            halves.filter(|&address| self.after_sleep(address).is_some()).collect()
+        })
     }
 
     /// The address of the next instruction, if this one waits for an interrupt.

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use mutrig_debug::{Architecture, PortError, PortResult, Register, Stop};
+use mutrig_debug::{Architecture, Image, PortError, PortResult, Register, Stop};
 use mutrig_target::Error;
 
-use super::Core;
+use super::{Core, Traps};
 
 const CORTEX_M_PERIPHERALS: Range<u64> = 0x4000_0000..0x6000_0000;
 /// The NVIC, SysTick and the like, which only the core itself can reach.
@@ -17,9 +17,11 @@ const R0: Register = Register::Dwarf(0);
 const R1: Register = Register::Dwarf(1);
 /// The bits of xPSR that make the next instructions conditional.
 const IF_THEN: u64 = 0x0600_fc00;
-const STR_R0_TO_R1: [u16; 1] = [0x6008];
-const STRB_R0_TO_R1: [u16; 1] = [0x7008];
-const MRS_R0_FROM_PSP: [u16; 2] = [0xf3ef, 0x8009];
+const STR_R0_TO_R1: &[u8] = &[0x08, 0x60];
+const STRB_R0_TO_R1: &[u8] = &[0x08, 0x70];
+const MRS_R0_FROM_PSP: &[u8] = &[0xef, 0xf3, 0x09, 0x80];
+const THUMB_NOP: &[u8] = &[0x00, 0xbf];
+const RISCV_NOP: &[u8] = &[0x13, 0, 0, 0];
 
 impl Core {
     /// QEMU answers `OK` to a plain write to a device, and drops it.
@@ -31,7 +33,7 @@ impl Core {
             let (size, store) = if is_words { (4, STR_R0_TO_R1) } else { (1, STRB_R0_TO_R1) };
             for (address, part) in (address..).step_by(size).zip(bytes.chunks(size)) {
                 let value = part.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte));
-                self.execute(&store, value, address)?;
+                self.execute(store, value, address)?;
             }
         } else if peripherals.contains(&address) && self.code.at(address).is_empty() {
             self.stub.hold("Qqemu.PhyMemMode:1", PortError::NoMemory(address));
@@ -43,12 +45,27 @@ impl Core {
         Ok(())
     }
 
+    /// Resets the machine. QEMU then loads the ELF file again, which would zero `.noinit` too.
+    pub fn reset_keeping_ram(&mut self, image: &Image) -> PortResult<String> {
+        let in_place = image.segments.iter().filter(|it| it.load_address == it.address);
+        let mut kept = Vec::new();
+        for segment in in_place {
+            let start = segment.address + segment.bytes.len() as u64;
+            let mut bytes = vec![0; (segment.size as usize).saturating_sub(segment.bytes.len())];
+            self.stub.read(&mut [(start, &mut bytes)])?;
+            kept.push((start, bytes));
+        }
+        let printed = self.stub.monitor("system_reset")?;
+        kept.iter().for_each(|(start, bytes)| self.stub.write(*start, bytes));
+        Ok(printed)
+    }
+
     /// An older QEMU does not show the register.
     pub(super) fn fetch_process_stack(&mut self) -> PortResult<u64> {
         if self.is_asleep()? {
             return Err(PortError::NoRegister(Register::ProcessStack));
         }
-        self.execute(&MRS_R0_FROM_PSP, 0, 0)
+        self.execute(MRS_R0_FROM_PSP, 0, 0)
     }
 
     /// A real core wakes when it is halted. QEMU's sleeps on, and then cannot be stepped.
@@ -65,7 +82,7 @@ impl Core {
 
     /// Has a Cortex-M run one instruction of ours, and gives R0 after it. Code and registers are
     /// then as they were.
-    fn execute(&mut self, instruction: &[u16], r0: u64, r1: u64) -> PortResult<u64> {
+    fn execute(&mut self, instruction: &[u8], r0: u64, r1: u64) -> PortResult<u64> {
         let failure = |why| Error::Fatal(format!("QEMU cannot reach the core's own {why}")).into();
         if self.is_asleep()? {
             return Err(failure("registers while it sleeps"));
@@ -76,19 +93,33 @@ impl Core {
             *value = self.register(register)?;
         }
         let [pc, status, ..] = saved;
-        let ours: Vec<_> = instruction.iter().flat_map(|half| half.to_le_bytes()).collect();
-        let mut theirs = ours.clone();
-        self.stub.read(&mut [(pc, &mut theirs)])?;
-
-        self.stub.write(pc, &ours);
         self.set_registers(registers, [pc, status & !IF_THEN, r0, r1])?;
-        let stop = self.run_instruction(&[])?;
-        self.stub.write(pc, &theirs);
-        if stop != Stop::Paused(pc + ours.len() as u64) {
+        if self.run_instead(instruction)? != Stop::Paused(pc + instruction.len() as u64) {
             return Err(failure("registers from here: bind a place in privileged code"));
         }
         let result = self.register(R0)?;
         self.set_registers(registers, saved).map(|()| result)
+    }
+
+    /// Runs one instruction, but a sleep as if it ended at once.
+    pub(super) fn run_awake(&mut self, traps: &Traps) -> PortResult<Stop> {
+        let pc = self.register(Register::Pc)?;
+        match (self.code.after_sleep(pc), self.code.architecture) {
+            (None, _) => self.run_instruction(traps),
+            (Some(_), Architecture::CortexM) => self.run_instead(THUMB_NOP),
+            (Some(_), _) => self.run_instead(RISCV_NOP),
+        }
+    }
+
+    /// QEMU lets a debugger write to any code, even in flash.
+    fn run_instead(&mut self, instruction: &[u8]) -> PortResult<Stop> {
+        let pc = self.register(Register::Pc)?;
+        let mut original = instruction.to_vec();
+        self.stub.read(&mut [(pc, &mut original)])?;
+        self.stub.write(pc, instruction);
+        let stop = self.run_instruction(&Traps::default());
+        self.stub.write(pc, &original);
+        stop
     }
 
     fn set_registers(&mut self, registers: [Register; 4], values: [u64; 4]) -> PortResult<()> {

@@ -3,10 +3,16 @@
 mod breakpoints;
 mod code;
 mod emulated;
+mod interrupts;
+mod layout;
 mod registers;
 mod run;
+mod wait;
+mod watchpoints;
 
 use std::collections::VecDeque;
+use std::ops::Range;
+use std::time::Duration;
 
 use mutrig_debug::{Architecture, Image, PortError, PortResult, Register};
 
@@ -14,13 +20,16 @@ use crate::remote::{Description, Signal, Stub};
 use crate::time::Clock;
 use breakpoints::Breakpoints;
 pub use code::Code;
+use layout::Layout;
 use registers::Registers;
+use watchpoints::Watchpoints;
 
 pub struct Core {
     pub stub: Stub,
     pub description: Description,
     pub code: Code,
     pub breakpoints: Breakpoints,
+    pub watchpoints: Watchpoints,
     pub clock: Clock,
     pub progress: Progress,
     registers: Registers,
@@ -29,7 +38,14 @@ pub struct Core {
     signals: VecDeque<(Option<String>, Signal)>,
 }
 
-/// What is needed, besides the machine's own state, to report each arrival exactly once.
+/// What stops the core.
+#[derive(Clone, Default)]
+pub struct Traps {
+    pub armed: Vec<u64>,
+    pub watched: Vec<Range<u64>>,
+}
+
+/// What is needed, besides the machine's own state, to go on from a stop.
 #[derive(Clone, Copy, Default)]
 pub struct Progress {
     /// The breakpoint that was reported, but whose instruction has yet to run.
@@ -37,17 +53,35 @@ pub struct Progress {
     /// A reported instruction that sleeps, and the one after it, which holds its breakpoint until
     /// the core gets there. A single step would never wake, since it masks interrupts.
     sleep: Option<(u64, u64)>,
+    /// The last breakpoint outside a wait, which is where the firmware comes to rest.
+    rest: Option<u64>,
+    /// Where the firmware last rested or slept in this wait.
+    last_idle: Option<u64>,
+    /// How far the clock may leap, if the firmware is idle now.
+    longest_leap: Option<Duration>,
+}
+
+impl Traps {
+    fn with(&self, further: &[u64]) -> Self {
+        Self { armed: [&self.armed, further].concat(), ..self.clone() }
+    }
+
+    fn without(mut self, address: u64) -> Self {
+        self.armed.retain(|&armed| armed != address);
+        self
+    }
 }
 
 impl Core {
     pub fn new(mut stub: Stub, image: &Image, clock: Clock) -> PortResult<Self> {
         let description = Description::read(&mut stub)?;
         Ok(Self {
-            registers: Registers::new(image.architecture, &description),
+            registers: Registers::new(Layout::new(image.architecture, &description)),
             stub,
             description,
             code: Code::of(image),
             breakpoints: Breakpoints::default(),
+            watchpoints: Watchpoints::default(),
             clock,
             progress: Progress::default(),
             thread: None,
@@ -85,7 +119,13 @@ impl Core {
         self.registers.set(&mut self.stub, register, value)
     }
 
-    pub fn insert_only(&mut self, addresses: &[u64]) -> PortResult<()> {
-        self.breakpoints.insert_only(addresses, &mut self.stub, &self.code, &self.description)
+    pub fn insert_only(&mut self, traps: &Traps) -> PortResult<()> {
+        self.watchpoints.insert_only(&traps.watched, &mut self.stub)?;
+        self.breakpoints.insert_only(&traps.armed, &mut self.stub, &self.code, &self.description)
+    }
+
+    /// For when the stub has dropped them by itself.
+    pub fn forget_traps(&mut self) {
+        (self.breakpoints, self.watchpoints) = Default::default();
     }
 }

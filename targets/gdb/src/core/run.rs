@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use mutrig_debug::{PortResult, Register, Stop};
+use mutrig_debug::{Architecture, PortResult, Register, Stop};
 use rustix::process::{Pid, kill_process};
 
-use super::Core;
+use super::{Core, Progress, Traps};
 use crate::remote::{PATIENCE, Signal, StopReply};
 use crate::time::{Clock, Timeout};
 
@@ -19,27 +19,39 @@ enum Halted {
     By(Signal),
     /// The time was up, though the core may have stopped by itself just then.
     Late(Signal),
+    Watched,
     Ended(Stop),
 }
 
 impl Core {
-    pub fn resume(&mut self, armed: &[u64], timeout: Duration) -> PortResult<Stop> {
-        let mut timeout = Timeout::new(timeout);
+    pub fn resume(&mut self, traps: &Traps, timeout: Duration) -> PortResult<Stop> {
+        let stop = match self.step_over(traps)? {
+            Some(stop) => stop,
+            None => self.run(traps, Timeout::new(timeout))?,
+        };
+        let Progress { reported, sleep, .. } = self.progress;
+        self.progress = Progress { reported, sleep, rest: reported, ..Progress::default() };
+        Ok(stop)
+    }
+
+    /// Gets past a breakpoint that was reported. Gives a stop if that has to be reported in turn.
+    pub(super) fn step_over(&mut self, traps: &Traps) -> PortResult<Option<Stop>> {
         let pc = self.register(Register::Pc)?;
-        if self.progress.reported.take() == Some(pc) {
-            if let Some(next) = self.code.after_sleep(pc) {
-                self.progress.sleep = Some((pc, next));
-            } else if let crash @ Stop::Crashed { .. } = self.run_instruction(armed)? {
-                return Ok(crash);
-            }
+        if self.progress.reported.take() != Some(pc) {
+            return Ok(None);
+        } else if let Some(next) = self.code.after_sleep(pc) {
+            self.progress.sleep = Some((pc, next));
+            return Ok(None);
         }
+        Ok(Some(self.run_instruction(traps)?).filter(|stop| !matches!(stop, Stop::Paused(_))))
+    }
+
+    pub(super) fn run(&mut self, traps: &Traps, mut timeout: Timeout) -> PortResult<Stop> {
         loop {
-            let mut wanted = armed.to_vec();
-            if let Some((sleep, next)) = self.progress.sleep {
-                wanted.retain(|&address| address != sleep);
-                wanted.push(next);
-            }
-            self.insert_only(&wanted)?;
+            let sleep = self.progress.sleep;
+            let moved = sleep.map(|(sleep, next)| traps.with(&[next]).without(sleep));
+            let inserted = moved.as_ref().unwrap_or(traps);
+            self.insert_only(inserted)?;
             let (thread, signal) = self.signals.pop_front().unwrap_or((None, Signal::NONE));
             self.stub.resume(thread.as_deref(), signal)?;
             if !self.signals.is_empty() {
@@ -49,12 +61,13 @@ impl Core {
             let (signal, is_late) = match self.halt(&mut timeout)? {
                 Halted::By(signal) => (signal, false),
                 Halted::Late(signal) => (signal, true),
+                Halted::Watched => return self.finish_write(traps),
                 Halted::Ended(end) => return Ok(end),
             };
             let pc = self.register(Register::Pc)?;
-            if signal == Signal::TRAP && wanted.contains(&pc) {
+            if signal == Signal::TRAP && inserted.armed.contains(&pc) {
                 self.progress.sleep.take_if(|(_, next)| *next == pc);
-                if armed.contains(&pc) {
+                if traps.armed.contains(&pc) {
                     self.progress.reported = Some(pc);
                     return Ok(Stop::Breakpoint(pc));
                 }
@@ -66,30 +79,34 @@ impl Core {
         }
     }
 
-    pub fn step(&mut self, armed: &[u64]) -> PortResult<Stop> {
+    pub fn step(&mut self, traps: &Traps) -> PortResult<Stop> {
         let pc = self.register(Register::Pc)?;
-        self.progress.reported = None;
-        if let Some(next) = self.code.after_sleep(pc) {
-            // The architectures allow a sleep to end at once.
-            self.set_register(Register::Pc, next)?;
-            return Ok(Stop::Paused(next));
-        }
         if self.is_asleep()? {
-            match self.resume(&[pc], TIME_TO_WAKE)? {
-                Stop::Breakpoint(_) => self.progress.reported = None,
+            match self.run(&traps.with(&[pc]), Timeout::new(TIME_TO_WAKE))? {
+                Stop::Breakpoint(at) if at == pc => {}
+                Stop::Breakpoint(at) => {
+                    self.progress.reported = None;
+                    return Ok(Stop::Paused(at));
+                }
                 stop => return Ok(stop),
             }
         }
-        self.run_instruction(armed)
+        self.progress.reported = None;
+        let Some(next) = self.code.after_sleep(pc) else { return self.run_instruction(traps) };
+        // The architectures allow a sleep to end at once.
+        self.set_register(Register::Pc, next).map(|()| Stop::Paused(next))
     }
 
-    pub(super) fn run_instruction(&mut self, armed: &[u64]) -> PortResult<Stop> {
+    pub(super) fn run_instruction(&mut self, traps: &Traps) -> PortResult<Stop> {
         let start = self.register(Register::Pc)?;
-        if !self.stub.is_qemu {
-            let others: Vec<_> = armed.iter().copied().filter(|&other| other != start).collect();
-            self.insert_only(&others)?;
+        let mut attempts = 1;
+        if self.stub.is_qemu {
+            // It steps over breakpoints by itself.
+            self.watchpoints.insert_only(&traps.watched, &mut self.stub)?;
+            attempts = MAX_STEP_ATTEMPTS;
+        } else {
+            self.insert_only(&traps.clone().without(start))?;
         }
-        let mut attempts = if self.stub.is_qemu { MAX_STEP_ATTEMPTS } else { 1 };
         let mut timeout = Timeout::new(PATIENCE);
         loop {
             self.stub.step(self.thread.as_deref())?;
@@ -104,20 +121,34 @@ impl Core {
                 Halted::By(signal) if signal.is_fault() => return Ok(crash(signal, start)),
                 // A signal came before the instruction, and now waits until that has run.
                 Halted::By(_) => {}
+                Halted::Watched => return self.finish_write(traps),
                 Halted::Ended(end) => return Ok(end),
             }
         }
     }
 
+    /// Only x86-64 and a real Cortex-M stop after a watched write. The others stop before it.
+    fn finish_write(&mut self, traps: &Traps) -> PortResult<Stop> {
+        let stops_after =
+            matches!(self.code.architecture, Architecture::X86_64 | Architecture::CortexM);
+        if stops_after && !self.stub.is_qemu {
+            return self.register(Register::Pc).map(Stop::Watched);
+        }
+        Ok(match self.run_instruction(&Traps { watched: Vec::new(), ..traps.clone() })? {
+            Stop::Paused(pc) => Stop::Watched(pc),
+            stop => stop,
+        })
+    }
+
     pub fn release(&mut self) -> PortResult<()> {
-        self.insert_only(&[])?;
-        self.progress = super::Progress::default();
+        self.insert_only(&Traps::default())?;
+        self.progress = Progress::default();
         self.stub.resume(self.thread.as_deref(), Signal::NONE)
     }
 
     /// Halts a core that was released.
     pub fn catch(&mut self) -> PortResult<Stop> {
-        match self.halt(&mut Timeout::new(Duration::ZERO))? {
+        match self.halt(&mut Timeout::on_the_wall(Duration::ZERO))? {
             Halted::Ended(end) => Ok(end),
             _ => self.register(Register::Pc).map(Stop::Paused),
         }
@@ -157,10 +188,10 @@ impl Core {
                 if is_harmless && self.program().is_some() && !self.signals.contains(&signal) {
                     self.signals.push_back(signal);
                 }
-                return Ok(if is_late {
-                    Halted::Late(halt.signal)
-                } else {
-                    Halted::By(halt.signal)
+                return Ok(match (halt.is_watched, is_late) {
+                    (true, _) => Halted::Watched,
+                    (false, true) => Halted::Late(halt.signal),
+                    (false, false) => Halted::By(halt.signal),
                 });
             }
             StopReply::Exited(status) => format!("the program exited with status {status}"),

@@ -52,11 +52,10 @@ impl QemuHost {
         }
     }
 
-    fn replace_state(&mut self, command: &str, progress: Progress) -> PortResult<()> {
+    /// Follows each change of the whole machine's state.
+    fn renew(&mut self, progress: Progress) {
         self.core.renew(progress);
-        self.command(command)?;
         Metronome::restart(&mut self.core.stub, Metronome::BEAT);
-        Ok(())
     }
 }
 
@@ -71,11 +70,11 @@ impl Host for QemuHost {
         }
         self.command(&format!("loadvm {BOOT}"))?;
         // The clock has gone back too, which some devices notice only in a reset.
-        self.replace_state("system_reset", Progress::default())
+        self.command("system_reset").map(|()| self.renew(Progress::default()))
     }
 
     fn warm_reset(&mut self) -> PortResult<()> {
-        self.replace_state("system_reset", Progress::default())
+        self.core.reset_keeping_ram(&self.image).map(|_| self.renew(Progress::default()))
     }
 
     fn revive(&mut self) -> PortResult<()> {
@@ -103,6 +102,6 @@ impl Host for QemuHost {
 
     fn restore(&mut self, SnapshotId(id): SnapshotId) -> PortResult<()> {
         let progress = self.saved.get(&id).copied().unwrap_or_default();
-        self.replace_state(&format!("loadvm state{id}"), progress)
+        self.command(&format!("loadvm state{id}")).map(|()| self.renew(progress))
     }
 }

@@ -12,7 +12,7 @@ use mutrig_debug::{Adapter, DebugPort, Image};
 use mutrig_input::{Item, Position, Snippet, Table};
 use mutrig_target::{Bindings, Error, Finding, Result, Rig};
 
-use crate::port::{Port, rig_error};
+use crate::port::Port;
 use crate::terminal::Terminal;
 use crate::tool;
 use host::QemuHost;
@@ -66,7 +66,7 @@ impl Qemu {
 
 impl Adapter for Qemu {
     fn connect(&self, image: &Image) -> Result<Box<dyn DebugPort>> {
-        QemuHost::start(self, image).map(Port::boxed).map_err(rig_error)
+        QemuHost::start(self, image).map(Port::boxed).map_err(Error::from)
     }
 
     fn expose_uart(&mut self) -> Result<Option<PathBuf>> {

@@ -1,6 +1,6 @@
 //! What a stub says when its target stops.
 
-use super::{little_endian, number};
+use super::number;
 
 /// A signal in GDB's own numbering, which is the same on every host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,14 +17,16 @@ pub enum StopReply {
 pub struct Halt {
     pub signal: Signal,
     pub thread: Option<String>,
-    /// The registers that came with the reply, by number.
-    pub registers: Vec<(u32, u64)>,
+    pub is_watched: bool,
+    /// The digits of the registers that came with the reply, by number.
+    pub registers: Vec<(u32, Vec<u8>)>,
 }
 
 impl StopReply {
     pub fn parse(reply: &[u8]) -> Option<Self> {
         let code = number(reply.get(1..3)?)? as u8;
-        let mut halt = Halt { signal: Signal(code), thread: None, registers: Vec::new() };
+        let mut halt =
+            Halt { signal: Signal(code), thread: None, is_watched: false, registers: Vec::new() };
         match reply[0] {
             b'W' => return Some(Self::Exited(code)),
             b'X' => return Some(Self::Killed(Signal(code))),
@@ -33,9 +35,10 @@ impl StopReply {
         }
         let fields = str::from_utf8(&reply[3..]).ok()?.split(';');
         for (key, value) in fields.filter_map(|field| field.split_once(':')) {
-            match (key, u32::from_str_radix(key, 16), little_endian(value.as_bytes())) {
-                ("thread", ..) => halt.thread = Some(value.into()),
-                (_, Ok(register), Some(value)) => halt.registers.push((register, value)),
+            match (key, u32::from_str_radix(key, 16)) {
+                ("thread", _) => halt.thread = Some(value.into()),
+                ("watch", _) => halt.is_watched = true,
+                (_, Ok(register)) => halt.registers.push((register, value.into())),
                 _ => {}
             }
         }
@@ -73,9 +76,9 @@ mod tests {
 
     #[test]
     fn reads_each_kind_of_reply() {
-        let reply = b"T05swbreak:;10:3412000000000000;06:xxxxxxxx;thread:p1.2a;core:1;";
-        let (thread, registers) = (Some("p1.2a".into()), vec![(16, 0x1234)]);
-        let halt = Halt { signal: Signal::TRAP, thread, registers };
+        let reply = b"T05watch:20;10:34120000;thread:p1.2a;core:1;";
+        let (thread, registers) = (Some("p1.2a".into()), vec![(16, "34120000".into())]);
+        let halt = Halt { signal: Signal::TRAP, thread, is_watched: true, registers };
         assert_eq!(StopReply::parse(reply), Some(StopReply::Halted(halt)));
         assert_eq!(StopReply::parse(b"W03;process:1"), Some(StopReply::Exited(3)));
         assert_eq!(StopReply::parse(b"X0b"), Some(StopReply::Killed(Signal(11))));

@@ -35,31 +35,50 @@ impl Clock {
     }
 }
 
-/// It counts from the first look, so a target that stops at once costs no look at its clock.
 pub struct Timeout {
-    span: Duration,
+    deadline: Deadline,
     created: Instant,
-    start: Option<Duration>,
+    /// At the last look.
+    left: Duration,
+}
+
+enum Deadline {
+    OnTheWall(Duration),
+    /// Counted from the first look, so a target that stops at once costs no look at its clock.
+    After(Duration),
+    At(Duration),
 }
 
 impl Timeout {
     pub fn new(span: Duration) -> Self {
-        Self { span, created: Instant::now(), start: None }
+        Self { deadline: Deadline::After(span), created: Instant::now(), left: span }
     }
 
+    pub fn on_the_wall(span: Duration) -> Self {
+        Self { deadline: Deadline::OnTheWall(span), ..Self::new(span) }
+    }
+
+    pub fn until(time: Duration) -> Self {
+        Self { deadline: Deadline::At(time), ..Self::new(Clock::PERIOD) }
+    }
+
+    /// How long to wait before the next look.
     pub fn patience(&self) -> Duration {
-        self.span.min(Clock::PERIOD)
+        self.left.min(Clock::PERIOD)
     }
 
     pub fn has_passed(&mut self, clock: &mut Clock) -> PortResult<bool> {
-        let on_the_wall = self.created.elapsed();
-        let counted = match clock {
-            Clock::Wall(_) => on_the_wall,
-            _ => {
-                let now = clock.now()?;
-                now.saturating_sub(*self.start.get_or_insert(now))
+        let waited = self.created.elapsed();
+        self.left = match (&self.deadline, clock) {
+            (Deadline::OnTheWall(span), _) | (Deadline::After(span), Clock::Wall(_)) => {
+                span.saturating_sub(waited)
             }
+            (&Deadline::After(span), clock) => {
+                self.deadline = Deadline::At(clock.now()?.saturating_add(span));
+                span
+            }
+            (Deadline::At(time), clock) => time.saturating_sub(clock.now()?),
         };
-        Ok(counted.max(on_the_wall.saturating_sub(MAX_STARVATION)) >= self.span)
+        Ok(self.left <= waited.saturating_sub(MAX_STARVATION))
     }
 }

@@ -41,6 +41,7 @@ pub enum Do {
     Tick,
     Threads,
     Flood,
+    Idle,
 }
 
 pub struct Firmware {
@@ -154,6 +155,25 @@ impl Running<'_> {
         for (name, value) in [("command", command as u32), ("argument", argument)] {
             self.port.write(self.address(name), &value.to_le_bytes()).unwrap();
         }
+    }
+
+    /// Checks that each register holds a value of its own across a step.
+    pub fn keeps(&mut self, registers: &[Register]) {
+        let pairs = || registers.iter().copied().zip((0x1000_0000..).step_by(0x104));
+        pairs().for_each(|(register, value)| self.port.set_register(register, value).unwrap());
+        self.port.step().unwrap();
+        pairs()
+            .for_each(|(register, value)| assert_eq!(self.port.register(register).unwrap(), value));
+        self.port.register(Register::FloatStatus).unwrap();
+    }
+
+    /// Lets that time pass, and gives the stops within it.
+    pub fn wait(&mut self, mut span: Duration) -> Vec<Stop> {
+        let next = || Some(self.port.run_for(&mut span).unwrap());
+        let stops = std::iter::from_fn(next).take_while(|stop| !matches!(stop, Stop::Paused(_)));
+        let stops = stops.collect();
+        assert_eq!(span, Duration::ZERO);
+        stops
     }
 
     /// Gives the command, and the stops before the next `ready` or the last if that never comes.

@@ -37,12 +37,17 @@ fn gdb_prints_writes_steps_and_stops_on_each_architecture() {
             "backtrace",
             "stepi",
             "delete",
-            "finish",
+            "watch rounds",
+            "watch emitted",
+            "continue",
+            "delete",
             "print emitted",
             "detach",
         ];
         let said = session(&firmware, &mut running, &commands);
-        for text in ["$1 = 4", "emit (value=value@entry=1)", "in main ()", "$2 = 6"] {
+        for text in
+            ["$1 = 4", "emit (value=value@entry=1)", "in main ()", "New value = 6", "$2 = 6"]
+        {
             assert!(said.contains(text), "{board:?} lacks `{text}`:\n{said}");
         }
         running.arm(&["ready"]);

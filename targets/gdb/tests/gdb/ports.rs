@@ -30,6 +30,8 @@ pub fn keeps_its_promises(running: &mut Running) {
         a_time_out_halts_the_core,
         a_released_core_runs_unwatched,
         each_arrival_is_reported_once,
+        each_watched_write_is_reported_once,
+        time_passes_and_stops_are_reported_within_it,
     ];
     for promise in promises {
         promise(running);
@@ -100,4 +102,39 @@ fn each_arrival_is_reported_once(running: &mut Running) {
     assert_eq!(running.perform(Do::Sleep, 5), vec![running.at("nap"); 5]);
     assert_eq!((running.get("emitted"), running.get("rounds")), (200, 3));
     assert!(running.get("ticks") >= 5);
+}
+
+fn each_watched_write_is_reported_once(running: &mut Running) {
+    let ranges = ["last", "buffer"].map(|name| running.address(name)).map(|at| at..at + 4);
+    running.port.watch(&ranges[..1]).unwrap();
+    running.reboot();
+    running.perform(Do::Tick, 0);
+    running.arm(&["ready", "emit"]);
+    running.order(Do::Emit, 30);
+    for value in 0..30 {
+        assert_eq!(running.port.resume(LONG).unwrap(), running.at("emit"));
+        let mut next = || match value % 2 {
+            0 => running.port.resume(LONG).unwrap(),
+            _ => running.port.step().unwrap(),
+        };
+        let stop = (0..9).map(|_| next()).find(|stop| !matches!(stop, Stop::Paused(_)));
+        assert_eq!(stop, Some(Stop::Watched(running.port.register(Register::Pc).unwrap())));
+        assert_eq!(running.get("last"), value);
+    }
+    assert_eq!(running.port.resume(LONG).unwrap(), running.at("ready"));
+    running.port.watch(&ranges[1..]).unwrap();
+    assert_eq!(running.perform(Do::Emit, 1), [running.at("emit")]);
+    running.port.watch(&[]).unwrap();
+}
+
+fn time_passes_and_stops_are_reported_within_it(running: &mut Running) {
+    running.perform(Do::Tick, 0);
+    running.arm(&["emit"]);
+    running.order(Do::Emit, 3);
+    let mut stops = Vec::new();
+    eventually(|| {
+        stops.extend(running.wait(SHORT));
+        running.get("ticks") >= 3 && running.get("emitted") == 3
+    });
+    assert_eq!(stops, vec![running.at("emit"); 3]);
 }

@@ -1,6 +1,6 @@
 //! What is particular to a program under gdbserver.
 
-use mutrig_debug::Adapter;
+use mutrig_debug::{Adapter, PortError, Register};
 use mutrig_gdb::process::Process;
 use mutrig_target::Error;
 
@@ -38,6 +38,25 @@ fn each_arrival_of_each_thread_is_reported_once() {
     running.arm(&["ready", "emit"]);
     assert_eq!(running.perform(Do::Threads, 50), vec![running.at("emit"); 200]);
     assert_eq!(running.get("emitted"), 200);
+}
+
+#[test]
+fn vector_registers_keep_what_is_written() {
+    let first = if cfg!(target_arch = "x86_64") { 17 } else { 64 };
+    let registers = [first, first + 15].map(|it| [Register::Dwarf(it), Register::UpperHalf(it)]);
+    Firmware::build(Board::Host).start("").keeps(registers.as_flattened());
+}
+
+#[test]
+fn what_a_program_cannot_do_is_refused() {
+    let firmware = Firmware::build(Board::Host);
+    let mut running = firmware.start("");
+    let buffer = running.address("buffer");
+    let port = &mut running.port;
+    let large = buffer..buffer + 1000;
+    for result in [port.warm_reset(), port.pend_interrupt(0), port.watch(&[large])] {
+        assert!(matches!(result, Err(PortError::Unable(_))), "{result:?}");
+    }
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! What is particular to the QEMU that mutrig starts.
 
-use mutrig_debug::{Adapter, Register, Stop};
+use std::time::Duration;
+
+use mutrig_debug::{Adapter, PortError, Register, Stop};
 use mutrig_gdb::qemu::Qemu;
 use mutrig_target::{Error, SnapshotId};
 
@@ -68,12 +70,22 @@ fn a_snapshot_behaves_as_the_original_and_outlives_a_crash() {
     }
 }
 
+/// Lets that time pass with nothing armed, and runs on to `ready`.
+fn wait(running: &mut Running, span: Duration) -> Vec<Stop> {
+    running.arm(&[]);
+    let stops = running.wait(span);
+    running.arm(&["ready"]);
+    assert_eq!(running.port.resume(LONG).unwrap(), running.at("ready"));
+    stops
+}
+
 /// The ticks and the rounds after each of so many steps, some of them long and some asleep.
 fn trace(running: &mut Running, steps: usize) -> Vec<(u32, u32)> {
     let mut random = fastrand::Rng::with_seed(3);
     let step = |_| {
         let stops = match random.u8(..10) {
             0 => running.perform(Do::Sleep, 1),
+            1 if random.bool() => wait(running, Duration::from_micros(random.u64(..3000))),
             _ => running.perform(Do::Emit, random.u32(..1000)),
         };
         assert_eq!(stops, []);
@@ -106,6 +118,61 @@ fn stops_let_hardly_any_time_pass() {
         (0..500).for_each(|_| _ = running.perform(Do::Nothing, 0));
         assert!((1..=10).contains(&running.get("ticks")), "{}", running.get("ticks"));
     }
+}
+
+#[test]
+fn a_wait_gives_busy_and_sleeping_firmware_each_of_its_ticks() {
+    for board in [Board::CortexM3, Board::RiscV32] {
+        let firmware = Firmware::build(board);
+        let mut running = firmware.start("");
+        for habit in [Do::Nothing, Do::Idle] {
+            running.reboot();
+            running.perform(Do::Tick, 0);
+            running.order(habit, 0);
+            running.arm(&[]);
+            let mut due = 0;
+            for (microseconds, ticks) in [(500, 0), (99_000, 99), (300, 0), (400, 1), (7_000, 7)] {
+                assert_eq!(running.wait(Duration::from_micros(microseconds)), []);
+                due += ticks;
+                assert_eq!(running.get("ticks"), due, "{board:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn an_hour_of_sleep_passes_in_one_leap() {
+    let firmware = Firmware::build(Board::CortexM0);
+    let mut running = firmware.start("");
+    running.order(Do::Idle, 0);
+    assert_eq!(wait(&mut running, Duration::from_secs(3600)), []);
+}
+
+#[test]
+fn a_pended_interrupt_runs_once() {
+    for board in [Board::CortexM0, Board::CortexM3] {
+        let firmware = Firmware::build(board);
+        let mut running = firmware.start("");
+        running.arm(&["ready", "receive"]);
+        for _ in 0..50 {
+            running.port.pend_interrupt(5).unwrap();
+            assert_eq!(running.perform(Do::Nothing, 0), [running.at("receive")]);
+        }
+        assert_eq!((running.get("emitted"), running.get("rounds")), (50, 50));
+        for lacking in [200, u32::MAX] {
+            assert!(matches!(running.port.pend_interrupt(lacking), Err(PortError::Unable(_))));
+        }
+    }
+}
+
+#[test]
+fn further_registers_keep_what_is_written() {
+    let arm = [64, 65, 95].map(Register::Dwarf);
+    let riscv = [32, 33, 63, 4096 + 0x305, 4096 + 0x341, 4096 + 0x342].map(Register::Dwarf);
+    let firmware = Firmware::build(Board::CortexM3);
+    assert!(firmware.start("").port.register(arm[0]).is_err());
+    firmware.boot(&Qemu::default()).keeps(&arm);
+    Firmware::build(Board::RiscV32).start("").keeps(&riscv);
 }
 
 #[test]

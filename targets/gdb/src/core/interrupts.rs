@@ -1,0 +1,40 @@
+//! The interrupt controller.
+
+use mutrig_debug::{Architecture, PortError, PortResult};
+
+use super::Core;
+use super::layout::{MIE, MIP};
+
+const NVIC_ISPR: u64 = 0xe000_e200;
+const NVIC_LINES: u32 = 496;
+const ICSR: u64 = 0xe000_ed04;
+const VECTPENDING: u32 = 0x1ff << 12;
+
+impl Core {
+    pub fn pend_interrupt(&mut self, number: u32) -> PortResult<()> {
+        if self.code.architecture != Architecture::CortexM {
+            return Err(PortError::unable("raise an interrupt, since it has no NVIC"));
+        }
+        let (address, bit) = (NVIC_ISPR + u64::from(number / 32 * 4), 1_u32 << (number % 32));
+        if number < NVIC_LINES {
+            self.write(address, &bit.to_le_bytes())?;
+            if self.word(address)? & bit != 0 {
+                return Ok(());
+            }
+        }
+        Err(PortError::unable(format!("raise interrupt {number}, which its NVIC lacks")))
+    }
+
+    /// Whether one waits that would end a sleep.
+    pub(super) fn is_interrupt_pending(&mut self) -> PortResult<bool> {
+        Ok(match self.code.architecture {
+            Architecture::CortexM => self.word(ICSR)? & VECTPENDING != 0,
+            _ => self.register(MIP)? & self.register(MIE)? != 0,
+        })
+    }
+
+    fn word(&mut self, address: u64) -> PortResult<u32> {
+        let mut bytes = [0; 4];
+        self.stub.read(&mut [(address, &mut bytes)]).map(|()| u32::from_le_bytes(bytes))
+    }
+}
