@@ -1,19 +1,18 @@
 //! What the two ways to drive a core have in common.
 
-use std::time::{Duration, Instant};
+use std::ops::Range;
+use std::time::Duration;
 
-use mutrig_debug::{PortResult, Register, Stop};
+use mutrig_debug::{PortResult, Stop};
 use mutrig_input::{Diagnostic, Position};
 use mutrig_target::Error;
 use probe_rs::Session;
 
+use crate::stopwatch::Stopwatch;
+
 pub const HALT_TIMEOUT: Duration = Duration::from_millis(500);
 pub const LOCKUP_CAUSE: &str = "the core locked up";
 pub const BKPT_CAUSE: &str = "the firmware ran a breakpoint instruction";
-
-/// A step shorter than this is polled for without any pause.
-const SHORT_STEP: Duration = Duration::from_millis(5);
-const POLL_PAUSE: Duration = Duration::from_millis(1);
 
 /// A core for as long as one probe-rs session lasts. See [`mutrig_debug::DebugPort`] for the
 /// methods of the same names.
@@ -27,12 +26,13 @@ pub trait Core {
 
     fn read(&mut self, reads: &mut [(u64, &mut [u8])]) -> PortResult<()>;
     fn write(&mut self, address: u64, bytes: &[u8]) -> PortResult<()>;
-    fn register(&mut self, register: Register) -> PortResult<u64>;
-    fn set_register(&mut self, register: Register, value: u64) -> PortResult<()>;
+    fn register(&mut self, number: u16) -> PortResult<u64>;
+    fn set_register(&mut self, number: u16, value: u64) -> PortResult<()>;
     fn arm(&mut self, addresses: &[u64]) -> PortResult<()>;
+    fn watch(&mut self, ranges: &[Range<u64>]) -> PortResult<()>;
 
     /// If it `leaves` a breakpoint, the first instruction runs even though it is armed.
-    fn resume(&mut self, leaves: bool, timeout: Duration) -> PortResult<Stop>;
+    fn resume(&mut self, leaves: bool, stopwatch: &mut Stopwatch) -> PortResult<Stop>;
     fn step(&mut self) -> PortResult<Stop>;
     fn release(&mut self) -> PortResult<()>;
     fn halt(&mut self) -> PortResult<()>;
@@ -69,13 +69,6 @@ impl Limits {
                 .help(format!("it reaches only code below {reach:#x}, so bind a place in flash"))),
             _ => Ok(()),
         }
-    }
-}
-
-/// Goes between two polls of a core that has been running since `started`.
-pub fn pace(started: Instant) {
-    if started.elapsed() > SHORT_STEP {
-        std::thread::sleep(POLL_PAUSE);
     }
 }
 

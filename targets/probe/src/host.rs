@@ -2,8 +2,9 @@
 
 use mutrig_input::{Position, Result, Snippet};
 use mutrig_target::{Finding, Health};
+use probe_rs::probe::glasgow::GlasgowFactory;
 use probe_rs::probe::list::{Accessibility, Lister, ProbeListItem};
-use probe_rs::probe::{DebugProbeInfo, DebugProbeSelector};
+use probe_rs::probe::{DebugProbeInfo, DebugProbeSelector, ProbeFactory};
 
 const UDEV_ADVICE: &str = "install probe-rs's udev rules (https://probe.rs/docs/getting-started/\
                            probe-setup), run `udevadm control --reload` and plug the probe in again";
@@ -15,10 +16,14 @@ pub fn examine_host() -> Vec<Finding> {
 
 /// The one probe that `wanted`, a serial number or a selector, can mean.
 pub fn find(wanted: Option<&Snippet>, table: &Position) -> Result<DebugProbeInfo> {
-    let lister = Lister::new();
-    let mut probes = lister.list_all_with_access();
-    // A probe on the network is listed only when it is asked for.
-    if let Some(selector) = wanted.and_then(selector)
+    let (lister, selector) = (Lister::new(), wanted.and_then(selector));
+    // A Glasgow is never listed. Its selector says where it is, so no other device is looked at.
+    let mut probes = GlasgowFactory.list_probes_filtered(selector.as_ref());
+    if probes.is_empty() {
+        probes = lister.list_all_with_access();
+    }
+    // Any other probe on the network is listed only when it is asked for.
+    if let Some(selector) = selector
         && !probes.iter().any(|probe| selector.matches_probe(&probe.info))
     {
         probes.extend(lister.list_with_access(Some(&selector)));

@@ -14,8 +14,10 @@ mod flash;
 mod glasgow;
 mod host;
 mod port;
+mod registers;
 mod settings;
 mod stock;
+mod stopwatch;
 
 use mutrig_input::Table;
 use mutrig_target::{Bindings, Result, Rig};

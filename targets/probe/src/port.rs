@@ -1,5 +1,7 @@
 //! The debug port: it keeps the board set up through resets and failures of the link.
 
+use std::mem::take;
+use std::ops::Range;
 use std::time::Duration;
 
 use mutrig_debug::{DebugPort, PortError, PortResult, Register, Stop};
@@ -9,13 +11,18 @@ use probe_rs::probe::DebugProbeInfo;
 use crate::attach::attach;
 use crate::core::{Core, Limits};
 use crate::cortex_m::CortexM;
+use crate::error::lost;
 use crate::flash::Contents;
-use crate::host;
 use crate::settings::Settings;
 use crate::stock::Stock;
+use crate::stopwatch::Stopwatch;
+use crate::{host, registers};
 
 /// The waits before each new attempt. Together they outlast a USB probe's return to the bus.
 const PAUSES_MS: [u64; 9] = [0, 0, 0, 10, 50, 200, 500, 1000, 2000];
+/// The first of the NVIC's set-pending registers.
+const ISPR: u64 = 0xE000_E200;
+const MAX_INTERRUPTS: u32 = 496;
 
 pub struct Port {
     settings: Settings,
@@ -24,9 +31,13 @@ pub struct Port {
     probe: DebugProbeInfo,
     core: Option<Box<dyn Core>>,
     limits: Limits,
+    has_fpu: bool,
     armed: Vec<u64>,
+    watched: Vec<Range<u64>>,
     /// The breakpoint that the core stands at, once it has been reported.
     reported: Option<u64>,
+    /// How much longer than it was charged the core may have run in the present span of time.
+    excess: Duration,
 }
 
 impl Port {
@@ -35,9 +46,18 @@ impl Port {
         contents: Contents,
         probe: DebugProbeInfo,
     ) -> Result<Self, Error> {
-        let (limits, armed) = Default::default();
-        let mut port =
-            Self { settings, contents, probe, core: None, limits, armed, reported: None };
+        let mut port = Self {
+            settings,
+            contents,
+            probe,
+            core: None,
+            limits: Limits::default(),
+            has_fpu: false,
+            armed: Vec::new(),
+            watched: Vec::new(),
+            reported: None,
+            excess: Duration::ZERO,
+        };
         port.restart().map(|()| port)
     }
 
@@ -75,7 +95,9 @@ impl Port {
 
     /// The board may be another one since the last session, so its image is checked each time.
     fn attach(&mut self) -> PortResult<Box<dyn Core>> {
-        let (session, settings) = (attach(&self.probe, &self.settings)?, &self.settings);
+        let (mut session, settings) = (attach(&self.probe, &self.settings)?, &self.settings);
+        let fpu = session.core(settings.core).and_then(|mut core| core.fpu_support());
+        self.has_fpu = fpu.map_err(lost)?;
         let mut core: Box<dyn Core> = if settings.fast && settings.core_type().is_cortex_m() {
             Box::new(CortexM::new(session, settings.core)?)
         } else {
@@ -88,10 +110,11 @@ impl Port {
 
     /// Puts back all that a reset may have cleared.
     fn set_up(&mut self) -> PortResult<()> {
-        self.reported = None;
+        (self.reported, self.excess) = (None, Duration::ZERO);
         let core = connected(&mut self.core)?;
         self.settings.debug_bits.iter().try_for_each(|bits| bits.apply(core))?;
         core.set_up()?;
+        core.watch(&self.watched)?;
         core.arm(&self.armed)
     }
 
@@ -101,6 +124,16 @@ impl Port {
 
     fn pc(&mut self) -> PortResult<u64> {
         self.register(Register::Pc)
+    }
+
+    fn number(&self, register: Register) -> PortResult<u16> {
+        registers::number(register, self.settings.core_type(), self.has_fpu)
+    }
+
+    fn run(&mut self, stopwatch: &mut Stopwatch) -> PortResult<Stop> {
+        let leaves = Some(self.pc()?) == self.reported;
+        let stop = self.core()?.resume(leaves, stopwatch)?;
+        self.note(stop)
     }
 
     fn note(&mut self, stop: Stop) -> PortResult<Stop> {
@@ -146,11 +179,13 @@ impl DebugPort for Port {
     }
 
     fn register(&mut self, register: Register) -> PortResult<u64> {
-        self.core()?.register(register)
+        let number = self.number(register)?;
+        self.core()?.register(number)
     }
 
     fn set_register(&mut self, register: Register, value: u64) -> PortResult<()> {
-        self.core()?.set_register(register, value)
+        let number = self.number(register)?;
+        self.core()?.set_register(number, value)
     }
 
     fn arm(&mut self, addresses: &[u64]) -> PortResult<()> {
@@ -161,14 +196,50 @@ impl DebugPort for Port {
     }
 
     fn resume(&mut self, timeout: Duration) -> PortResult<Stop> {
-        let leaves = Some(self.pc()?) == self.reported;
-        let stop = self.core()?.resume(leaves, timeout)?;
-        self.note(stop)
+        self.run(&mut Stopwatch::new(timeout))
     }
 
     fn step(&mut self) -> PortResult<Stop> {
         let stop = self.core()?.step()?;
         self.note(stop)
+    }
+
+    /// At least the span passes. If it may have been much more, the test shows nothing.
+    fn run_for(&mut self, span: &mut Duration) -> PortResult<Stop> {
+        let mut stopwatch = Stopwatch::new(*span);
+        let stop = self.run(&mut stopwatch)?;
+        let passed = if let Stop::Paused(_) = stop { *span } else { stopwatch.at_least };
+        *span = span.saturating_sub(passed);
+        self.excess += stopwatch.at_most.saturating_sub(passed);
+        let excess = if let Stop::Paused(_) = stop { take(&mut self.excess) } else { self.excess };
+        if excess <= self.settings.wait_tolerance {
+            return Ok(stop);
+        }
+        Err(Error::Transient(format!(
+            "a `wait` may have lasted {excess:.0?} too long; if the model leaves room for that, \
+             raise `wait_tolerance`"
+        ))
+        .into())
+    }
+
+    fn pend_interrupt(&mut self, number: u32) -> PortResult<()> {
+        let (address, bit) = (ISPR + u64::from(number / 32 * 4), 1u32 << (number % 32));
+        let mut pending = [0; 4];
+        if self.settings.core_type().is_cortex_m() && number < MAX_INTERRUPTS {
+            self.write(address, &bit.to_le_bytes())?;
+            self.read(&mut [(address, &mut pending)])?;
+        }
+        // The bit of a line that the chip lacks stays clear.
+        match u32::from_le_bytes(pending) & bit {
+            0 => Err(PortError::unable(format!("raise interrupt {number}"))),
+            _ => Ok(()),
+        }
+    }
+
+    fn watch(&mut self, ranges: &[Range<u64>]) -> PortResult<()> {
+        self.core()?.watch(ranges)?;
+        ranges.clone_into(&mut self.watched);
+        Ok(())
     }
 
     fn release(&mut self) -> PortResult<()> {

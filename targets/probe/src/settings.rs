@@ -1,5 +1,7 @@
 //! The keys of `[target]`.
 
+use std::time::Duration;
+
 use mutrig_debug::{Architecture, Image};
 use mutrig_input::{Item, Position, Result, Snippet, Source, Table};
 use probe_rs::config::{Registry, RegistryError};
@@ -10,6 +12,7 @@ use crate::debug_bits::{self, DebugBits};
 use crate::error::describe;
 
 const SPEEDS_KHZ: std::ops::RangeInclusive<u32> = 1..=1_000_000;
+const DEFAULT_WAIT_TOLERANCE: Duration = Duration::from_millis(20);
 const MAX_CHIPS_LISTED: usize = 12;
 
 #[derive(Clone)]
@@ -26,6 +29,8 @@ pub struct Settings {
     pub allow_erase_all: bool,
     pub allow_option_bytes: bool,
     pub fast: bool,
+    /// By how much a span of time may be too long.
+    pub wait_tolerance: Duration,
     pub debug_bits: Vec<DebugBits>,
 }
 
@@ -35,7 +40,8 @@ impl Settings {
         let registry = table.get("chip_description", described)?;
         let chip = find_chip(&registry.unwrap_or_else(Registry::from_builtin_families), &name)?;
         let protocols = [("swd", WireProtocol::Swd), ("jtag", WireProtocol::Jtag)];
-        let mut debug_bits = debug_bits::of_chip(&chip.name);
+        let freeze_timers = table.get("freeze_timers", Item::boolean)?.unwrap_or(true);
+        let mut debug_bits = debug_bits::of_chip(&chip.name, freeze_timers);
         debug_bits.extend(table.get_all("debug_bits", DebugBits::parse)?);
         let settings = Self {
             at: table.at.clone(),
@@ -48,6 +54,9 @@ impl Settings {
             allow_erase_all: table.get("allow_erase_all", Item::boolean)?.unwrap_or(false),
             allow_option_bytes: table.get("allow_option_bytes", Item::boolean)?.unwrap_or(false),
             fast: table.get("fast", Item::boolean)?.unwrap_or(true),
+            wait_tolerance: table
+                .get("wait_tolerance", Item::duration)?
+                .unwrap_or(DEFAULT_WAIT_TOLERANCE),
             debug_bits,
             chip,
         };

@@ -1,23 +1,18 @@
 //! Any core that probe-rs knows, through its own calls.
 
-use std::time::{Duration, Instant};
+use std::ops::Range;
 
-use mutrig_debug::{PortError, PortResult, Register, Stop};
+use mutrig_debug::{PortError, PortResult, Stop};
 use probe_rs::{
     CoreInterface, CoreStatus, HaltReason, MemoryInterface, RegisterId, Session,
     VectorCatchCondition,
 };
 
 use crate::core::{
-    BKPT_CAUSE, Core, HALT_TIMEOUT, LOCKUP_CAUSE, Limits, crash, pace, reset_while_halted,
-    unasked_reset,
+    BKPT_CAUSE, Core, HALT_TIMEOUT, LOCKUP_CAUSE, Limits, crash, reset_while_halted, unasked_reset,
 };
-use crate::cortex_m;
 use crate::error::lost;
-
-/// The debug module's numbers for `dpc` and `x0`.
-const RISCV_PC: u16 = 0x7B1;
-const RISCV_X0: u16 = 0x1000;
+use crate::stopwatch::Stopwatch;
 
 pub struct Stock {
     session: Session,
@@ -56,13 +51,8 @@ impl Stock {
         result.map_err(|error| lost(error).into())
     }
 
-    fn id(&self, register: Register) -> PortResult<RegisterId> {
-        match register {
-            _ if self.is_cortex_m => cortex_m::selector(register).map(RegisterId),
-            Register::Pc => Ok(RegisterId(RISCV_PC)),
-            Register::Dwarf(number @ 0..32) => Ok(RegisterId(RISCV_X0 + number)),
-            _ => Err(PortError::NoRegister(register)),
-        }
+    fn pc(&mut self) -> PortResult<u64> {
+        self.call(|core| core.read_core_reg(core.program_counter()))
     }
 
     fn program(&mut self) -> PortResult<()> {
@@ -77,9 +67,7 @@ impl Stock {
     /// A reset while the core was halted would otherwise run on into an ordinary boot.
     fn expect_no_reset(&mut self) -> PortResult<()> {
         let has_run = std::mem::replace(&mut self.has_run, true);
-        if !self.call(|core| core.core_halted())?
-            || has_run && Some(self.register(Register::Pc)?) == self.start
-        {
+        if !self.call(|core| core.core_halted())? || has_run && Some(self.pc()?) == self.start {
             return Err(reset_while_halted().into());
         }
         Ok(())
@@ -121,13 +109,13 @@ impl Core for Stock {
         self.call(|core| core.write(address, bytes))
     }
 
-    fn register(&mut self, register: Register) -> PortResult<u64> {
-        let id = self.id(register)?;
+    fn register(&mut self, number: u16) -> PortResult<u64> {
+        let id = RegisterId(number);
         self.call(|core| core.read_core_reg(id))
     }
 
-    fn set_register(&mut self, register: Register, value: u64) -> PortResult<()> {
-        let id = self.id(register)?;
+    fn set_register(&mut self, number: u16, value: u64) -> PortResult<()> {
+        let id = RegisterId(number);
         self.call(|core| match core.is_64_bit() {
             true => core.write_core_reg(id, value),
             false => core.write_core_reg(id, value as u32),
@@ -142,29 +130,31 @@ impl Core for Stock {
         self.program()
     }
 
-    fn resume(&mut self, leaves: bool, timeout: Duration) -> PortResult<Stop> {
-        self.expect_no_reset()?;
-        // probe-rs always steps over a breakpoint, even one that is yet to be reported.
-        let pc = self.register(Register::Pc)?;
-        if !leaves && self.armed.contains(&pc) {
+    fn watch(&mut self, ranges: &[Range<u64>]) -> PortResult<()> {
+        match ranges {
+            [] => Ok(()),
+            _ => Err(PortError::unable("watch writes on RISC-V or with `fast = false`")),
+        }
+    }
+
+    fn resume(&mut self, leaves: bool, stopwatch: &mut Stopwatch) -> PortResult<Stop> {
+        if leaves { self.step().map(drop) } else { self.expect_no_reset() }?;
+        // probe-rs may step over a breakpoint that is yet to be reported.
+        let pc = self.pc()?;
+        if self.armed.contains(&pc) {
             return Ok(Stop::Breakpoint(pc));
         }
-        let (status, pc) = self.call(|core| {
+        let status = self.call(|core| {
             core.run()?;
-            let started = Instant::now();
-            let status = loop {
-                let (is_late, status) = (started.elapsed() >= timeout, core.status()?);
-                if is_late || status.is_halted() || status == CoreStatus::LockedUp {
-                    break status;
+            stopwatch.time(|is_late| match core.status()? {
+                status @ CoreStatus::Halted(_) => Ok(Some(status)),
+                status if is_late || status == CoreStatus::LockedUp => {
+                    core.halt(HALT_TIMEOUT).map(|_| Some(status))
                 }
-                pace(started);
-            };
-            let pc = match status {
-                CoreStatus::Halted(_) => core.read_core_reg(core.program_counter())?,
-                _ => core.halt(HALT_TIMEOUT)?.pc,
-            };
-            Ok((status, pc))
+                _ => Ok(None),
+            })
         })?;
+        let pc = self.pc()?;
         Ok(match status {
             CoreStatus::Sleeping => Stop::Paused(pc),
             _ if self.armed.contains(&pc) => Stop::Breakpoint(pc),
@@ -178,7 +168,14 @@ impl Core for Stock {
 
     fn step(&mut self) -> PortResult<Stop> {
         self.expect_no_reset()?;
-        Ok(Stop::Paused(self.call(|core| core.step())?.pc))
+        let pc = self.pc()?;
+        let lifted = self.armed.contains(&pc).then_some(pc);
+        self.call(|core| {
+            lifted.map(|pc| core.clear_hw_breakpoint(pc)).transpose()?;
+            let next = core.step()?.pc;
+            lifted.map(|pc| core.set_hw_breakpoint(pc)).transpose()?;
+            Ok(Stop::Paused(next))
+        })
     }
 
     fn release(&mut self) -> PortResult<()> {

@@ -2,7 +2,6 @@
 
 use std::time::Instant;
 
-use mutrig_debug::{PortError, PortResult, Register};
 use mutrig_target::Error;
 
 use super::bus::{Access, Bus};
@@ -28,29 +27,14 @@ const S_RETIRE_ST: u32 = 1 << 24;
 const S_RESET_ST: u32 = 1 << 25;
 
 const REGWNR: u32 = 1 << 16;
+const DWTTRAP: u32 = 1 << 2;
 const VCATCH: u32 = 1 << 3;
 const ALL_EVENTS: u32 = 0x1F;
+const TRCENA: u32 = 1 << 24;
 const VC_CORERESET: u32 = 1;
 const VC_HARDERR: u32 = 1 << 10;
 /// MemManage, UsageFault, BusFault and SecureFault, which ARMv6-M lacks.
 const VC_OTHER_FAULTS: u32 = 0x3F << 4 | 1 << 11;
-
-pub const PC: u16 = 15;
-pub const XPSR: u16 = 16;
-const PSP: u16 = 18;
-
-/// A register's number in DCRSR.
-pub fn selector(register: Register) -> PortResult<u16> {
-    match register {
-        Register::Dwarf(number @ 0..=PC) => Ok(number),
-        Register::Pc => Ok(PC),
-        Register::Status => Ok(XPSR),
-        Register::ProcessStack => Ok(PSP),
-        Register::Dwarf(_) | Register::FloatStatus | Register::UpperHalf(_) => {
-            Err(PortError::NoRegister(register))
-        }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct Status(u32);
@@ -69,6 +53,13 @@ impl Status {
     }
 }
 
+pub struct Events {
+    /// By a reset or a fault.
+    pub was_caught: bool,
+    /// To a watched address.
+    pub has_written: bool,
+}
+
 pub struct Debug {
     pub bus: Bus,
     /// Reading the status clears these flags in the chip, so they are collected here.
@@ -84,8 +75,7 @@ impl Debug {
     /// Makes a reset or a fault halt the core, and forgets those that went before.
     pub fn catch_crashes(&mut self, is_baseline: bool) -> Result<(), Error> {
         let catches = VC_CORERESET | VC_HARDERR | if is_baseline { 0 } else { VC_OTHER_FAULTS };
-        let others = self.bus.read_word(DEMCR)?;
-        self.bus.write(DEMCR, [others | catches]);
+        self.change_demcr(|bits| bits | catches)?;
         self.bus.write(DFSR, [ALL_EVENTS]);
         self.halt()?;
         (self.was_reset, self.bus.stumbled) = (false, false);
@@ -93,17 +83,27 @@ impl Debug {
     }
 
     pub fn stop_catching(&mut self) -> Result<(), Error> {
-        let all = self.bus.read_word(DEMCR)?;
-        self.bus.write(DEMCR, [all & !(VC_CORERESET | VC_HARDERR | VC_OTHER_FAULTS)]);
+        self.change_demcr(|bits| bits & !(VC_CORERESET | VC_HARDERR | VC_OTHER_FAULTS))?;
         self.bus.flush()
     }
 
-    /// Whether a reset or a fault has halted the core since this was last asked.
-    pub fn take_catch(&mut self) -> Result<bool, Error> {
+    /// Turns on the unit that has the watchpoints.
+    pub fn enable_trace(&mut self) -> Result<(), Error> {
+        self.change_demcr(|bits| bits | TRCENA)
+    }
+
+    fn change_demcr(&mut self, change: impl FnOnce(u32) -> u32) -> Result<(), Error> {
+        let bits = self.bus.read_word(DEMCR)?;
+        self.bus.write(DEMCR, [change(bits)]);
+        Ok(())
+    }
+
+    /// What has halted the core since this was last asked.
+    pub fn take_events(&mut self) -> Result<Events, Error> {
         let events = self.bus.read_word(DFSR)?;
         self.bus.write(DFSR, [events]);
         self.bus.stumbled = false;
-        Ok(events & VCATCH != 0)
+        Ok(Events { was_caught: events & VCATCH != 0, has_written: events & DWTTRAP != 0 })
     }
 
     /// Starts one instruction, while interrupts wait. The mask may change only in a write that halts.

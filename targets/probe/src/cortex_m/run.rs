@@ -1,16 +1,16 @@
 //! Runs the core to its next stop, and tells why it stopped.
 
-use std::time::{Duration, Instant};
-
 use mutrig_debug::Stop;
 use mutrig_target::Error;
 
 use super::CortexM;
 use super::bus::Access;
-use super::debug::{PC, Status, XPSR};
+use super::debug::{Events, Status};
 use crate::core::{
-    BKPT_CAUSE, HALT_TIMEOUT, LOCKUP_CAUSE, crash, pace, reset_while_halted, unasked_reset,
+    BKPT_CAUSE, HALT_TIMEOUT, LOCKUP_CAUSE, crash, reset_while_halted, unasked_reset,
 };
+use crate::registers::{PC, XPSR};
+use crate::stopwatch::Stopwatch;
 
 const EXCEPTION_BITS: u32 = 0x1FF;
 const NMI: u32 = 2;
@@ -20,20 +20,19 @@ impl CortexM {
     pub(super) fn run_to_stop(
         &mut self,
         mut leaves: bool,
-        timeout: Duration,
+        stopwatch: &mut Stopwatch,
     ) -> Result<Stop, Error> {
-        let started = Instant::now();
         loop {
             if leaves {
                 let address = self.cached(PC)?;
-                if let Some(crash) = self.step_masked()? {
-                    return Ok(crash);
+                if let Some(stop) = self.step_masked()? {
+                    return Ok(stop);
                 }
                 if !self.debug.has_retired && self.exception()? == NMI {
                     self.preempted = Some(address);
                 }
             }
-            let stop = self.run(timeout.saturating_sub(started.elapsed()))?;
+            let stop = self.run(stopwatch)?;
             leaves = matches!(stop, Stop::Breakpoint(pc) if self.preempted == Some(pc as u32))
                 && self.exception()? != NMI;
             if !leaves {
@@ -43,38 +42,38 @@ impl CortexM {
         }
     }
 
-    /// Runs the next instruction even if it is armed. Gives a stop only if the core crashed.
+    /// Runs the next instruction even if it is armed. Gives a stop only for a crash or a watched write.
     pub(super) fn step_masked(&mut self) -> Result<Option<Stop>, Error> {
         let address = self.cached(PC)?;
         self.breakpoints.lift(&mut self.debug.bus, address);
         self.debug.step();
         // A `wfi` sleeps with its interrupts masked, so only a halt ends it.
-        let status = self.wait(HALT_TIMEOUT, Status::is_asleep)?;
+        let status = self.wait(&mut Stopwatch::new(HALT_TIMEOUT), Status::is_asleep)?;
         if self.debug.was_reset {
             return Err(reset_while_halted());
         }
-        if status.is_halted() && self.debug.has_retired {
+        if status.is_halted() && self.debug.has_retired && !self.is_watching {
             Ok(None)
         } else {
-            self.find_crash(status)
+            self.find_cause(status)
         }
     }
 
-    fn run(&mut self, timeout: Duration) -> Result<Stop, Error> {
+    fn run(&mut self, stopwatch: &mut Stopwatch) -> Result<Stop, Error> {
         if self.debug.was_reset {
             return Err(reset_while_halted());
         }
         self.breakpoints.program(&mut self.debug.bus);
         self.debug.run();
-        let status = self.wait(timeout, |_| false)?;
+        let status = self.wait(stopwatch, |_| false)?;
         let pc = self.cached(PC)?;
         // A core that sleeps before an armed instruction has not come to it.
         let has_arrived = self.breakpoints.is_armed(pc) && !status.is_asleep();
         let is_plain = has_arrived && status.is_halted() && !self.debug.was_reset;
-        if (!is_plain || self.debug.bus.stumbled)
-            && let Some(crash) = self.find_crash(status)?
+        if (!is_plain || self.is_watching || self.debug.bus.stumbled)
+            && let Some(stop) = self.find_cause(status)?
         {
-            return Ok(crash);
+            return Ok(stop);
         }
         if has_arrived {
             Ok(Stop::Breakpoint(pc.into()))
@@ -86,33 +85,35 @@ impl CortexM {
     }
 
     /// Gives the last status from before the core had to be halted, if it had to be.
-    fn wait(&mut self, timeout: Duration, is_stuck: fn(Status) -> bool) -> Result<Status, Error> {
+    fn wait(
+        &mut self,
+        stopwatch: &mut Stopwatch,
+        is_stuck: fn(Status) -> bool,
+    ) -> Result<Status, Error> {
         self.registers.clear();
-        let mut status = self.debug.status()?;
-        let started = Instant::now();
-        let mut is_late = timeout.is_zero();
-        while !status.is_halted() {
-            if is_late || is_stuck(status) || status.is_locked_up() || self.debug.was_reset {
-                self.debug.halt()?;
-                break;
+        stopwatch.time(|is_late| match self.debug.status()? {
+            status if status.is_halted() => Ok(Some(status)),
+            status
+                if is_late || is_stuck(status) || status.is_locked_up() || self.debug.was_reset =>
+            {
+                self.debug.halt().map(|()| Some(status))
             }
-            pace(started);
-            // The clock comes before the poll, so that a stall of the host is no hang of the board.
-            is_late = started.elapsed() >= timeout;
-            status = self.debug.status()?;
-        }
-        Ok(status)
+            _ => Ok(None),
+        })
     }
 
-    fn find_crash(&mut self, status: Status) -> Result<Option<Stop>, Error> {
+    /// The crash or the watched write that the core has stopped for, if any.
+    fn find_cause(&mut self, status: Status) -> Result<Option<Stop>, Error> {
         let pc = self.cached(PC)?;
-        let was_caught = self.debug.take_catch()?;
+        let Events { was_caught, has_written } = self.debug.take_events()?;
         let cause = if self.debug.was_reset || was_caught && self.exception()? == 0 {
             return Ok(Some(unasked_reset()));
         } else if status.is_locked_up() {
             LOCKUP_CAUSE.into()
         } else if was_caught {
             format!("the firmware took a {}", fault_name(self.exception()?))
+        } else if has_written {
+            return Ok(Some(Stop::Watched(pc.into())));
         } else if status.is_halted() && self.is_at_bkpt(pc)? {
             BKPT_CAUSE.into()
         } else {

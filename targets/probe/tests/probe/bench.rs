@@ -27,7 +27,10 @@ pub enum Order {
     Reset,
     Spin,
     Sleep,
+    /// Starts an interrupt that comes every hundred cycles.
     Tick,
+    /// Starts one that comes every millisecond.
+    Clock,
 }
 
 pub fn build(flags: &[&str]) -> Image {

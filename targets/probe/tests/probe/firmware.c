@@ -4,7 +4,7 @@
 #define REGISTER(address) (*(volatile uint32_t *)(address))
 #define PLACE __attribute__((noipa))
 
-enum { NONE, COUNT, FAULT, BKPT, RESET, SPIN, SLEEP, TICK };
+enum { NONE, COUNT, FAULT, BKPT, RESET, SPIN, SLEEP, TICK, CLOCK };
 
 volatile uint8_t command;
 volatile uint32_t count, ticks, interrupts, boots;
@@ -37,6 +37,7 @@ void start(void)
         case SPIN: hang(); break;
         case SLEEP: __asm volatile("wfi\n.global woken\nwoken:"); break;
         case TICK: REGISTER(0xE000E014) = 99; REGISTER(0xE000E010) = 7; break;
+        case CLOCK: REGISTER(0xE000E014) = 15999; REGISTER(0xE000E010) = 7; break;
         }
         command = NONE;
     }

@@ -76,13 +76,18 @@ fn a_reset_while_the_core_is_halted_is_not_blamed_on_the_firmware() {
 }
 
 #[test]
-fn a_watchdog_is_frozen_and_debug_stays_alive_in_sleep() {
+fn watchdogs_and_timers_are_frozen_and_debug_stays_alive_in_sleep() {
     let mut bench = Bench::new(Model::Watchdog, "");
     for _ in 0..2 {
         bench.count().unwrap();
         bench.reboot().unwrap();
     }
     assert_eq!(bench.probe.peek(0x4001_5804), 0b110);
+    assert_eq!(bench.probe.peek(0x4001_5808), 0x1D33);
+    assert_eq!(
+        Bench::new(Model::Watchdog, "freeze_timers = false").probe.peek(0x4001_5808),
+        0x1800
+    );
 
     assert_says(Bench::new(Model::UnknownWatchdog, "").count(), "freeze that with `debug_bits`");
     let bits = "debug_bits = [{ address = 0x40021018, bits = 0x400000 }, \

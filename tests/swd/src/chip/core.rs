@@ -1,5 +1,6 @@
 //! Halting debug, as in chapter C1 of the ARMv6-M reference manual. The core runs in real time.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
@@ -13,6 +14,7 @@ pub const REGISTERS: RangeInclusive<u32> = DFSR..=DEMCR;
 const DFSR: u32 = 0xE000_ED30;
 const HALTED: u32 = 1;
 const BKPT: u32 = 1 << 1;
+const DWTTRAP: u32 = 1 << 2;
 const VCATCH: u32 = 1 << 3;
 
 const DHCSR: u32 = 0xE000_EDF0;
@@ -34,6 +36,7 @@ const DCRDR: u32 = 0xE000_EDF8;
 const DEMCR: u32 = 0xE000_EDFC;
 const VC_CORERESET: u32 = 1;
 const VC_HARDERR: u32 = 1 << 10;
+const TRCENA: u32 = 1 << 24;
 
 /// As the built-in board's default.
 const CYCLES_PER_MICROSECOND: u64 = 16;
@@ -50,6 +53,8 @@ pub struct Core {
     events: u32,
     catches: u32,
     data: u32,
+    /// By their numbers in DCRSR.
+    floats: HashMap<u32, u32>,
     requests_while_halted: u32,
     /// How far the board's time has come.
     now: Instant,
@@ -63,6 +68,7 @@ impl Core {
             events: 0,
             catches: 0,
             data: 0,
+            floats: HashMap::new(),
             requests_while_halted: 0,
             now: Instant::now(),
         }
@@ -82,6 +88,7 @@ impl Chip {
     }
 
     pub(super) fn after_reset(&mut self) {
+        self.board.watch(&[]);
         self.core.sticky |= S_RESET_ST;
         self.core.control &= !C_HALT;
         self.core.now = Instant::now();
@@ -129,6 +136,8 @@ impl Chip {
     fn resume(&mut self) {
         self.enter_flash_algorithm();
         self.core.requests_while_halted = 0;
+        let watched = self.comparators.watched();
+        self.board.watch(if self.core.catches & TRCENA == 0 { &[] } else { &watched });
         self.core.now = Instant::now();
         if self.core.control & C_STEP == 0 {
             return self.run_until(self.core.now + HEAD_START);
@@ -170,8 +179,9 @@ impl Chip {
 
     fn stop(&mut self, halt: Halt) {
         match halt {
-            Halt::Paused | Halt::Watched | Halt::Lockup(_) => {}
+            Halt::Paused | Halt::Lockup(_) => {}
             Halt::Breakpoint | Halt::Bkpt(_) | Halt::Exit(_) => self.halt(BKPT),
+            Halt::Watched => self.halt(DWTTRAP),
             Halt::Reset => self.reset(),
             Halt::Fault(_) => {
                 if self.board.step_masked() == Halt::Paused {
@@ -204,6 +214,11 @@ impl Chip {
             17 => &[(Register::Msp, 0)],
             18 => &[(Register::Psp, 0)],
             20 => &[(Register::Primask, 0), (Register::Control, 24)],
+            number @ (33 | 64..96) => {
+                let write = (request & REGWNR != 0).then_some(self.core.data);
+                self.core.data = update(self.core.floats.entry(number).or_default(), write);
+                return;
+            }
             _ => &[],
         };
         if request & REGWNR == 0 {

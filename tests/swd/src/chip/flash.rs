@@ -64,7 +64,7 @@ pub fn description(model: Model) -> String {
         "name: Simulated
 variants:
 - name: {name}
-  cores: [{{ name: main, type: armv6m, core_access_options: !Arm {{ ap: !v1 0 }} }}]
+  cores: [{{ name: main, type: {core}, core_access_options: !Arm {{ ap: !v1 0 }} }}]
   memory_map:
   - !Nvm {{ range: {flash}, cores: [main], access: {{ boot: true }} }}
   - !Nvm {{ range: {options}, cores: [main] }}
@@ -89,6 +89,7 @@ flash_algorithms:
     sectors: [{{ size: {SECTOR_BYTES}, address: 0 }}]
 ",
         name = model.name(),
+        core = if model == Model::Mainline { "armv8m" } else { "armv6m" },
         flash = range(FLASH),
         options = range(OPTIONS),
         ram = range(RAM),

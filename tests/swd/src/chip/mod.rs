@@ -16,6 +16,7 @@ const RAM: Region = Region { start: 0x2000_0000, size: 128 << 10 };
 pub const OPTION_BYTES: u32 = 0x1FFF_F800;
 const OPTIONS: Region = Region { start: OPTION_BYTES, size: flash::SECTOR_BYTES };
 
+const MVFR0: Region = Region { start: 0xE000_EF40, size: 4 };
 const AIRCR: u32 = 0xE000_ED0C;
 const SYSRESETREQ: u32 = 0x05FA_0004;
 
@@ -26,10 +27,13 @@ const DBGMCU_APB1_FZ: u32 = DBGMCU.start + 8;
 const DBGMCUEN: u32 = 1 << 22;
 const DBG_IWDG_STOP: u32 = 1 << 12;
 
-/// Each is a Cortex-M0 with four breakpoint comparators, which a reset clears.
+/// Each is a Cortex-M0 with four breakpoints and two watchpoints, which a reset clears.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Model {
     Plain,
+    /// Its comparators are those of ARMv8-M, and it has floating-point registers that no
+    /// instruction touches.
+    Mainline,
     /// Unless it is frozen as an STM32F0's is, its watchdog resets it while it waits at a breakpoint.
     Watchdog,
     /// As [`Model::Watchdog`], under a name that tells nothing of how to freeze it.
@@ -62,7 +66,8 @@ pub struct Chip {
 
 impl Chip {
     pub fn new(model: Model) -> Self {
-        let regions = [OPTIONS, RCC_APB2ENR, DBGMCU].map(|region| (region, Contents::Ram)).into();
+        let regions =
+            [OPTIONS, MVFR0, RCC_APB2ENR, DBGMCU].map(|region| (region, Contents::Ram)).into();
         let board = Board::new(MemoryMap { flash: FLASH, ram: RAM, regions, ..Default::default() });
         let (core, comparators, is_locked) =
             (Core::new(), Comparators::default(), model == Model::Locked);
@@ -71,13 +76,17 @@ impl Chip {
         chip.fill(OPTIONS, 0xFF);
         // RAM is not zero at power-on.
         chip.fill(RAM, 0xA5);
+        if model == Model::Mainline {
+            // A field that is not zero tells of a floating-point feature.
+            chip.fill(MVFR0, 0x22);
+        }
         chip.reset();
         chip
     }
 
     pub fn reset(&mut self) {
         self.board.reset();
-        self.comparators = Comparators::default();
+        self.comparators = Comparators::new(self.model == Model::Mainline);
         self.fill(RCC_APB2ENR, 0);
         self.after_reset();
     }
