@@ -19,11 +19,12 @@ mod steps;
 mod system;
 mod unbounded;
 
-pub use budget::{Budget, Job, Usage};
+pub use budget::Job;
+use budget::{Budget, Usage};
 pub use check::check;
 pub use collections::Interner;
 pub use generate::{faulty_model, generate};
 pub use imitate::imitate;
 pub use oracle::oracle;
-pub use system::{Model, Move, Moves, Mutant, Question, System};
+pub use system::{Guide, Model, Move, Moves, Mutant, Question, System};
 pub use unbounded::Growth;

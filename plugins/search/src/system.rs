@@ -2,16 +2,13 @@
 
 use mutrig_sdk::{Event, Message, Position, Result, Scenario, Signature, Value, Violation};
 
-use crate::Budget;
-
 /// States and the moves between them. A state is any string of bytes, and equal states have equal
 /// bytes.
 pub trait System: Sync {
     fn initial(&self) -> Vec<u8>;
     /// Adds every move that the state enables, always in the same order.
     fn moves(&self, state: &[u8], moves: &mut Moves);
-    /// Whether the expression of one of the scenario's faults holds.
-    fn at_fault(&self, state: &[u8], fault: u32) -> bool;
+    fn answers(&self, state: &[u8], question: Question) -> bool;
     /// The transitions led from `earlier` to `later`. If they can certainly be repeated for ever,
     /// never returning to a state, these are the observables that grow. Otherwise there are none.
     fn pumped(&self, earlier: &[u8], later: &[u8], transitions: &[u32]) -> Vec<u32>;
@@ -49,11 +46,23 @@ pub trait Mutant: System + Send + Sized {
     fn differs(&self, state: &[u8]) -> bool;
     /// The actions whose moves may differ from the original's.
     fn altered_actions(&self) -> Vec<u32>;
-    /// True only if the mutant is proved never to settle in a state that answers the question.
-    fn avoids(&self, question: Question, budget: &Budget) -> bool;
+    /// True only if the mutant is proved, with no search, never to answer the question.
+    fn avoids(&self, question: Question) -> bool;
+    /// What directs a search for the question.
+    fn guide(&self, question: Question) -> impl Guide;
+    /// The mutant with fewer moves, among which there is still a shortest way to the question's
+    /// nearest answer. It is asked for only where any action can be sent at any time.
+    fn focused(&self, question: Question) -> Option<Self>;
     /// A finite system that can take every step that the mutant can, and is at fault wherever the
     /// mutant may be. With `faithful` it also shows the same values. `None` past the finest level.
     fn abstraction(&self, level: usize, faithful: bool) -> Option<Self>;
+}
+
+/// Knows something about the way from a mutant's states to an answer.
+pub trait Guide {
+    /// No way from the state has fewer inputs than this, and with `None` there is no way. A number
+    /// up to `expected` tells the search nothing new. What it cost is added to `work`.
+    fn distance(&mut self, state: &[u8], expected: u32, work: &mut u64) -> Option<u32>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,6 +74,8 @@ pub struct Move {
 /// The moves of one state, each with the state that it leads to.
 #[derive(Default)]
 pub struct Moves {
+    /// Any work that it took to choose them, beyond one look at the state.
+    pub extra_work: u64,
     /// Each with the end of its state in `bytes`.
     moves: Vec<(Move, usize)>,
     bytes: Vec<u8>,
@@ -88,7 +99,7 @@ impl Moves {
     pub(crate) fn load(&mut self, system: &impl System, state: &[u8]) -> bool {
         self.moves.clear();
         self.bytes.clear();
-        self.incomplete = false;
+        (self.incomplete, self.extra_work) = (false, 0);
         system.moves(state, self);
         !self.incomplete
     }
@@ -102,7 +113,8 @@ impl Moves {
 
     /// What it cost to find the moves and to store their states, as [`crate::Usage::work`].
     pub(crate) fn work(&self, state: &[u8]) -> u64 {
-        (4 + state.len() / 32 + 2 * self.moves.len() + self.bytes.len() / 64) as u64
+        self.extra_work
+            + (4 + state.len() / 32 + 2 * self.moves.len() + self.bytes.len() / 64) as u64
     }
 }
 

@@ -3,12 +3,14 @@
 //! - `rule` and `marking`: how one transition fires.
 //! - `original` and `variant`: the net and its mutants, as a scenario drives them.
 //! - `packed`: the same firing on bit fields, for `check`.
-//! - `proofs`: why a mutant reaches no fault.
+//! - `fault`, `pursuit` and `ceilings`: how a mutant reaches a fault, or why it cannot.
 
+mod ceilings;
+mod fault;
 mod marking;
 mod original;
 mod packed;
-mod proofs;
+mod pursuit;
 mod rule;
 mod variant;
 

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use mutrig_sdk::views::net::{Edit, Net, PlaceId};
+use mutrig_sdk::views::net::{Edit, Net};
 use mutrig_sdk::{CheckReport, Message, Position, Result, Scenario, Signature, Value};
 use mutrig_search::{Model, Moves, Question, System};
-use mutrig_vdm::{Formula, Interval, MAX_VALUE, Scope, quote};
+use mutrig_vdm::{Formula, Interval, Scope, quote};
 
 use super::Compiled;
+use super::fault::Fault;
 use super::marking::Marking;
 use super::rule::{Link, Rule, Rules};
 use super::variant::Variant;
@@ -19,30 +20,7 @@ pub struct Original {
     pub faults: Vec<Fault>,
     /// For each place, whether the scenario observes it.
     pub observed: Vec<bool>,
-    /// The questions that no marking of the net answers, settled or not.
-    pub avoided: Vec<Question>,
     observes_all: bool,
-}
-
-pub struct Fault {
-    /// False for a deadlock, which is a question of its own.
-    pub formula: Formula,
-    pub places: Vec<PlaceId>,
-}
-
-impl Fault {
-    /// Whether the marking is at fault.
-    #[inline]
-    pub fn holds(&self, count: impl Fn(PlaceId) -> i64) -> bool {
-        if self.places.iter().all(|&place| count(place) <= MAX_VALUE) {
-            return self.formula.holds(&count);
-        }
-        self.may_hold(|place| Interval::exactly(count(place).into()))
-    }
-
-    pub fn may_hold(&self, counts: impl Fn(PlaceId) -> Interval) -> bool {
-        self.formula.judge(&counts) != Some(false)
-    }
 }
 
 impl Original {
@@ -56,20 +34,21 @@ impl Original {
                 Question::Deadlock => Formula::Any(Vec::new()),
                 Question::Fault(_) => Formula::parse(&fault.when, &scope)?,
             };
-            faults.push(Fault { places: formula.variables(), formula });
+            faults.push(Fault::new(formula));
         }
         let mut observed = vec![false; compiled.net.places.len()];
         scenario.observed.iter().for_each(|&place| observed[place as usize] = true);
         let (scenario, observes_all) = (scenario.clone(), !observed.contains(&false));
-        Ok(Self { compiled, scenario, faults, observed, avoided: Vec::new(), observes_all })
+        Ok(Self { compiled, scenario, faults, observed, observes_all })
     }
 
     /// Takes note of a search of all markings for the scenario's faults.
     pub fn learn(&mut self, report: &CheckReport) {
-        let reached = |fault| report.violations.iter().any(|it| it.fault == Some(fault));
-        let questions = Question::of_faults(&self.scenario).into_iter().zip(0..);
-        let avoided = questions.filter(|&(_, fault)| report.complete && !reached(fault));
-        self.avoided = avoided.map(|(question, _)| question).collect();
+        for index in 0..self.faults.len() {
+            let reached = report.violations.iter().any(|it| it.fault == Some(index as u32));
+            let safety = self.faults[index].study(&self.unchanged(), report.complete && !reached);
+            self.faults[index].safety = safety;
+        }
     }
 
     pub fn net(&self) -> &Net {
@@ -115,8 +94,8 @@ impl System for Original {
         self.unchanged().moves(state, moves);
     }
 
-    fn at_fault(&self, state: &[u8], fault: u32) -> bool {
-        self.faults[fault as usize].holds(|place| self.marking(state).count(place))
+    fn answers(&self, state: &[u8], question: Question) -> bool {
+        self.unchanged().answers(state, question)
     }
 
     fn pumped(&self, earlier: &[u8], later: &[u8], transitions: &[u32]) -> Vec<u32> {

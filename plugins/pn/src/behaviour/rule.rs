@@ -36,6 +36,29 @@ impl Link {
     pub fn is_capped(&self) -> bool {
         self.most < ENDLESS
     }
+
+    /// The most that it adds to the place.
+    pub fn gain(&self) -> i64 {
+        self.after(self.least) - self.least
+    }
+
+    pub fn raises(&self) -> bool {
+        self.gain() > 0
+    }
+
+    pub fn lowers(&self) -> bool {
+        self.clears || self.delta < 0
+    }
+
+    /// Whether it may disable another link with the same place.
+    pub fn may_disable(&self, other: &Self) -> bool {
+        self.lowers() && other.least > 0 || self.raises() && other.is_capped()
+    }
+
+    /// Whether it may matter that this link, which changes the place, comes before the other.
+    pub fn hinders(&self, other: &Self) -> bool {
+        self.may_disable(other) || other.clears || self.clears && other.delta != 0
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -98,15 +121,21 @@ pub struct Rules {
     pub keyed: Vec<Vec<TransitionId>>,
     /// Those that need no token.
     pub unkeyed: Vec<TransitionId>,
+    /// For each place, its links with their transitions.
+    pub links: Vec<Vec<(TransitionId, Link)>>,
     pub prioritised: bool,
 }
 
 impl Rules {
     pub fn of(net: &Net) -> Self {
         let all: Vec<Rule> = net.transitions.iter().map(|it| Rule::of(net, it)).collect();
+        let mut links = vec![Vec::new(); net.places.len()];
         let mut needers = vec![0; net.places.len()];
-        for link in all.iter().flat_map(|rule| &rule.links) {
-            needers[link.place as usize] += u32::from(link.least > 0);
+        for (transition, rule) in (0..).zip(&all) {
+            for link in &rule.links {
+                links[link.place as usize].push((transition, *link));
+                needers[link.place as usize] += u32::from(link.least > 0);
+            }
         }
         let (mut keyed, mut unkeyed) = (vec![Vec::new(); net.places.len()], Vec::new());
         for (transition, rule) in (0..).zip(&all) {
@@ -119,6 +148,6 @@ impl Rules {
             }
         }
         let prioritised = net.transitions.iter().any(|it| !it.yields_to.is_empty());
-        Self { all, keyed, unkeyed, prioritised }
+        Self { all, keyed, unkeyed, links, prioritised }
     }
 }

@@ -4,29 +4,27 @@ use std::collections::BTreeMap;
 
 use mutrig_sdk::Role;
 use mutrig_sdk::views::net::{Edit, PlaceId, Transition, TransitionId};
-use mutrig_search::{Budget, Move, Moves, Mutant, Question, System};
+use mutrig_search::{Guide, Move, Moves, Mutant, Question, System};
 use mutrig_vdm::Interval;
 
+use super::ceilings::Ceilings;
 use super::marking::Marking;
 use super::original::Original;
-use super::proofs;
+use super::pursuit::{Compass, stubborn};
 use super::rule::{Link, Rule};
 use crate::edit::set_arc;
-
-/// How far the ceilings of the abstractions lie above every number in the net.
-const HEADROOM: [i64; 3] = [0, 2, 8];
-/// The most successors of one move of an abstraction.
-const MOST_GUESSES: usize = 256;
 
 #[derive(Clone)]
 pub struct Variant<'a> {
     pub original: &'a Original,
     /// The transitions that differ from the original's, in order. A removed one has no rule.
-    pub changed: Box<[(TransitionId, Option<Rule>)]>,
+    changed: Box<[(TransitionId, Option<Rule>)]>,
     /// The places that start with another count, in the order of the edits.
     pub tokens: Box<[(PlaceId, i64)]>,
-    /// In an abstraction, for each place the count that stands for itself and all above it.
-    ceilings: Option<Box<[i64]>>,
+    /// Present in an abstraction.
+    ceilings: Option<Ceilings>,
+    /// It makes only the moves that a search for this question needs.
+    focus: Option<Question>,
 }
 
 impl<'a> Variant<'a> {
@@ -53,14 +51,28 @@ impl<'a> Variant<'a> {
         }
         let compile = |(index, draft): (_, Option<_>)| (index, draft.map(|it| Rule::of(net, &it)));
         let changed = drafts.into_iter().map(compile).collect();
-        Self { original, changed, tokens: tokens.into(), ceilings: None }
+        Self { original, changed, tokens: tokens.into(), ceilings: None, focus: None }
+    }
+
+    pub fn initial_count(&self, place: PlaceId) -> i64 {
+        let edited = self.tokens.iter().rfind(|it| it.0 == place);
+        edited.map_or(self.original.net().places[place as usize].tokens.into(), |it| it.1)
     }
 
     pub fn initial_counts(&self) -> Vec<i64> {
-        let places = self.original.net().places.iter();
-        let mut counts: Vec<i64> = places.map(|place| place.tokens.into()).collect();
-        self.tokens.iter().for_each(|&(place, count)| counts[place as usize] = count);
-        counts
+        (0..self.original.net().places.len() as u32).map(|it| self.initial_count(it)).collect()
+    }
+
+    pub fn is_abstract(&self) -> bool {
+        self.ceilings.is_some()
+    }
+
+    /// The counts that a place may really have.
+    pub fn counts(&self, marking: Marking, place: PlaceId) -> Interval {
+        match &self.ceilings {
+            None => Interval::exactly(marking.count(place).into()),
+            Some(ceilings) => ceilings.counts(marking, place),
+        }
     }
 
     #[inline]
@@ -77,6 +89,14 @@ impl<'a> Variant<'a> {
         (0..self.original.rules().all.len() as u32).filter_map(|transition| self.rule(transition))
     }
 
+    /// The place's links with their transitions, and perhaps some that do nothing.
+    pub fn links(&self, place: PlaceId) -> impl Iterator<Item = (TransitionId, Link)> {
+        let before = self.original.rules().links[place as usize].iter().copied();
+        let changed =
+            self.changed.iter().filter_map(move |it| Some((it.0, it.1.as_ref()?.link(place))));
+        before.filter(|it| self.change(it.0).is_none()).chain(changed)
+    }
+
     /// Each changed rule after the original's.
     pub fn pairs(&self) -> impl Iterator<Item = (&Rule, Option<&Rule>)> {
         let before = &self.original.rules().all;
@@ -90,7 +110,7 @@ impl<'a> Variant<'a> {
     }
 
     #[inline]
-    fn for_each_enabled(&self, marking: Marking, mut fire: impl FnMut(Move, &Rule)) {
+    pub fn for_each_enabled(&self, marking: Marking, mut fire: impl FnMut(Move, &Rule)) {
         let rules = self.original.rules();
         let allowed = |rule: &Rule| rule.allows(|place| marking.count(place));
         let mut offer = |transition, rule: &Rule| {
@@ -110,36 +130,15 @@ impl<'a> Variant<'a> {
         }
     }
 
-    /// Adds every marking that the move may lead to, where a count at its ceiling may be any above.
-    fn guess(
-        &self,
-        marking: Marking,
-        ceilings: &[i64],
-        made: Move,
-        rule: &Rule,
-        moves: &mut Moves,
-    ) {
-        let mut guesses = vec![marking.counts().collect::<Vec<_>>()];
-        for link in rule.changes() {
-            let (count, ceiling) = (marking.count(link.place), ceilings[link.place as usize]);
-            let least = link.after(count).min(ceiling);
-            let most = if count == ceiling && !link.clears { ceiling } else { least };
-            // Whether a silent action is a must depends on just where it leads.
-            let silent = self.original.scenario.roles[made.action as usize] == Role::Silent;
-            let too_many = (most - least + 1) as usize * guesses.len() > MOST_GUESSES;
-            if too_many || silent && count.max(least) == ceiling {
-                return moves.give_up();
-            }
-            let vary = |guess: Vec<i64>| {
-                (least..=most).map(move |count| {
-                    let mut guess = guess.clone();
-                    guess[link.place as usize] = count;
-                    guess
-                })
-            };
-            guesses = guesses.into_iter().flat_map(vary).collect();
-        }
+    #[inline]
+    fn fire(&self, marking: Marking, made: Move, rule: &Rule, moves: &mut Moves) {
+        let Some(ceilings) = &self.ceilings else {
+            return moves.push(made, |bytes| marking.fire(rule, bytes));
+        };
+        let silent = self.original.scenario.roles[made.action as usize] == Role::Silent;
+        let Some(guesses) = ceilings.fire(marking, rule, silent) else { return moves.give_up() };
         for guess in guesses {
+            moves.extra_work += 2 + guess.len() as u64 / 16;
             moves.push(made, |bytes| Marking::write(&guess, bytes));
         }
     }
@@ -152,26 +151,35 @@ impl System for Variant<'_> {
 
     fn moves(&self, state: &[u8], moves: &mut Moves) {
         let marking = self.original.marking(state);
-        self.for_each_enabled(marking, |made, rule| match &self.ceilings {
-            None => moves.push(made, |bytes| marking.fire(rule, bytes)),
-            Some(ceilings) => self.guess(marking, ceilings, made, rule, moves),
-        });
+        let Some(question) = self.focus else {
+            return self
+                .for_each_enabled(marking, |made, rule| self.fire(marking, made, rule, moves));
+        };
+        for transition in stubborn(self, marking, question, &mut moves.extra_work) {
+            let rule = self.rule(transition).expect("an enabled transition is there");
+            self.fire(marking, Move { action: rule.action, transition }, rule, moves);
+        }
     }
 
-    fn at_fault(&self, state: &[u8], fault: u32) -> bool {
-        let Some(ceilings) = &self.ceilings else { return self.original.at_fault(state, fault) };
-        self.original.faults[fault as usize].may_hold(|place| {
-            match self.original.marking(state).count(place) {
-                count if count == ceilings[place as usize] => Interval::at_least(count.into()),
-                count => Interval::exactly(count.into()),
-            }
-        })
+    fn answers(&self, state: &[u8], question: Question) -> bool {
+        let marking = self.original.marking(state);
+        let Question::Fault(fault) = question else {
+            let mut dead = true;
+            self.for_each_enabled(marking, |_, _| dead = false);
+            return dead;
+        };
+        let fault = &self.original.faults[fault as usize];
+        if self.is_abstract() {
+            fault.may_hold(|place| self.counts(marking, place))
+        } else {
+            fault.holds(|place| marking.count(place))
+        }
     }
 
     fn pumped(&self, earlier: &[u8], later: &[u8], transitions: &[u32]) -> Vec<u32> {
         let [earlier, later] = [earlier, later].map(|state| self.original.marking(state));
         let pairs = || earlier.counts().zip(later.counts());
-        if self.ceilings.is_some() || pairs().any(|(before, after)| before > after) {
+        if self.is_abstract() || pairs().any(|(before, after)| before > after) {
             return Vec::new();
         }
         let grows = |link: &Link| earlier.count(link.place) < later.count(link.place);
@@ -219,26 +227,20 @@ impl Mutant for Variant<'_> {
         actions
     }
 
-    fn avoids(&self, question: Question, budget: &Budget) -> bool {
-        proofs::avoids(self, question, budget)
+    fn avoids(&self, question: Question) -> bool {
+        matches!(question, Question::Fault(it) if self.original.faults[it as usize].spares(self))
+    }
+
+    fn guide(&self, question: Question) -> impl Guide {
+        Compass::new(self, question)
+    }
+
+    fn focused(&self, question: Question) -> Option<Self> {
+        let focused = || Self { focus: Some(question), ..self.clone() };
+        (!self.original.rules().prioritised).then(focused)
     }
 
     fn abstraction(&self, level: usize, faithful: bool) -> Option<Self> {
-        let headroom = HEADROOM.get(level)?;
-        // Above its ceiling, no rule can tell one count of a place from another.
-        let mut ceilings: Vec<i64> = self.initial_counts().iter().map(|count| count + 1).collect();
-        for link in self.rules().flat_map(|rule| &rule.links) {
-            let ceiling = &mut ceilings[link.place as usize];
-            *ceiling = (*ceiling).max(link.least + 1).max(if link.is_capped() {
-                link.most + 1
-            } else {
-                0
-            });
-        }
-        for (ceiling, &observed) in ceilings.iter_mut().zip(&self.original.observed) {
-            *ceiling = if faithful && observed { i64::MAX } else { *ceiling + headroom };
-        }
-        let abstracts = ceilings.iter().any(|&ceiling| ceiling < i64::MAX);
-        abstracts.then(|| Self { ceilings: Some(ceilings.into()), ..self.clone() })
+        Some(Self { ceilings: Some(Ceilings::new(self, level, faithful)?), ..self.clone() })
     }
 }

@@ -1,13 +1,13 @@
 //! Finds out what can be said of each mutant.
 
-use mutrig_sdk::{Coverage, Criterion, GenerateRequest, Limit, Result, Status, Unspecified};
+use mutrig_sdk::{Coverage, Criterion, GenerateRequest, Limit, Result, Role, Status, Unspecified};
 
 use super::atlas::{Atlas, Route};
 use super::kill::{Kill, kill};
 use super::negative::{Way, replay};
 use super::rounds::rounds;
-use super::ways::Maze;
-use crate::steps::OFF;
+use super::ways::{Ways, ways};
+use crate::steps::{OFF, Product};
 use crate::{Budget, Job, Model, Mutant, Question, parallel};
 
 /// One search of a mutant may store this many times the original's states, within these bounds.
@@ -159,40 +159,54 @@ impl<M: Model> Judge<'_, '_, M> {
         });
         let stage = "mutants searched for faults";
         rounds(self.job, stage, self.states(), items.collect(), |(mutant, faults), budget| {
-            let mut maze = Maze::new(self.atlas.model(), *mutant);
             for (case, &question) in faults.iter_mut().zip(self.questions) {
-                if case.complete || case.ways.is_empty() && mutant.avoids(question, budget) {
+                if case.complete || mutant.avoids(question) {
                     case.complete = true;
                     continue;
                 }
-                let ways = maze.ways(question, k, budget)?;
+                let ways = self.pursue(*mutant, question, k, !case.ways.is_empty(), budget)?;
+                let mut product = Product::new(self.atlas.model(), *mutant);
                 for inputs in ways.found.iter().skip(case.ways.len()) {
-                    case.ways.push(replay(&mut maze.product, inputs, question)?);
+                    case.ways.push(replay(&mut product, inputs, question)?);
                 }
-                case.complete = ways.complete
-                    || case.ways.is_empty()
-                        && self.abstraction_avoids(*mutant, question, budget)?;
+                case.complete = ways.complete;
             }
             Ok(faults.iter().all(|case| case.complete))
         })
     }
 
-    fn abstraction_avoids(
+    /// Searches for a mutant's ways, and for a proof that it has none unless it is known to.
+    fn pursue<S: Mutant>(
         &self,
-        mutant: &impl Mutant,
+        mutant: &S,
         question: Question,
+        k: u32,
+        effective: bool,
         budget: &Budget,
-    ) -> Result<bool> {
+    ) -> Result<Ways> {
         let model = self.atlas.model();
-        // What a mutant shows decides which inputs it may be sent.
-        let faithful = model.scenario().unspecified == Unspecified::Free;
-        for abstraction in (0..).map_while(|level| mutant.abstraction(level, faithful)) {
-            let ways = Maze::new(model, &abstraction).ways(question, 1, budget)?;
-            if ways.found.is_empty() {
-                return Ok(ways.complete);
+        let free = model.scenario().unspecified == Unspecified::Free;
+        let plain = !free && model.scenario().roles.iter().all(|&role| role == Role::Input);
+        let first_way = |mutant: &S| {
+            let focused = plain.then(|| mutant.focused(question)).flatten();
+            ways(model, focused.as_ref().unwrap_or(mutant), question, 1, budget)
+        };
+        if !effective {
+            let first = first_way(mutant)?;
+            if first.found.is_empty() && !first.complete {
+                // Where inputs are free, what a mutant shows decides which it may be sent.
+                for abstraction in (0..).map_while(|level| mutant.abstraction(level, free)) {
+                    let ways = first_way(&abstraction)?;
+                    if ways.found.is_empty() {
+                        return Ok(ways);
+                    }
+                }
+            }
+            if first.found.is_empty() || k == 1 {
+                return Ok(first);
             }
         }
-        Ok(false)
+        ways(model, mutant, question, k, budget)
     }
 }
 

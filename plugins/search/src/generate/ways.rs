@@ -1,85 +1,144 @@
 //! A mutant's shortest input sequences to a fault.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 
 use mutrig_sdk::{Result, Unspecified};
 
 use crate::collections::{Numbered, slot};
 use crate::steps::{End, OFF, Pair, Product};
-use crate::{Budget, Model, Question, System, Usage};
+use crate::{Budget, Guide, Model, Mutant, Question, Usage};
 
 pub struct Ways {
-    /// Shortest first, and in the order of their inputs. Each begins with the boot.
+    /// Shortest first. Each begins with the boot.
     pub found: Vec<Vec<u32>>,
     /// As many were found as were asked for, or there are no more.
     pub complete: bool,
 }
 
-/// Where input sequences lead a mutant. What it learns serves every fault.
-pub struct Maze<'a, M, S> {
-    pub product: Product<'a, M, S>,
+/// The `k` shortest sequences on which the mutant can come to its first answer to the question.
+///
+/// This is A*, in which the `k` shortest sequences that come to a node go on from there.
+pub fn ways<M: Model>(
+    model: &M,
+    mutant: &impl Mutant,
+    question: Question,
+    k: u32,
+    budget: &Budget,
+) -> Result<Ways> {
+    let (mut maze, mut guide) = (Maze::new(model, mutant), mutant.guide(question));
+    let mut arrivals = Arrivals { k, ..Arrivals::default() };
+    // Each is an earlier sequence and one more input.
+    let mut sequences = Numbered::from_iter([(u32::MAX, 0)]);
+    let start = Visit { length: Reverse(0), depth: 0, sequence: Reverse(0), node: OFF, end: false };
+    let mut queue = BinaryHeap::from([start]);
+    let (mut found, mut next) = (Numbered::default(), Vec::new());
+
+    while let Some(visit) = queue.pop() {
+        let Visit { length: Reverse(length), depth, sequence: Reverse(sequence), node, end } =
+            visit;
+        let bytes = 96 * arrivals.all.len() as u64;
+        if end {
+            found.insert(sequence);
+        }
+        if found.len() == k as usize
+            || !budget.allows(maze.usage() + Usage { states: 0, work: arrivals.work, bytes })
+        {
+            let complete = found.len() == k as usize;
+            return Ok(Ways { found: spell(&sequences, &found), complete });
+        }
+        if end || arrivals.is_beaten(node, depth) {
+            continue;
+        }
+        if let Some(state) = maze.state(node) {
+            let Some(distance) = guide.distance(state, length - depth, &mut arrivals.work) else {
+                continue;
+            };
+            if depth + distance > length {
+                queue.push(Visit { length: Reverse(depth + distance), ..visit });
+                continue;
+            }
+        }
+        maze.successors(node, &mut next)?;
+        for (input, node) in next.drain(..) {
+            let (longer, depth) = ((sequence, input), depth + 1);
+            if arrivals.admit(node, depth, longer) {
+                let end = maze.answers(node, question);
+                let length = Reverse(length.max(depth + u32::from(!end)));
+                let sequence = Reverse(sequences.insert_full(longer).0 as u32);
+                queue.push(Visit { length, end, depth, sequence, node });
+            }
+        }
+    }
+    Ok(Ways { found: spell(&sequences, &found), complete: maze.product.mutant.exact })
+}
+
+/// A sequence at one of the nodes that it leads to. The greatest is the most promising.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Visit {
+    /// No way that goes on from here is shorter.
+    length: Reverse<u32>,
+    /// The node answers the question.
+    end: bool,
+    depth: u32,
+    sequence: Reverse<u32>,
+    node: u32,
+}
+
+/// The sequences that have come to each node.
+#[derive(Default)]
+struct Arrivals {
+    k: u32,
+    /// For each node, the index of its last arrival.
+    last: Vec<Option<u32>>,
+    all: Vec<Arrival>,
+    work: u64,
+}
+
+struct Arrival {
+    depth: u32,
+    sequence: (u32, u32),
+    previous: Option<u32>,
+}
+
+impl Arrivals {
+    fn at(&self, node: u32) -> impl Iterator<Item = &Arrival> {
+        let get = |index: Option<u32>| index.map(|index| &self.all[index as usize]);
+        let last = get(self.last.get(node as usize).copied().flatten());
+        std::iter::successors(last, move |arrival| get(arrival.previous))
+    }
+
+    /// Whether `k` sequences come to the node in fewer steps.
+    fn is_beaten(&mut self, node: u32, depth: u32) -> bool {
+        self.work += 1 + u64::from(self.k) / 8;
+        self.at(node).filter(|arrival| arrival.depth < depth).count() >= self.k as usize
+    }
+
+    /// Records an arrival, unless it is known or `k` others are as short.
+    fn admit(&mut self, node: u32, depth: u32, sequence: (u32, u32)) -> bool {
+        if self.is_beaten(node, depth + 1) || self.at(node).any(|it| it.sequence == sequence) {
+            return false;
+        }
+        let previous = slot(&mut self.last, node).replace(self.all.len() as u32);
+        self.all.push(Arrival { depth, sequence, previous });
+        self.work += 3;
+        true
+    }
+}
+
+/// Where input sequences lead a mutant.
+struct Maze<'a, M, S> {
+    product: Product<'a, M, S>,
     /// Where the original decides which inputs may be sent, a node is one of these. Elsewhere it is
     /// a state of the mutant.
     pairs: Option<Numbered<Pair>>,
 }
 
-impl<'a, M: Model, S: System> Maze<'a, M, S> {
-    pub fn new(model: &'a M, mutant: &'a S) -> Self {
+impl<'a, M: Model, S: Mutant> Maze<'a, M, S> {
+    fn new(model: &'a M, mutant: &'a S) -> Self {
         let free = model.scenario().unspecified == Unspecified::Free;
         let pairs = free.then(|| Numbered::from_iter([Pair::OFF]));
         Self { product: Product::new(model, mutant), pairs }
-    }
-
-    /// The `k` shortest sequences on which the mutant can come to its first answer to the question.
-    ///
-    /// This is a breadth-first search of sequences, each with the nodes that it leads to. Only the
-    /// first `k` sequences that come to a node go on from there.
-    pub fn ways(&mut self, question: Question, k: u32, budget: &Budget) -> Result<Ways> {
-        // Each is an earlier sequence and one more input.
-        let mut sequences = vec![(0, 0)];
-        let mut queue = VecDeque::from([(0, OFF)]);
-        let mut visits: Vec<u32> = Vec::new();
-        let (mut found, mut next, mut work) = (Vec::new(), Vec::new(), 0);
-        let before = self.usage().work;
-        while let Some((sequence, node)) = queue.pop_front() {
-            let usage = self.usage();
-            let bytes = usage.bytes + 32 * sequences.len() as u64;
-            if !budget.allows(Usage { work: usage.work - before + work, bytes, ..usage }) {
-                return Ok(Ways { found, complete: false });
-            }
-            self.successors(node, &mut next)?;
-            if queue.front().is_some_and(|front| front.0 == sequence) {
-                continue;
-            }
-            work += 1 + next.len() as u64 / 2;
-            next.sort_unstable();
-            next.dedup();
-            for group in next.chunk_by(|one, other| one.0 == other.0) {
-                let longer = sequences.len();
-                let (queued, mut arrived) = (queue.len(), false);
-                for &(_, node) in group {
-                    let visits = slot(&mut visits, node);
-                    if *visits == k {
-                        continue;
-                    }
-                    *visits += 1;
-                    if self.answers(node, question) {
-                        arrived = true;
-                    } else {
-                        queue.push_back((longer, node));
-                    }
-                }
-                if arrived || queue.len() > queued {
-                    sequences.push((sequence, group[0].0));
-                }
-                found.extend(arrived.then(|| spell(&sequences, longer)));
-                if found.len() == k as usize {
-                    return Ok(Ways { found, complete: true });
-                }
-            }
-            next.clear();
-        }
-        Ok(Ways { found, complete: self.product.mutant.exact })
     }
 
     /// Appends each input with each node that it can lead to.
@@ -100,9 +159,20 @@ impl<'a, M: Model, S: System> Maze<'a, M, S> {
         Ok(())
     }
 
-    fn answers(&mut self, node: u32, question: Question) -> bool {
-        let end = self.pairs.as_ref().map_or(End::Settled(node), |all| all[node as usize].mutant);
-        self.product.answers_question(end, question)
+    fn end(&self, node: u32) -> End {
+        self.pairs.as_ref().map_or(End::Settled(node), |pairs| pairs[node as usize].mutant)
+    }
+
+    /// The mutant's state, once it has booted.
+    fn state(&self, node: u32) -> Option<&[u8]> {
+        match self.end(node) {
+            End::Settled(state) if state != OFF => Some(&self.product.mutant.states[state]),
+            _ => None,
+        }
+    }
+
+    fn answers(&self, node: u32, question: Question) -> bool {
+        self.product.answers_question(self.end(node), question)
     }
 
     fn usage(&self) -> Usage {
@@ -113,12 +183,16 @@ impl<'a, M: Model, S: System> Maze<'a, M, S> {
     }
 }
 
-fn spell(sequences: &[(usize, u32)], mut sequence: usize) -> Vec<u32> {
-    let mut inputs = Vec::new();
-    while sequence != 0 {
-        inputs.push(sequences[sequence].1);
-        sequence = sequences[sequence].0;
-    }
-    inputs.reverse();
-    inputs
+fn spell(sequences: &Numbered<(u32, u32)>, found: &Numbered<u32>) -> Vec<Vec<u32>> {
+    let inputs = |&(mut sequence): &u32| {
+        let mut inputs = Vec::new();
+        while sequence != 0 {
+            let (earlier, input) = sequences[sequence as usize];
+            inputs.push(input);
+            sequence = earlier;
+        }
+        inputs.reverse();
+        inputs
+    };
+    found.iter().map(inputs).collect()
 }

@@ -174,13 +174,8 @@ impl<'a, S: System> Graph<'a, S> {
         self.work += self.scratch.work(&self.states[state]);
     }
 
-    pub fn answers_question(&mut self, state: u32, question: Question) -> bool {
-        state != OFF
-            && match question {
-                Question::Fault(fault) => self.system.at_fault(&self.states[state], fault),
-                Question::Deadlock if self.passive => self.expand(state).is_empty(),
-                Question::Deadlock => self.moves(state).is_empty(),
-            }
+    pub fn answers_question(&self, state: u32, question: Question) -> bool {
+        state != OFF && self.system.answers(&self.states[state], question)
     }
 
     pub fn usage(&self) -> Usage {

@@ -72,7 +72,7 @@ impl<'a, M: Model, S: System> Product<'a, M, S> {
         Ok(pairs)
     }
 
-    pub fn answers_question(&mut self, mutant: End, question: Question) -> bool {
+    pub fn answers_question(&self, mutant: End, question: Question) -> bool {
         matches!(mutant, End::Settled(state) if self.mutant.answers_question(state, question))
     }
 
