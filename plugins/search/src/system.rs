@@ -36,6 +36,13 @@ pub trait Model: System {
     fn shown(&self, values: &[Value], question: Question) -> Option<bool>;
     /// The observables that the expression of one of the scenario's faults names.
     fn reads(&self, fault: u32) -> Vec<u32>;
+    /// A function that finds the first of the states in which a mutant [`Mutant::differs`].
+    fn first_difference<'a>(
+        &'a self,
+        states: &[&[u8]],
+    ) -> impl Fn(&Self::Mutant<'a>) -> Option<usize> + Sync {
+        |mutant| states.iter().position(|state| mutant.differs(state))
+    }
     /// `None` if the edits make no valid model. All mutants are kept at once, so it must be small.
     fn mutant(&self, edits: &Message) -> Result<Option<Self::Mutant<'_>>>;
 }
@@ -51,7 +58,7 @@ pub trait Mutant: System + Send + Sized {
     /// What directs a search for the question.
     fn guide(&self, question: Question) -> impl Guide;
     /// The mutant with fewer moves, among which there is still a shortest way to the question's
-    /// nearest answer. It is asked for only where any action can be sent at any time.
+    /// nearest answer. It is run as if every action were an input.
     fn focused(&self, question: Question) -> Option<Self>;
     /// A finite system that can take every step that the mutant can, and is at fault wherever the
     /// mutant may be. With `faithful` it also shows the same values. `None` past the finest level.

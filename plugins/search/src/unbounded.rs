@@ -42,7 +42,7 @@ impl<'a, S: System> Growth<'a, S> {
         if self.unbounded.is_empty() {
             self.unbounded = unbounded(self.system, &Budget::whole(self.job, u64::MAX, work));
             if !self.unbounded.is_empty() {
-                self.most = self.job.states_or(UNBOUNDED_STATES);
+                self.most = self.most.min(self.job.states_or(UNBOUNDED_STATES));
             }
         }
     }
@@ -52,7 +52,7 @@ impl<'a, S: System> Growth<'a, S> {
         if matches!(report.limit, Some(Limit::States | Limit::Memory)) {
             // A longer look may find more observables than the first proof did.
             let found = std::mem::take(&mut self.unbounded);
-            self.prove(1_000_000);
+            self.prove(200_000);
             report.unbounded =
                 if found.len() > self.unbounded.len() { found } else { self.unbounded };
         }

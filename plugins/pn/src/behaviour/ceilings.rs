@@ -4,7 +4,7 @@ use mutrig_sdk::views::net::PlaceId;
 use mutrig_vdm::Interval;
 
 use super::marking::Marking;
-use super::rule::Rule;
+use super::rule::Link;
 use super::variant::Variant;
 
 /// How far the ceilings of each level lie above every number that the net has for their place.
@@ -41,11 +41,16 @@ impl Ceilings {
         }
     }
 
-    /// Every marking that the rule may lead to. `None` if they are too many, or if the rule is
+    /// Every marking that a rule's changes may lead to. `None` if they are too many, or if the rule is
     /// silent and meets a ceiling: whether it is a must depends on just where it leads.
-    pub fn fire(&self, marking: Marking, rule: &Rule, silent: bool) -> Option<Vec<Vec<i64>>> {
+    pub fn fire<'r>(
+        &self,
+        marking: Marking,
+        changes: impl Iterator<Item = &'r Link>,
+        silent: bool,
+    ) -> Option<Vec<Vec<i64>>> {
         let mut guesses = vec![marking.counts().collect::<Vec<_>>()];
-        for link in rule.changes() {
+        for link in changes {
             let (count, ceiling) = (marking.count(link.place), self.0[link.place as usize]);
             let least = link.after(count).min(ceiling);
             let most = if count == ceiling && !link.clears { ceiling } else { least };

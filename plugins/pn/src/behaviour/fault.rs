@@ -9,7 +9,7 @@ use super::variant::Variant;
 pub struct Fault {
     /// False for a deadlock, which is a question of its own.
     pub formula: Formula,
-    places: Vec<PlaceId>,
+    pub places: Vec<PlaceId>,
     pub safety: Safety,
 }
 

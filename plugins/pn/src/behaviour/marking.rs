@@ -5,7 +5,7 @@
 
 use mutrig_sdk::views::net::PlaceId;
 
-use super::rule::Rule;
+use super::rule::Link;
 
 const LARGE: u8 = u8::MAX;
 
@@ -62,27 +62,27 @@ impl<'a> Marking<'a> {
         self.small.iter().enumerate().filter(|(_, byte)| **byte > 0).map(|(place, _)| place)
     }
 
-    /// Appends the marking after a rule that it allows.
+    /// Appends the marking after the changes of a rule that it allows.
     #[inline]
-    pub fn fire(self, rule: &Rule, bytes: &mut Vec<u8>) {
+    pub fn fire<'r>(self, changes: impl Iterator<Item = &'r Link> + Clone, bytes: &mut Vec<u8>) {
         let start = bytes.len();
         bytes.extend_from_slice(self.small);
         bytes.extend_from_slice(self.large.as_flattened());
-        for link in rule.changes() {
+        for link in changes.clone() {
             let byte = &mut bytes[start + link.place as usize];
             let count = link.after((*byte).into());
             if *byte == LARGE || count >= LARGE.into() {
                 bytes.truncate(start);
-                return self.fire_large(rule, bytes);
+                return self.fire_large(changes, bytes);
             }
             *byte = count as u8;
         }
     }
 
     #[cold]
-    fn fire_large(self, rule: &Rule, bytes: &mut Vec<u8>) {
+    fn fire_large<'r>(self, changes: impl Iterator<Item = &'r Link>, bytes: &mut Vec<u8>) {
         let mut counts: Vec<i64> = self.counts().collect();
-        for link in rule.changes() {
+        for link in changes {
             counts[link.place as usize] = link.after(counts[link.place as usize]);
         }
         Self::write(&counts, bytes);

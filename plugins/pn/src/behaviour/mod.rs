@@ -2,10 +2,12 @@
 //!
 //! - `rule` and `marking`: how one transition fires.
 //! - `original` and `variant`: the net and its mutants, as a scenario drives them.
+//! - `census`: where each mutant first leaves the net.
 //! - `packed`: the same firing on bit fields, for `check`.
 //! - `fault`, `pursuit` and `ceilings`: how a mutant reaches a fault, or why it cannot.
 
 mod ceilings;
+mod census;
 mod fault;
 mod marking;
 mod original;
@@ -30,6 +32,8 @@ use rule::Rules;
 const STEPWISE_STATES: u64 = 5_000_000;
 /// The most markings that `generate` searches for a fault of the net itself.
 const VERIFIED_STATES: u64 = 5_000_000;
+/// The same where not all markings are settled, and that search only helps to prove mutants harmless.
+const UNSETTLED_STATES: u64 = 50_000;
 
 pub struct NetBehaviour(Arc<Compiled>);
 
@@ -85,8 +89,9 @@ impl Behaviour for NetBehaviour {
         let mut original = self.original(&request.scenario)?;
         let job = Job::new(request.limits, host);
         if !request.scenario.faults.is_empty() {
-            let report = packed::check(&original, false, job.states_or(VERIFIED_STATES), &job)?;
             let all_settled = request.scenario.roles.iter().all(|&role| role == Role::Input);
+            let states = if all_settled { VERIFIED_STATES } else { UNSETTLED_STATES };
+            let report = packed::check(&original, false, job.states_or(states), &job)?;
             if all_settled && !report.violations.is_empty() {
                 return Ok(mutrig_search::faulty_model(request, report.violations));
             }

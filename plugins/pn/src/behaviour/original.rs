@@ -8,6 +8,7 @@ use mutrig_search::{Model, Moves, Question, System};
 use mutrig_vdm::{Formula, Interval, Scope, quote};
 
 use super::Compiled;
+use super::census::Census;
 use super::fault::Fault;
 use super::marking::Marking;
 use super::rule::{Link, Rule, Rules};
@@ -162,6 +163,14 @@ impl Model for Original {
 
     fn reads(&self, fault: u32) -> Vec<u32> {
         self.faults[fault as usize].places.clone()
+    }
+
+    fn first_difference<'a>(
+        &'a self,
+        states: &[&[u8]],
+    ) -> impl Fn(&Variant<'a>) -> Option<usize> + Sync {
+        let census = Census::new(self, states);
+        move |mutant| census.first_difference(mutant)
     }
 
     fn mutant(&self, edits: &Message) -> Result<Option<Variant<'_>>> {

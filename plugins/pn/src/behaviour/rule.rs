@@ -42,24 +42,30 @@ impl Link {
         self.after(self.least) - self.least
     }
 
-    pub fn raises(&self) -> bool {
-        self.gain() > 0
+    /// Whether both do the same to any count that they allow.
+    pub fn acts_like(&self, other: &Self) -> bool {
+        (self.clears, self.delta) == (other.clears, other.delta)
     }
 
-    pub fn lowers(&self) -> bool {
-        self.clears || self.delta < 0
-    }
-
-    /// Whether it may disable another link with the same place.
-    pub fn may_disable(&self, other: &Self) -> bool {
-        self.lowers() && other.least > 0 || self.raises() && other.is_capped()
-    }
-
-    /// Whether it may matter that this link, which changes the place, comes before the other.
-    pub fn hinders(&self, other: &Self) -> bool {
-        self.may_disable(other) || other.clears || self.clears && other.delta != 0
+    pub fn uses(&self) -> Uses {
+        let uses = [
+            (NEEDS, self.least > 0),
+            (CAPS, self.is_capped()),
+            (RAISES, self.gain() > 0),
+            (LOWERS, self.clears || self.delta < 0),
+            (CLEARS, self.clears),
+        ];
+        uses.into_iter().filter(|it| it.1).fold(0, |all, it| all | it.0)
     }
 }
+
+/// A set of the ways in which a link can use its place.
+pub type Uses = u8;
+pub const NEEDS: Uses = 1;
+pub const CAPS: Uses = 2;
+pub const RAISES: Uses = 4;
+pub const LOWERS: Uses = 8;
+pub const CLEARS: Uses = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rule {
@@ -121,19 +127,19 @@ pub struct Rules {
     pub keyed: Vec<Vec<TransitionId>>,
     /// Those that need no token.
     pub unkeyed: Vec<TransitionId>,
-    /// For each place, its links with their transitions.
-    pub links: Vec<Vec<(TransitionId, Link)>>,
+    /// For each place, the transitions that use it.
+    pub users: Vec<Vec<(TransitionId, Uses)>>,
     pub prioritised: bool,
 }
 
 impl Rules {
     pub fn of(net: &Net) -> Self {
         let all: Vec<Rule> = net.transitions.iter().map(|it| Rule::of(net, it)).collect();
-        let mut links = vec![Vec::new(); net.places.len()];
+        let mut users = vec![Vec::new(); net.places.len()];
         let mut needers = vec![0; net.places.len()];
         for (transition, rule) in (0..).zip(&all) {
             for link in &rule.links {
-                links[link.place as usize].push((transition, *link));
+                users[link.place as usize].push((transition, link.uses()));
                 needers[link.place as usize] += u32::from(link.least > 0);
             }
         }
@@ -148,6 +154,6 @@ impl Rules {
             }
         }
         let prioritised = net.transitions.iter().any(|it| !it.yields_to.is_empty());
-        Self { all, keyed, unkeyed, links, prioritised }
+        Self { all, keyed, unkeyed, users, prioritised }
     }
 }

@@ -10,8 +10,8 @@ use mutrig_vdm::Interval;
 use super::ceilings::Ceilings;
 use super::marking::Marking;
 use super::original::Original;
-use super::pursuit::{Compass, stubborn};
-use super::rule::{Link, Rule};
+use super::pursuit::{Compass, Focus, stubborn};
+use super::rule::{Link, Rule, Uses};
 use crate::edit::set_arc;
 
 #[derive(Clone)]
@@ -23,8 +23,8 @@ pub struct Variant<'a> {
     pub tokens: Box<[(PlaceId, i64)]>,
     /// Present in an abstraction.
     ceilings: Option<Ceilings>,
-    /// It makes only the moves that a search for this question needs.
-    focus: Option<Question>,
+    /// Present if it makes only the moves that one question needs.
+    focus: Option<Focus>,
 }
 
 impl<'a> Variant<'a> {
@@ -89,12 +89,20 @@ impl<'a> Variant<'a> {
         (0..self.original.rules().all.len() as u32).filter_map(|transition| self.rule(transition))
     }
 
-    /// The place's links with their transitions, and perhaps some that do nothing.
-    pub fn links(&self, place: PlaceId) -> impl Iterator<Item = (TransitionId, Link)> {
-        let before = self.original.rules().links[place as usize].iter().copied();
-        let changed =
-            self.changed.iter().filter_map(move |it| Some((it.0, it.1.as_ref()?.link(place))));
-        before.filter(|it| self.change(it.0).is_none()).chain(changed)
+    /// Calls `found` with each transition that uses the place in one of these ways.
+    #[inline]
+    pub fn for_each_user(&self, place: PlaceId, wanted: Uses, mut found: impl FnMut(TransitionId)) {
+        for &(transition, uses) in &self.original.rules().users[place as usize] {
+            if uses & wanted != 0 && self.change(transition).is_none() {
+                found(transition);
+            }
+        }
+        for (transition, rule) in &self.changed {
+            let mut links = rule.iter().flat_map(|rule| &rule.links);
+            if links.any(|link| link.place == place && link.uses() & wanted != 0) {
+                found(*transition);
+            }
+        }
     }
 
     /// Each changed rule after the original's.
@@ -132,11 +140,15 @@ impl<'a> Variant<'a> {
 
     #[inline]
     fn fire(&self, marking: Marking, made: Move, rule: &Rule, moves: &mut Moves) {
+        let matters =
+            |link: &&Link| self.focus.as_ref().is_none_or(|it| it.places[link.place as usize]);
+        let changes = rule.changes().filter(matters);
         let Some(ceilings) = &self.ceilings else {
-            return moves.push(made, |bytes| marking.fire(rule, bytes));
+            return moves.push(made, |bytes| marking.fire(changes, bytes));
         };
-        let silent = self.original.scenario.roles[made.action as usize] == Role::Silent;
-        let Some(guesses) = ceilings.fire(marking, rule, silent) else { return moves.give_up() };
+        let silent = self.focus.is_none()
+            && self.original.scenario.roles[made.action as usize] == Role::Silent;
+        let Some(guesses) = ceilings.fire(marking, changes, silent) else { return moves.give_up() };
         for guess in guesses {
             moves.extra_work += 2 + guess.len() as u64 / 16;
             moves.push(made, |bytes| Marking::write(&guess, bytes));
@@ -151,11 +163,11 @@ impl System for Variant<'_> {
 
     fn moves(&self, state: &[u8], moves: &mut Moves) {
         let marking = self.original.marking(state);
-        let Some(question) = self.focus else {
+        let Some(focus) = &self.focus else {
             return self
                 .for_each_enabled(marking, |made, rule| self.fire(marking, made, rule, moves));
         };
-        for transition in stubborn(self, marking, question, &mut moves.extra_work) {
+        for transition in stubborn(self, marking, focus, &mut moves.extra_work) {
             let rule = self.rule(transition).expect("an enabled transition is there");
             self.fire(marking, Move { action: rule.action, transition }, rule, moves);
         }
@@ -236,7 +248,7 @@ impl Mutant for Variant<'_> {
     }
 
     fn focused(&self, question: Question) -> Option<Self> {
-        let focused = || Self { focus: Some(question), ..self.clone() };
+        let focused = || Self { focus: Some(Focus::new(self, question)), ..self.clone() };
         (!self.original.rules().prioritised).then(focused)
     }
 

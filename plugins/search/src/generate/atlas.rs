@@ -4,7 +4,7 @@ use mutrig_sdk::{Limit, Result};
 
 use crate::collections::{Tree, slot};
 use crate::steps::{Beliefs, Branch, OFF, Step};
-use crate::{Budget, Job, Model, Mutant};
+use crate::{Budget, Job, Model, System, parallel};
 
 /// The beliefs that tests can lead to, and a shortest way to each.
 pub struct Atlas<'a, M> {
@@ -14,8 +14,6 @@ pub struct Atlas<'a, M> {
     /// The expanded beliefs, nearest first.
     pub order: Vec<u32>,
     tree: Tree<u32, Branch>,
-    /// The states in their footprints, each once, with the first belief that has it.
-    footprint: Vec<(u32, u32)>,
 }
 
 /// A way from the boot: the atlas's way to a belief, and further steps from there.
@@ -43,9 +41,7 @@ impl<'a, M: Model> Atlas<'a, M> {
             }
             order.push(belief);
         }
-        let mut atlas = Self { beliefs, limit, order, tree, footprint: Vec::new() };
-        atlas.list_footprint();
-        Ok(atlas)
+        Ok(Self { beliefs, limit, order, tree })
     }
 
     /// Finds the ways anew, so that they send these inputs only where there is no other way.
@@ -66,17 +62,6 @@ impl<'a, M: Model> Atlas<'a, M> {
         }
         self.order.sort_by_cached_key(|&belief| tree.find(belief));
         self.tree = tree;
-        self.list_footprint();
-    }
-
-    fn list_footprint(&mut self) {
-        let mut listed: Vec<bool> = Vec::new();
-        let states = self
-            .order
-            .iter()
-            .flat_map(|&belief| self.beliefs.footprint(belief).map(move |state| (state, belief)));
-        let first = |&(state, _): &(u32, u32)| !std::mem::replace(slot(&mut listed, state), true);
-        self.footprint = states.filter(first).collect();
     }
 
     pub fn model(&self) -> &'a M {
@@ -88,13 +73,28 @@ impl<'a, M: Model> Atlas<'a, M> {
         (0..self.tree.count()).map(|index| self.tree.node(index))
     }
 
-    /// The first belief where the mutant may leave the original. On the way there it cannot.
-    pub fn departure(&self, mutant: &impl Mutant) -> Option<u32> {
-        if mutant.initial() != self.model().initial() {
-            return Some(OFF);
-        }
-        let states = &self.beliefs.graph.states;
-        self.footprint.iter().find(|&&(state, _)| mutant.differs(&states[state])).map(|at| at.1)
+    /// For each mutant, the first belief where it may leave the original. On the way there it
+    /// cannot.
+    pub fn departures(
+        &self,
+        mutants: &[Option<M::Mutant<'a>>],
+        job: &Job,
+    ) -> Result<Vec<Option<u32>>> {
+        let mut listed: Vec<bool> = Vec::new();
+        let footprints = self
+            .order
+            .iter()
+            .flat_map(|&belief| self.beliefs.footprint(belief).map(move |state| (state, belief)));
+        let (states, beliefs): (Vec<&[u8]>, Vec<u32>) = footprints
+            .filter(|&(state, _)| !std::mem::replace(slot(&mut listed, state), true))
+            .map(|(state, belief)| (&self.beliefs.graph.states[state], belief))
+            .unzip();
+        let (first, initial) = (self.model().first_difference(&states), self.model().initial());
+        parallel::try_map(job.limits.threads, &mut Vec::from_iter(mutants), |mutant| match mutant {
+            // A mutant may always be taken to depart at the boot.
+            Some(mutant) if mutant.initial() != initial || !job.in_time()? => Ok(Some(OFF)),
+            _ => Ok(mutant.as_ref().and_then(&first).map(|index| beliefs[index])),
+        })
     }
 
     /// The branches that lead to a belief, from the last to the first.

@@ -25,15 +25,14 @@ const LOOK_BELIEFS: u32 = 2_000;
 const LOOK_WORK: u64 = 30_000;
 const LOOK_MUTANTS: usize = 256;
 /// After this much work, each remaining goal gets a test of its own.
-const TOTAL_WORK: u64 = 400_000_000;
+const TOTAL_WORK: u64 = 200_000_000;
 
 /// A route, and what it is the known way to.
 struct Goal {
     route: Route,
     mutants: Vec<u32>,
     items: Vec<Item>,
-    /// It sends a mute input, which may make a test inconclusive.
-    alone: bool,
+    sends_mute: bool,
 }
 
 /// Adds tests until every mutant with a witness is killed and every item covered.
@@ -43,14 +42,25 @@ pub fn add_tests<'m, M: Model, S: Mutant>(
     witnesses: impl Iterator<Item = Option<Route>>,
 ) -> Result<()> {
     let goals = goals(suite, witnesses);
-    let shared = || goals.iter().filter(|goal| !goal.alone);
-    let living: Vec<u32> = shared().flat_map(|goal| &goal.mutants).copied().collect();
+    // A mute input can make a test inconclusive, so the goals that need one keep to themselves.
+    let (quiet, others) = goals.split_at(goals.partition_point(|goal| !goal.sends_mute));
+    chain(suite, mutants, quiet, &suite.effects.mute)?;
+    chain(suite, mutants, others, &[])
+}
+
+fn chain<'m, M: Model, S: Mutant>(
+    suite: &mut Suite<'_, 'm, M>,
+    mutants: &'m [Option<S>],
+    goals: &[Goal],
+    avoided: &[u32],
+) -> Result<()> {
+    let living: Vec<u32> = goals.iter().flat_map(|goal| &goal.mutants).copied().collect();
     let mut anchored: HashMap<u32, Vec<&Goal>> = HashMap::new();
-    for goal in shared().filter(|goal| goal.route.steps.iter().all(|step| step.choice.is_none())) {
+    for goal in goals.iter().filter(|it| it.route.steps.iter().all(|step| step.choice.is_none())) {
         anchored.entry(goal.route.anchor).or_default().push(goal);
     }
     let tracker = Tracker::new(suite.atlas.model(), mutants, &living);
-    let mut writer = Writer { suite, tracker, living, anchored, test: Draft::default() };
+    let mut writer = Writer { suite, tracker, living, anchored, avoided, test: Draft::default() };
 
     for (done, goal) in goals.iter().enumerate() {
         let suite = &mut *writer.suite;
@@ -61,7 +71,7 @@ pub fn add_tests<'m, M: Model, S: Mutant>(
         }
         suite.job.progress("goals put into tests", done as u64, Some(goals.len() as u64));
         let mut test = Draft { steps: suite.atlas.steps(&goal.route), mutants, ..Draft::default() };
-        if !goal.alone && writer.tracker.work < TOTAL_WORK && suite.job.in_time()? {
+        if writer.tracker.work < TOTAL_WORK && suite.job.in_time()? {
             test = writer.write(test.steps)?;
         }
         test.mutants.sort_unstable();
@@ -89,14 +99,17 @@ fn goals<M: Model>(suite: &Suite<M>, witnesses: impl Iterator<Item = Option<Rout
     for (route, (mutants, items)) in routes.into_iter().zip(ends) {
         let way = suite.atlas.way_back(route.anchor).map(|branch| (branch.input, !branch.certain));
         let steps = way.chain(route.steps.iter().map(|step| (step.input, step.choice.is_some())));
-        let (mut alone, mut chooses, mut length) = (false, false, 0);
+        let (mut sends_mute, mut chooses, mut length) = (false, false, 0);
         for (input, choice) in steps {
-            alone |= suite.effects.mute.binary_search(&input).is_ok();
+            sends_mute |= suite.effects.mute.binary_search(&input).is_ok();
             chooses |= choice;
             length += 1;
         }
         // Tests that a target's choice can cut short come late, when they carry few other goals.
-        goals.push(((alone, chooses, Reverse(length)), Goal { route, mutants, items, alone }));
+        goals.push((
+            (sends_mute, chooses, Reverse(length)),
+            Goal { route, mutants, items, sends_mute },
+        ));
     }
     goals.sort_by_key(|(rank, _)| *rank);
     goals.into_iter().map(|(_, goal)| goal).collect()
@@ -117,6 +130,8 @@ struct Writer<'w, 'a, 'm, M, S> {
     living: Vec<u32>,
     /// The goals that need no choice after their anchor, by that anchor.
     anchored: HashMap<u32, Vec<&'w Goal>>,
+    /// The inputs that no test may send on its way to a further goal, sorted.
+    avoided: &'w [u32],
     test: Draft,
 }
 
@@ -232,6 +247,6 @@ impl<M: Model, S: Mutant> Writer<'_, '_, '_, M, S> {
     }
 
     fn may_send(&self, branch: Branch) -> bool {
-        branch.sendable && self.suite.effects.mute.binary_search(&branch.input).is_err()
+        branch.sendable && self.avoided.binary_search(&branch.input).is_err()
     }
 }

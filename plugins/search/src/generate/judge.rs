@@ -1,19 +1,14 @@
 //! Finds out what can be said of each mutant.
 
-use mutrig_sdk::{Coverage, Criterion, GenerateRequest, Limit, Result, Role, Status, Unspecified};
+use mutrig_sdk::{Coverage, Criterion, GenerateRequest, Limit, Result, Status};
 
 use super::atlas::{Atlas, Route};
 use super::kill::{Kill, kill};
 use super::negative::{Way, replay};
+use super::pursue::pursue;
 use super::rounds::rounds;
-use super::ways::{Ways, ways};
 use crate::steps::{OFF, Product};
-use crate::{Budget, Job, Model, Mutant, Question, parallel};
-
-/// One search of a mutant may store this many times the original's states, within these bounds.
-const STATES_FACTOR: u64 = 8;
-const LEAST_STATES: u64 = 50_000;
-const MOST_STATES: u64 = 500_000;
+use crate::{Job, Model, Mutant, Question};
 
 /// What is known of one mutant.
 #[derive(Default)]
@@ -22,7 +17,7 @@ pub struct Case {
     pub witness: Option<Route>,
     valid: bool,
     equivalent: bool,
-    /// What [`Atlas::departure`] says of it.
+    /// What [`Atlas::departures`] says of it.
     departure: Option<u32>,
     /// One for each fault, once they have been asked about.
     faults: Vec<FaultCase>,
@@ -80,9 +75,15 @@ pub struct Judge<'a, 'm, M> {
     pub job: &'a Job<'a>,
 }
 
-impl<M: Model> Judge<'_, '_, M> {
-    pub fn judge<S: Mutant>(&self, mutants: &[Option<S>]) -> Result<Vec<Case>> {
-        let mut cases = self.open(mutants)?;
+impl<'m, M: Model> Judge<'_, 'm, M> {
+    pub fn judge(&self, mutants: &[Option<M::Mutant<'m>>]) -> Result<Vec<Case>> {
+        let departures = self.atlas.departures(mutants, self.job)?;
+        let open = |(mutant, departure): (&Option<_>, _)| Case {
+            valid: mutant.is_some(),
+            departure,
+            ..Case::default()
+        };
+        let mut cases: Vec<Case> = mutants.iter().zip(departures).map(open).collect();
         let asked = |criterion| self.request.criteria.contains(&criterion);
         if asked(Criterion::Faults) {
             self.find_ways(mutants, &mut cases, self.request.k.max(1), |_| true)?;
@@ -102,22 +103,6 @@ impl<M: Model> Judge<'_, '_, M> {
         Ok(cases)
     }
 
-    fn open<S: Mutant>(&self, mutants: &[Option<S>]) -> Result<Vec<Case>> {
-        let mut mutants: Vec<_> = mutants.iter().collect();
-        parallel::try_map(self.job.limits.threads, &mut mutants, |mutant| {
-            let Some(mutant) = mutant else { return Ok(Case::default()) };
-            // A mutant may always be taken to depart at the boot.
-            let departure =
-                if self.job.in_time()? { self.atlas.departure(mutant) } else { Some(OFF) };
-            Ok(Case { valid: true, departure, ..Case::default() })
-        })
-    }
-
-    fn states(&self) -> u64 {
-        let original = self.atlas.beliefs.usage().states;
-        self.job.states_or((STATES_FACTOR * original).clamp(LEAST_STATES, MOST_STATES))
-    }
-
     fn find_kills<S: Mutant>(
         &self,
         mutants: &[Option<S>],
@@ -130,18 +115,24 @@ impl<M: Model> Judge<'_, '_, M> {
                 &mut case.kill_limit,
             )
         });
-        rounds(self.job, "mutants compared", self.states(), items.collect(), |item, budget| {
-            let (mutant, departure, witness, equivalent) = item;
-            match kill(self.atlas, *mutant, *departure, self.mute, budget)? {
-                Kill::Found(route) => **witness = Some(route),
-                Kill::Equivalent => **equivalent = true,
-                Kill::Unknown(route) => {
-                    **witness = route.or(witness.take());
-                    return Ok(false);
+        rounds(
+            self.job,
+            "mutants compared",
+            self.atlas.beliefs.usage(),
+            items.collect(),
+            |item, budget| {
+                let (mutant, departure, witness, equivalent) = item;
+                match kill(self.atlas, *mutant, *departure, self.mute, budget)? {
+                    Kill::Found(route) => **witness = Some(route),
+                    Kill::Equivalent => **equivalent = true,
+                    Kill::Unknown(route) => {
+                        **witness = route.or(witness.take());
+                        return Ok(false);
+                    }
                 }
-            }
-            Ok(true)
-        })
+                Ok(true)
+            },
+        )
     }
 
     fn find_ways<S: Mutant>(
@@ -158,55 +149,28 @@ impl<M: Model> Judge<'_, '_, M> {
             ((mutant, &mut case.faults), &mut case.way_limit)
         });
         let stage = "mutants searched for faults";
-        rounds(self.job, stage, self.states(), items.collect(), |(mutant, faults), budget| {
-            for (case, &question) in faults.iter_mut().zip(self.questions) {
-                if case.complete || mutant.avoids(question) {
-                    case.complete = true;
-                    continue;
-                }
-                let ways = self.pursue(*mutant, question, k, !case.ways.is_empty(), budget)?;
-                let mut product = Product::new(self.atlas.model(), *mutant);
-                for inputs in ways.found.iter().skip(case.ways.len()) {
-                    case.ways.push(replay(&mut product, inputs, question)?);
-                }
-                case.complete = ways.complete;
-            }
-            Ok(faults.iter().all(|case| case.complete))
-        })
-    }
-
-    /// Searches for a mutant's ways, and for a proof that it has none unless it is known to.
-    fn pursue<S: Mutant>(
-        &self,
-        mutant: &S,
-        question: Question,
-        k: u32,
-        effective: bool,
-        budget: &Budget,
-    ) -> Result<Ways> {
-        let model = self.atlas.model();
-        let free = model.scenario().unspecified == Unspecified::Free;
-        let plain = !free && model.scenario().roles.iter().all(|&role| role == Role::Input);
-        let first_way = |mutant: &S| {
-            let focused = plain.then(|| mutant.focused(question)).flatten();
-            ways(model, focused.as_ref().unwrap_or(mutant), question, 1, budget)
-        };
-        if !effective {
-            let first = first_way(mutant)?;
-            if first.found.is_empty() && !first.complete {
-                // Where inputs are free, what a mutant shows decides which it may be sent.
-                for abstraction in (0..).map_while(|level| mutant.abstraction(level, free)) {
-                    let ways = first_way(&abstraction)?;
-                    if ways.found.is_empty() {
-                        return Ok(ways);
+        rounds(
+            self.job,
+            stage,
+            self.atlas.beliefs.usage(),
+            items.collect(),
+            |(mutant, faults), budget| {
+                for (case, &question) in faults.iter_mut().zip(self.questions) {
+                    if case.complete || mutant.avoids(question) {
+                        case.complete = true;
+                        continue;
                     }
+                    let ways = pursue(self.atlas.model(), *mutant, question, k, budget)?;
+                    let mut product = Product::new(self.atlas.model(), *mutant);
+                    if ways.found.len() >= case.ways.len() {
+                        let replay = |inputs: &Vec<u32>| replay(&mut product, inputs, question);
+                        case.ways = ways.found.iter().map(replay).collect::<Result<_>>()?;
+                    }
+                    case.complete = ways.complete;
                 }
-            }
-            if first.found.is_empty() || k == 1 {
-                return Ok(first);
-            }
-        }
-        ways(model, mutant, question, k, budget)
+                Ok(faults.iter().all(|case| case.complete))
+            },
+        )
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finds a test that tells a mutant from a correct target, or proves that there is none.
 
-use mutrig_sdk::Result;
+use mutrig_sdk::{Result, Role};
 
 use super::atlas::{Atlas, Route};
 use crate::collections::Tree;
@@ -14,7 +14,7 @@ pub enum Kill {
     Unknown(Option<Route>),
 }
 
-/// `departure` is what [`Atlas::departure`] says of the mutant.
+/// `departure` is what [`Atlas::departures`] says of the mutant.
 pub fn kill<M: Model, S: Mutant>(
     atlas: &Atlas<M>,
     mutant: &S,
@@ -26,6 +26,14 @@ pub fn kill<M: Model, S: Mutant>(
         return Ok(Kill::Equivalent);
     }
     let anchor = departure.unwrap_or(OFF);
+    // A mutant that differs only on mute inputs cannot be killed without them.
+    let silent = atlas.model().scenario().roles.contains(&Role::Silent);
+    let is_mute = |action: &u32| mute.binary_search(action).is_ok();
+    let needs_them = !silent
+        && anchor != OFF
+        && !mute.is_empty()
+        && mutant.altered_actions().iter().all(is_mute);
+    let mute = if needs_them { &[] } else { mute };
     let quiet = atlas.way_back(anchor).all(|branch| mute.binary_search(&branch.input).is_err());
     let first = search(atlas, mutant, if quiet { anchor } else { OFF }, mute, budget)?;
     let last = match first {

@@ -12,6 +12,7 @@ mod effects;
 mod judge;
 mod kill;
 mod negative;
+mod pursue;
 mod rounds;
 mod suite;
 mod tracker;

@@ -8,9 +8,16 @@ use crate::{Budget, Job, Usage, parallel};
 const FIRST_WORK: u64 = 2_000;
 const GROWTH: u64 = 8;
 /// The work of all rounds together, unless the job sets a limit on states.
-const TOTAL_WORK: u64 = 600_000_000;
-/// The items between two looks at what is left.
-const BATCH: usize = 128;
+const TOTAL_WORK: u64 = 400_000_000;
+/// A search is deep once it may do this many times the original's work, and at least so much.
+/// Few deep searches end, so they share less work.
+const DEEP_FACTOR: u64 = 8;
+const DEEP_WORK: u64 = 1_000_000;
+const TOTAL_DEEP_WORK: u64 = 30_000_000;
+/// The most states of one search, unless the job sets a limit.
+const MOST_STATES: u64 = 1_000_000;
+/// The most items between two looks at what is left.
+const MOST_BATCH: u64 = 1024;
 
 /// Attempts every item with a small budget, and those that it did not settle with ever larger ones.
 /// A round may use half of the work that is left, so that some items are searched deeply even where
@@ -20,13 +27,14 @@ const BATCH: usize = 128;
 pub fn rounds<T: Send>(
     job: &Job,
     stage: &str,
-    states: u64,
+    original: Usage,
     mut items: Vec<(T, &mut Option<Limit>)>,
     attempt: impl Fn(&mut T, &Budget) -> Result<bool> + Sync,
 ) -> Result<()> {
     let threads = job.limits.threads;
     let total = items.len() as u64;
     let mut left = if job.limits.states.is_some() { u64::MAX } else { TOTAL_WORK };
+    let states = job.states_or(MOST_STATES);
     let mut most = Usage { states, work: FIRST_WORK, bytes: job.limits.memory / threads as u64 };
     let mut done = 0;
     items.iter_mut().for_each(|(_, limit)| **limit = Some(Limit::States));
@@ -35,7 +43,8 @@ pub fn rounds<T: Send>(
         let first = most.work == FIRST_WORK;
         let kept = left / 2;
         let mut again = Vec::new();
-        for batch in items.chunks_mut(if first { 16 * BATCH } else { BATCH }) {
+        let batch = if first { MOST_BATCH } else { (kept / most.work / 8).clamp(2, MOST_BATCH) };
+        for batch in items.chunks_mut(batch as usize) {
             if !job.in_time()? {
                 items.into_iter().for_each(|(_, limit)| *limit = limit.and(Some(Limit::Time)));
                 return Ok(());
@@ -61,6 +70,9 @@ pub fn rounds<T: Send>(
         items.retain(|_| again.next().unwrap_or(false));
         if first {
             fastrand::Rng::with_seed(job.limits.seed).shuffle(&mut items);
+        }
+        if job.limits.states.is_none() && most.work >= DEEP_WORK.max(DEEP_FACTOR * original.work) {
+            left = left.min(TOTAL_DEEP_WORK);
         }
         most.work = most.work.saturating_mul(GROWTH);
     }

@@ -3,11 +3,19 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use mutrig_sdk::{Result, Unspecified};
+use mutrig_sdk::{Result, Role};
 
 use crate::collections::{Numbered, slot};
-use crate::steps::{End, OFF, Pair, Product};
+use crate::steps::{End, Graph, OFF, Pair, Product};
 use crate::{Budget, Guide, Model, Mutant, Question, Usage};
+
+/// How a search drives a mutant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Rules<'a> {
+    pub roles: &'a [Role],
+    /// It sends only the inputs that the original enables.
+    pub free: bool,
+}
 
 pub struct Ways {
     /// Shortest first. Each begins with the boot.
@@ -22,11 +30,12 @@ pub struct Ways {
 pub fn ways<M: Model>(
     model: &M,
     mutant: &impl Mutant,
+    rules: Rules,
     question: Question,
     k: u32,
     budget: &Budget,
 ) -> Result<Ways> {
-    let (mut maze, mut guide) = (Maze::new(model, mutant), mutant.guide(question));
+    let (mut maze, mut guide) = (Maze::new(model, mutant, rules), mutant.guide(question));
     let mut arrivals = Arrivals { k, ..Arrivals::default() };
     // Each is an earlier sequence and one more input.
     let mut sequences = Numbered::from_iter([(u32::MAX, 0)]);
@@ -135,10 +144,11 @@ struct Maze<'a, M, S> {
 }
 
 impl<'a, M: Model, S: Mutant> Maze<'a, M, S> {
-    fn new(model: &'a M, mutant: &'a S) -> Self {
-        let free = model.scenario().unspecified == Unspecified::Free;
-        let pairs = free.then(|| Numbered::from_iter([Pair::OFF]));
-        Self { product: Product::new(model, mutant), pairs }
+    fn new(model: &'a M, mutant: &'a S, rules: Rules<'a>) -> Self {
+        let pairs = rules.free.then(|| Numbered::from_iter([Pair::OFF]));
+        let mut product = Product::new(model, mutant);
+        product.mutant = Graph::new(mutant, rules.roles);
+        Self { product, pairs }
     }
 
     /// Appends each input with each node that it can lead to.

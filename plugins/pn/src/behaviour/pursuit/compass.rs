@@ -16,6 +16,9 @@ use crate::behaviour::variant::Variant;
 const MOST_NUMBERS: usize = 4_000_000;
 /// The potentials that are kept for each target.
 const KEPT: usize = 12;
+/// A needle solves its equation freely so many times, and from then on once in so many calls.
+const FREE_SOLVES: u32 = 64;
+const CALLS_PER_SOLVE: u32 = 16;
 /// The numbers of a tableau that make one unit of work.
 const NUMBERS_PER_WORK: usize = 64;
 
@@ -33,6 +36,8 @@ struct Needle {
     potentials: VecDeque<Potential>,
     /// Those of the last potential.
     multipliers: Vec<(usize, f64)>,
+    /// Each call adds one, and each solving takes [`CALLS_PER_SOLVE`].
+    credit: u32,
 }
 
 impl<'a> Compass<'a> {
@@ -118,12 +123,14 @@ impl Needle {
             .zip(drains)
             .for_each(|(column, place)| add(column, place, -1));
         simplex.work += 64 * (rows.len() + costs.len());
-        Self { rows, simplex, potentials: VecDeque::new(), multipliers: Vec::new() }
+        let credit = FREE_SOLVES * CALLS_PER_SOLVE;
+        Self { rows, simplex, potentials: VecDeque::new(), multipliers: Vec::new(), credit }
     }
 
     /// Solves the equation only if no known potential shows more than the expected distance.
     fn distance(&mut self, net: &Variant, marking: Marking, expected: u32) -> Option<u32> {
         let count = |place| marking.count(place);
+        self.credit += 1;
         for index in 0..self.potentials.len() {
             self.simplex.work += 4 * self.potentials[index].size();
             let distance = self.potentials[index].distance(count);
@@ -132,6 +139,8 @@ impl Needle {
                 return distance;
             }
         }
+        let Some(credit) = self.credit.checked_sub(CALLS_PER_SOLVE) else { return Some(0) };
+        self.credit = credit;
         let Some(potential) = self.solve(net, count) else { return Some(0) };
         let distance = potential.distance(count);
         self.potentials.truncate(KEPT - 1);

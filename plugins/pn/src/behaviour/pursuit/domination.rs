@@ -3,14 +3,14 @@
 use mutrig_sdk::views::net::PlaceId;
 use mutrig_vdm::Formula;
 
-use crate::behaviour::rule::{Link, Rule};
+use crate::behaviour::rule::{CAPS, Link, Rule};
 use crate::behaviour::variant::Variant;
 
 /// The original keeps the same count in each place, or more where more does no harm.
 pub fn dominated(mutant: &Variant, fault: &Formula) -> bool {
     let (net, rules) = (mutant.original.net(), mutant.original.rules());
     let may_lack = |place: PlaceId| {
-        rules.links[place as usize].iter().all(|(_, link)| !link.is_capped())
+        rules.users[place as usize].iter().all(|(_, uses)| uses & CAPS == 0)
             && survives_more(fault, place)
     };
     let follows = |(before, after): (Link, Link)| {
@@ -19,10 +19,9 @@ pub fn dominated(mutant: &Variant, fault: &Formula) -> bool {
             (false, true) => after.delta <= after.least + before.delta,
             _ => after.delta <= before.delta,
         };
-        let same = (after.clears, after.delta) == (before.clears, before.delta);
         after.least >= before.least
             && after.most <= before.most
-            && (same || leaves_fewer && may_lack(before.place))
+            && (after.acts_like(&before) || leaves_fewer && may_lack(before.place))
     };
     let followed = |(before, after): (&Rule, Option<&Rule>)| {
         after.is_none_or(|after| before.differences(after).all(follows))

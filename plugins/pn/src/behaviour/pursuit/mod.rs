@@ -3,10 +3,11 @@
 //! - `domination`: a mutant that can do no more than the original reaches no more faults.
 //! - `targets`, `simplex` and `potential`: the state equation bounds the distance to a fault, often
 //!   by infinity. `compass` puts them together.
-//! - `stubborn`: the few transitions of a marking that a shortest way must try.
+//! - `focus` and `stubborn`: the few transitions of a marking that a shortest way must try.
 
 mod compass;
 mod domination;
+mod focus;
 mod potential;
 mod simplex;
 mod stubborn;
@@ -14,6 +15,7 @@ mod targets;
 
 pub use compass::Compass;
 pub use domination::dominated;
+pub use focus::Focus;
 pub use potential::Potential;
 pub use stubborn::stubborn;
 pub use targets::{Target, targets};

@@ -3,10 +3,11 @@
 
 use mutrig_sdk::views::net::{PlaceId, TransitionId};
 use mutrig_search::Question;
-use mutrig_vdm::Formula;
+use mutrig_vdm::{Formula, Interval};
 
+use super::Focus;
 use crate::behaviour::marking::Marking;
-use crate::behaviour::rule::{Link, Rule};
+use crate::behaviour::rule::{CAPS, CLEARS, LOWERS, NEEDS, RAISES, Rule, Uses};
 use crate::behaviour::variant::Variant;
 
 /// The enabled transitions whose sets are compared, where any one would do.
@@ -16,11 +17,12 @@ const TRIES: usize = 4;
 pub fn stubborn(
     net: &Variant,
     marking: Marking,
-    question: Question,
+    focus: &Focus,
     work: &mut u64,
 ) -> Vec<TransitionId> {
-    let mut set = Set { net, marking, members: Vec::new(), pending: Vec::new(), work };
-    match question {
+    let (members, added, pending) = Default::default();
+    let mut set = Set { net, marking, idle: &focus.idle, members, added, pending, work };
+    match focus.question {
         // Before a deadlock, something must disable each transition that is enabled now.
         Question::Deadlock => {
             let mut keys = Vec::new();
@@ -48,8 +50,11 @@ fn is_unmet(net: &Variant, marking: Marking, formula: &Formula) -> bool {
 struct Set<'a> {
     net: &'a Variant<'a>,
     marking: Marking<'a>,
-    /// For each transition, whether it is in the set.
+    idle: &'a [bool],
+    /// For each transition, whether it is in the set or idle.
     members: Vec<bool>,
+    /// For each place, the uses whose transitions are all in the set.
+    added: Vec<Uses>,
     pending: Vec<TransitionId>,
     work: &'a mut u64,
 }
@@ -63,9 +68,11 @@ impl Set<'_> {
     ) -> Vec<TransitionId> {
         let mut best: Option<Vec<TransitionId>> = None;
         for seed in seeds {
-            self.members.clear();
-            self.members.resize(self.net.original.rules().all.len(), false);
+            self.idle.clone_into(&mut self.members);
+            self.added.clear();
+            self.added.resize(self.net.original.net().places.len(), 0);
             self.pending.clear();
+            *self.work += 4;
             sow(self, seed);
             best = self.close(best.as_ref().map_or(usize::MAX, Vec::len)).or(best);
             if best.as_ref().is_some_and(|best| best.len() <= 1) {
@@ -77,19 +84,17 @@ impl Set<'_> {
 
     /// Completes the set, and returns its enabled transitions if they are fewer than `most`.
     fn close(&mut self, most: usize) -> Option<Vec<TransitionId>> {
-        let (net, marking, mut enabled) = (self.net, self.marking, Vec::new());
+        let mut enabled = Vec::new();
         while let Some(transition) = self.pending.pop() {
-            let rule = net.rule(transition).expect("only a transition that is there has links");
-            let unmet = rule.links.iter().filter(|link| !link.allows(marking.count(link.place)));
-            match unmet.min_by_key(|link| net.original.rules().links[link.place as usize].len()) {
-                Some(link) if marking.count(link.place) < link.least => {
-                    self.add(link.place, Link::raises)
-                }
-                Some(link) => self.add(link.place, Link::lowers),
+            let rule =
+                self.net.rule(transition).expect("only a transition that is there has links");
+            *self.work += 1;
+            match self.obstacle(rule) {
+                Some((place, remedy)) => self.add(place, remedy),
                 None if enabled.len() + 1 == most => return None,
                 None => {
                     enabled.push(transition);
-                    rule.changes().for_each(|own| self.add(own.place, |other| own.hinders(other)));
+                    self.add_hindered(rule);
                 }
             }
         }
@@ -97,19 +102,49 @@ impl Set<'_> {
         Some(enabled)
     }
 
-    /// Adds the transitions whose link with the place is wanted.
-    fn add(&mut self, place: PlaceId, wanted: impl Fn(&Link) -> bool) {
-        *self.work += 1 + self.net.original.rules().links[place as usize].len() as u64 / 8;
-        self.net.links(place).filter(|(_, link)| wanted(link)).for_each(|(transition, _)| {
-            if !std::mem::replace(&mut self.members[transition as usize], true) {
-                self.pending.push(transition);
+    /// A place that disables the rule, with the use that can end that. It picks one that is likely
+    /// to add few transitions.
+    fn obstacle(&self, rule: &Rule) -> Option<(PlaceId, Uses)> {
+        let mut best = (usize::MAX, None);
+        for link in &rule.links {
+            let (place, count) = (link.place, self.marking.count(link.place));
+            if !link.allows(count) {
+                let remedy = if count < link.least { RAISES } else { LOWERS };
+                if self.added[place as usize] & remedy != 0 {
+                    return Some((place, remedy));
+                }
+                let users = self.net.original.rules().users[place as usize].len();
+                best = best.min((users, Some((place, remedy))));
             }
-        });
+        }
+        best.1
+    }
+
+    /// Adds the transitions that use the place in one of these ways.
+    fn add(&mut self, place: PlaceId, uses: Uses) {
+        let uses = uses & !self.added[place as usize];
+        if uses != 0 {
+            self.added[place as usize] |= uses;
+            *self.work += 1 + self.net.original.rules().users[place as usize].len() as u64 / 16;
+            self.net.for_each_user(place, uses, |transition| {
+                if !std::mem::replace(&mut self.members[transition as usize], true) {
+                    self.pending.push(transition);
+                }
+            });
+        }
+    }
+
+    /// Adds the transitions to which it may matter that the rule fires first.
+    fn add_hindered(&mut self, rule: &Rule) {
+        for link in rule.changes() {
+            let changers = if link.clears { RAISES | LOWERS } else { CLEARS };
+            self.add(link.place, changers | pick(link.uses(), [(LOWERS, NEEDS), (RAISES, CAPS)]));
+        }
     }
 
     fn add_disablers(&mut self, rule: &Rule) {
-        for guard in &rule.links {
-            self.add(guard.place, |other| other.may_disable(guard));
+        for link in &rule.links {
+            self.add(link.place, pick(link.uses(), [(NEEDS, LOWERS), (CAPS, RAISES)]));
         }
     }
 
@@ -124,20 +159,24 @@ impl Set<'_> {
             }
             Formula::Within(sum, intervals) if sum.others.is_empty() => {
                 let now = sum.bounds(&|place| net.counts(marking, place));
-                let above = |it: &mutrig_vdm::Interval| {
-                    it.low.zip(now.high).is_some_and(|(low, high)| low > high)
-                };
+                let above =
+                    |it: &Interval| it.low.zip(now.high).is_some_and(|(low, high)| low > high);
                 let (up, down) = (intervals.iter().any(above), !intervals.iter().all(above));
                 for &(place, factor) in &sum.linear {
                     let (more, fewer) = if factor > 0 { (up, down) } else { (down, up) };
-                    self.add(place, |link| more && link.raises() || fewer && link.lowers());
+                    self.add(place, if more { RAISES } else { 0 } | if fewer { LOWERS } else { 0 });
                 }
             }
             _ => {
                 for place in formula.variables() {
-                    self.add(place, |link| link.raises() || link.lowers());
+                    self.add(place, RAISES | LOWERS);
                 }
             }
         }
     }
+}
+
+/// The second use of each pair whose first is among the given ones.
+fn pick(given: Uses, pairs: [(Uses, Uses); 2]) -> Uses {
+    pairs.into_iter().filter(|pair| given & pair.0 != 0).fold(0, |all, pair| all | pair.1)
 }
