@@ -19,7 +19,7 @@ pub fn imitate<M: Model>(model: &M, request: &ImitateRequest, job: &Job) -> Resu
             return Ok(Vec::new());
         };
         let boots_alike = mutant.initial() == initial;
-        let mut graph = Graph::new(&mutant, &model.scenario().roles);
+        let mut graph = Graph::new(&mutant, model.scenario());
         let possible = |&run: &usize| runs[run].possible(&original, &mut graph, boots_alike);
         Ok((0..runs.len()).filter(possible).collect())
     };

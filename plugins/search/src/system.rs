@@ -11,7 +11,9 @@ pub trait System: Sync {
     fn answers(&self, state: &[u8], question: Question) -> bool;
     /// The transitions led from `earlier` to `later`. If they can certainly be repeated for ever,
     /// never returning to a state, these are the observables that grow. Otherwise there are none.
-    fn pumped(&self, earlier: &[u8], later: &[u8], transitions: &[u32]) -> Vec<u32>;
+    fn pumped(&self, _earlier: &[u8], _later: &[u8], _transitions: &[u32]) -> Vec<u32> {
+        Vec::new()
+    }
 }
 
 /// The original system, as one scenario drives and watches it.
@@ -47,22 +49,31 @@ pub trait Model: System {
     fn mutant(&self, edits: &Message) -> Result<Option<Self::Mutant<'_>>>;
 }
 
-/// A variant of a [`Model`], whose states are written in the same way.
+/// A variant of a [`Model`], whose states are written in the same way. The optional methods make
+/// searches shorter, and prove more.
 pub trait Mutant: System + Send + Sized {
     /// False only if the mutant has the same moves as the original in this state.
     fn differs(&self, state: &[u8]) -> bool;
     /// The actions whose moves may differ from the original's.
     fn altered_actions(&self) -> Vec<u32>;
     /// True only if the mutant is proved, with no search, never to answer the question.
-    fn avoids(&self, question: Question) -> bool;
+    fn avoids(&self, _: Question) -> bool {
+        false
+    }
     /// What directs a search for the question.
-    fn guide(&self, question: Question) -> impl Guide;
+    fn guide(&self, _: Question) -> impl Guide {
+        Unguided
+    }
     /// The mutant with fewer moves, among which there is still a shortest way to the question's
     /// nearest answer. It is run as if every action were an input.
-    fn focused(&self, question: Question) -> Option<Self>;
+    fn focused(&self, _: Question) -> Option<Self> {
+        None
+    }
     /// A finite system that can take every step that the mutant can, and is at fault wherever the
     /// mutant may be. With `faithful` it also shows the same values. `None` past the finest level.
-    fn abstraction(&self, level: usize, faithful: bool) -> Option<Self>;
+    fn abstraction(&self, _level: usize, _faithful: bool) -> Option<Self> {
+        None
+    }
 }
 
 /// Knows something about the way from a mutant's states to an answer.
@@ -70,6 +81,14 @@ pub trait Guide {
     /// No way from the state has fewer inputs than this, and with `None` there is no way. A number
     /// up to `expected` tells the search nothing new. What it cost is added to `work`.
     fn distance(&mut self, state: &[u8], expected: u32, work: &mut u64) -> Option<u32>;
+}
+
+struct Unguided;
+
+impl Guide for Unguided {
+    fn distance(&mut self, _: &[u8], _: u32, _: &mut u64) -> Option<u32> {
+        Some(0)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

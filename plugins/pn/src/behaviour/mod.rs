@@ -32,7 +32,7 @@ use rule::Rules;
 const STEPWISE_STATES: u64 = 5_000_000;
 /// The most markings that `generate` searches for a fault of the net itself.
 const VERIFIED_STATES: u64 = 5_000_000;
-/// The same where not all markings are settled, and that search only helps to prove mutants harmless.
+/// The same where tests do not see all markings, and that search only helps to prove mutants harmless.
 const UNSETTLED_STATES: u64 = 50_000;
 
 pub struct NetBehaviour(Arc<Compiled>);
@@ -89,10 +89,11 @@ impl Behaviour for NetBehaviour {
         let mut original = self.original(&request.scenario)?;
         let job = Job::new(request.limits, host);
         if !request.scenario.faults.is_empty() {
-            let all_settled = request.scenario.roles.iter().all(|&role| role == Role::Input);
-            let states = if all_settled { VERIFIED_STATES } else { UNSETTLED_STATES };
+            let Scenario { roles, setup, .. } = &request.scenario;
+            let plain = setup.is_empty() && roles.iter().all(|&role| role == Role::Input);
+            let states = if plain { VERIFIED_STATES } else { UNSETTLED_STATES };
             let report = packed::check(&original, false, job.states_or(states), &job)?;
-            if all_settled && !report.violations.is_empty() {
+            if plain && !report.violations.is_empty() {
                 return Ok(mutrig_search::faulty_model(request, report.violations));
             }
             original.learn(&report);

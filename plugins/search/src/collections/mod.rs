@@ -55,3 +55,6 @@ pub(crate) fn sorted_set<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     set.dedup();
     set
 }
+
+#[cfg(test)]
+mod tests;

@@ -5,7 +5,7 @@ use mutrig_sdk::{Coverage, Criterion, GenerateRequest, Limit, Result, Status};
 use super::atlas::{Atlas, Route};
 use super::kill::{Kill, kill};
 use super::negative::{Way, replay};
-use super::pursue::pursue;
+use super::pursue::Pursuit;
 use super::rounds::rounds;
 use crate::steps::{OFF, Product};
 use crate::{Job, Model, Mutant, Question};
@@ -148,6 +148,7 @@ impl<'m, M: Model> Judge<'_, 'm, M> {
             case.faults.resize_with(self.questions.len(), || FaultCase { ways: vec![], complete });
             ((mutant, &mut case.faults), &mut case.way_limit)
         });
+        let pursuit = Pursuit::new(self.atlas.model(), k);
         let stage = "mutants searched for faults";
         rounds(
             self.job,
@@ -160,7 +161,7 @@ impl<'m, M: Model> Judge<'_, 'm, M> {
                         case.complete = true;
                         continue;
                     }
-                    let ways = pursue(self.atlas.model(), *mutant, question, k, budget)?;
+                    let ways = pursuit.ways(*mutant, question, budget)?;
                     let mut product = Product::new(self.atlas.model(), *mutant);
                     if ways.found.len() >= case.ways.len() {
                         let replay = |inputs: &Vec<u32>| replay(&mut product, inputs, question);

@@ -42,7 +42,8 @@ impl<'a, S: Mutant> Tracker<'a, S> {
                 tracker.by_any.push(index);
                 inputs.clear();
             }
-            inputs.extend((mutant.initial() != initial).then_some(BOOT));
+            let set_up = !model.scenario().setup.is_empty();
+            inputs.extend((set_up || mutant.initial() != initial).then_some(BOOT));
             for input in inputs {
                 tracker.by_input.entry(input).or_default().push(index);
             }
@@ -152,7 +153,7 @@ impl<'a, S: Mutant> Tracker<'a, S> {
     where
         'a: 'b,
     {
-        let mut graph = Graph::new(self.mutant(mutant), &beliefs.graph.system.scenario().roles);
+        let mut graph = Graph::new(self.mutant(mutant), beliefs.graph.system.scenario());
         let states = match own {
             Some(own) => own.iter().map(|state| graph.states.insert(state).0).collect(),
             None => {

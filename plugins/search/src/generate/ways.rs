@@ -3,19 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use mutrig_sdk::{Result, Role};
+use mutrig_sdk::{Result, Scenario, Unspecified};
 
 use crate::collections::{Numbered, slot};
 use crate::steps::{End, Graph, OFF, Pair, Product};
 use crate::{Budget, Guide, Model, Mutant, Question, Usage};
-
-/// How a search drives a mutant.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Rules<'a> {
-    pub roles: &'a [Role],
-    /// It sends only the inputs that the original enables.
-    pub free: bool,
-}
 
 pub struct Ways {
     /// Shortest first. Each begins with the boot.
@@ -24,18 +16,19 @@ pub struct Ways {
     pub complete: bool,
 }
 
-/// The `k` shortest sequences on which the mutant can come to its first answer to the question.
+/// The `k` shortest sequences on which the scenario can bring the mutant to its first answer to the
+/// question.
 ///
 /// This is A*, in which the `k` shortest sequences that come to a node go on from there.
 pub fn ways<M: Model>(
     model: &M,
     mutant: &impl Mutant,
-    rules: Rules,
+    scenario: &Scenario,
     question: Question,
     k: u32,
     budget: &Budget,
 ) -> Result<Ways> {
-    let (mut maze, mut guide) = (Maze::new(model, mutant, rules), mutant.guide(question));
+    let (mut maze, mut guide) = (Maze::new(model, mutant, scenario), mutant.guide(question));
     let mut arrivals = Arrivals { k, ..Arrivals::default() };
     // Each is an earlier sequence and one more input.
     let mut sequences = Numbered::from_iter([(u32::MAX, 0)]);
@@ -144,10 +137,11 @@ struct Maze<'a, M, S> {
 }
 
 impl<'a, M: Model, S: Mutant> Maze<'a, M, S> {
-    fn new(model: &'a M, mutant: &'a S, rules: Rules<'a>) -> Self {
-        let pairs = rules.free.then(|| Numbered::from_iter([Pair::OFF]));
+    fn new(model: &'a M, mutant: &'a S, scenario: &'a Scenario) -> Self {
+        let free = scenario.unspecified == Unspecified::Free;
+        let pairs = free.then(|| Numbered::from_iter([Pair::OFF]));
         let mut product = Product::new(model, mutant);
-        product.mutant = Graph::new(mutant, rules.roles);
+        product.mutant = Graph::new(mutant, scenario);
         Self { product, pairs }
     }
 

@@ -1,6 +1,6 @@
 //! The settled states of one system, and its answers to each input.
 
-use mutrig_sdk::{Diagnostic, Observation, Result, Role};
+use mutrig_sdk::{Diagnostic, Observation, Result, Role, Scenario};
 
 use super::settle::MOST_ANSWERS;
 use super::{BOOT, OFF, SILENCE};
@@ -48,12 +48,12 @@ pub struct Graph<'a, S> {
     pub outputs: Interner<u32>,
     /// False once an answer has been left out, after which nothing can be proved.
     pub exact: bool,
-    pub(super) roles: &'a [Role],
+    pub(super) scenario: &'a Scenario,
     pub(super) work: u64,
     /// The states whose moves were read since the last expansion began.
     pub(super) touched: Vec<u32>,
     /// Whether every action is an input, so that every state is settled.
-    passive: bool,
+    pub(super) passive: bool,
     known: Vec<Known>,
     moves: Vec<(Move, u32)>,
     edges: Vec<Edge>,
@@ -62,7 +62,7 @@ pub struct Graph<'a, S> {
 }
 
 impl<'a, S: System> Graph<'a, S> {
-    pub fn new(system: &'a S, roles: &'a [Role]) -> Self {
+    pub fn new(system: &'a S, scenario: &'a Scenario) -> Self {
         let (mut states, mut outputs) = (Interner::default(), Interner::default());
         states.reserve();
         outputs.reserve();
@@ -71,10 +71,13 @@ impl<'a, S: System> Graph<'a, S> {
             states,
             outputs,
             exact: true,
-            roles,
+            scenario,
             work: 0,
             touched: Vec::new(),
-            passive: roles.iter().fold(true, |passive, role| passive & (*role == Role::Input)),
+            passive: scenario
+                .roles
+                .iter()
+                .fold(true, |passive, role| passive & (*role == Role::Input)),
             known: Vec::new(),
             moves: Vec::new(),
             edges: Vec::new(),
@@ -91,19 +94,7 @@ impl<'a, S: System> Graph<'a, S> {
     /// The answers of a settled state to all inputs that it enables, sorted by input.
     pub fn expand(&mut self, state: u32) -> &[Edge] {
         if slot(&mut self.known, state).edges.is_none() {
-            let start = self.edges.len();
-            if self.passive && state != OFF {
-                self.load(state);
-                let edges = self.scratch.iter().map(|(made, next)| {
-                    let end = End::Settled(self.states.insert(next).0);
-                    Edge { input: made.action, outputs: SILENCE, end }
-                });
-                self.edges.extend(edges);
-                self.touched.push(state);
-            } else {
-                let edges = self.answer_all(state);
-                self.edges.extend(edges);
-            }
+            let start = self.add_edges(state);
             self.edges[start..].sort_by_key(|edge| edge.input);
             self.touched.sort_unstable();
             self.touched.dedup();
@@ -114,24 +105,21 @@ impl<'a, S: System> Graph<'a, S> {
         self.edges(state)
     }
 
-    fn answer_all(&mut self, state: u32) -> Vec<Edge> {
-        let mut fired = if state == OFF { vec![(BOOT, self.boot())] } else { self.inputs(state) };
-        if self.passive {
-            return vec![Edge { input: BOOT, outputs: SILENCE, end: End::Settled(fired[0].1) }];
+    /// Returns the index of the first.
+    fn add_edges(&mut self, state: u32) -> usize {
+        if self.passive && state != OFF {
+            let start = self.edges.len();
+            self.load(state);
+            self.touched.push(state);
+            self.edges.extend(self.scratch.iter().map(|(made, next)| {
+                let end = End::Settled(self.states.insert(next).0);
+                Edge { input: made.action, outputs: SILENCE, end }
+            }));
+            return start;
         }
-        fired.sort_by_key(|&(input, _)| input);
-        let mut edges = Vec::new();
-        for group in fired.chunk_by(|one, other| one.0 == other.0) {
-            let ends = self.settle(group.iter().map(|&(_, start)| start));
-            let input = group[0].0;
-            edges.extend(ends.into_iter().map(|(outputs, end)| Edge { input, outputs, end }));
-        }
-        edges
-    }
-
-    /// The state that the system starts in, before it settles.
-    pub(super) fn boot(&mut self) -> u32 {
-        self.states.insert(&self.system.initial()).0
+        let edges = if state == OFF { self.boot() } else { self.answer_inputs(state) };
+        self.edges.extend(&edges);
+        self.edges.len() - edges.len()
     }
 
     pub fn is_expanded(&self, state: u32) -> bool {
@@ -193,7 +181,7 @@ impl<'a, S: System> Graph<'a, S> {
 
 impl<'a, M: Model> Graph<'a, M> {
     pub fn of(model: &'a M) -> Self {
-        Self::new(model, &model.scenario().roles)
+        Self::new(model, model.scenario())
     }
 
     /// Like [`Self::expand`] for the original, which must always settle.

@@ -1,6 +1,7 @@
 //! From a system's moves to the steps of a test, as `docs/verdicts.md` defines them.
 //!
 //! - `graph`: the settled states of one system, and its answers to each input.
+//! - `boot`: the first step, with its set-up inputs.
 //! - `settle` and `retrace`: the outputs and silent actions inside a step.
 //! - `beliefs`: what a tester knows of a correct target after what it has observed.
 //! - `product`: a mutant beside those beliefs.
@@ -9,6 +10,7 @@
 //! others.
 
 mod beliefs;
+mod boot;
 mod graph;
 mod product;
 mod retrace;

@@ -28,7 +28,7 @@ pub struct Product<'a, M, S> {
 
 impl<'a, M: Model, S: System> Product<'a, M, S> {
     pub fn new(model: &'a M, mutant: &'a S) -> Self {
-        let mutant = Graph::new(mutant, &model.scenario().roles);
+        let mutant = Graph::new(mutant, model.scenario());
         Self { beliefs: Beliefs::new(model), mutant, work: 0 }
     }
 

@@ -2,7 +2,7 @@
 
 use mutrig_sdk::Role;
 
-use super::{Graph, OFF};
+use super::{Edge, End, Graph, OFF};
 use crate::collections::{Tree, sorted_set, with_key};
 use crate::{Move, System};
 
@@ -17,13 +17,24 @@ struct Runs {
 impl<S: System> Graph<'_, S> {
     /// The actions of a shortest run that makes the step.
     pub fn actions(&mut self, from: u32, input: u32, outputs: u32, to: u32) -> Vec<u32> {
-        let runs = self.runs(&[from], input, outputs, &[to]);
-        let moves = runs.ends.iter().flat_map(|&end| runs.tree.path(end).1);
-        moves.map(|made| made.action).collect()
+        let mut steps = vec![(from, Edge { input, outputs, end: End::Settled(to) })];
+        if from == OFF && !self.scenario.setup.is_empty() {
+            steps = self.setup_steps(to);
+        }
+        let mut actions = Vec::new();
+        for (from, edge) in steps {
+            let runs = self.runs(&[from], edge.input, edge.outputs, edge.settled().as_slice());
+            let moves = runs.ends.iter().flat_map(|&end| runs.tree.path(end).1);
+            actions.extend(moves.map(|made| made.action));
+        }
+        actions
     }
 
-    /// The transitions in any run that makes the step.
+    /// The transitions in any run that makes the step. Set-up is not judged, and so has none.
     pub fn transitions(&mut self, from: &[u32], input: u32, outputs: u32, to: &[u32]) -> Vec<u32> {
+        if from == [OFF] && !self.scenario.setup.is_empty() {
+            return Vec::new();
+        }
         let Runs { mut edges, ends, .. } = self.runs(from, input, outputs, to);
         edges.sort_unstable_by_key(|edge| edge.2);
         let mut useful = Tree::<u32, ()>::new(ends);
@@ -39,12 +50,12 @@ impl<S: System> Graph<'_, S> {
 
     fn runs(&mut self, from: &[u32], input: u32, outputs: u32, to: &[u32]) -> Runs {
         let word = [&[input], &self.outputs[outputs]].concat();
-        let start = |&state: &u32| if state == OFF { (self.boot(), 1) } else { (state, 0) };
+        let start = |&state: &u32| if state == OFF { (self.start(), 1) } else { (state, 0) };
         let mut tree = Tree::new(from.iter().map(start));
         let mut edges = Vec::new();
         while let Some((index, (state, seen))) = tree.visit() {
             for (made, next) in self.moves(state) {
-                let silent = self.roles[made.action as usize] == Role::Silent;
+                let silent = self.scenario.roles[made.action as usize] == Role::Silent;
                 if silent || word.get(seen) == Some(&made.action) {
                     let node = (next, seen + usize::from(!silent));
                     edges.push((index, made, tree.reach(node, Some((index, made)))));

@@ -2,7 +2,7 @@
 
 use mutrig_sdk::Role;
 
-use super::{End, Graph, SILENCE};
+use super::{Edge, End, Graph, SILENCE};
 use crate::System;
 use crate::collections::{Tree, components, sorted_set};
 use crate::unbounded::pump;
@@ -11,6 +11,9 @@ use crate::unbounded::pump;
 pub const MOST_ANSWERS: usize = 10_000;
 /// The most states, or runs to them, inside one step.
 const MOST_INSIDE: u32 = 100_000;
+
+/// The most outputs in a row that are followed without mapping a [`Region`].
+const SHORT_RUN: usize = 8;
 
 /// The states that outputs and silent actions lead to.
 struct Region {
@@ -31,8 +34,53 @@ struct Node {
 }
 
 impl<S: System> Graph<'_, S> {
+    /// The answers of a settled state to all inputs that it enables.
+    pub(super) fn answer_inputs(&mut self, state: u32) -> Vec<Edge> {
+        let mut fired = self.inputs(state);
+        fired.sort_by_key(|&(input, _)| input);
+        let mut edges = Vec::new();
+        for group in fired.chunk_by(|one, other| one.0 == other.0) {
+            let starts: Vec<u32> = group.iter().map(|&(_, start)| start).collect();
+            edges.extend(self.answer(group[0].0, &starts));
+        }
+        edges
+    }
+
+    /// The answers to an input that has led to any of the states.
+    pub(super) fn answer(&mut self, input: u32, starts: &[u32]) -> Vec<Edge> {
+        let edge = |(outputs, end)| Edge { input, outputs, end };
+        if let &[start] = starts
+            && let Some(only) = self.short_run(start)
+        {
+            return vec![edge(only)];
+        }
+        self.settle(starts).into_iter().map(edge).collect()
+    }
+
+    /// The usual way to settle: at most a few outputs, and no choice.
+    fn short_run(&mut self, mut state: u32) -> Option<(u32, End)> {
+        if self.passive {
+            return Some((SILENCE, End::Settled(state)));
+        }
+        let (roles, mut outputs) = (&self.scenario.roles, Vec::new());
+        while outputs.len() <= SHORT_RUN {
+            self.touched.push(state);
+            let mut own = self.moves(state);
+            own.retain(|(made, _)| roles[made.action as usize] != Role::Input);
+            match own[..] {
+                [] => return Some((self.sequence(&outputs), End::Settled(state))),
+                [(made, next)] if roles[made.action as usize] == Role::Output => {
+                    outputs.push(made.action);
+                    state = next;
+                }
+                _ => break,
+            }
+        }
+        None
+    }
+
     /// The inputs that can fire in the state, at once or after silent actions, and where they lead.
-    pub(super) fn inputs(&mut self, state: u32) -> Vec<(u32, u32)> {
+    fn inputs(&mut self, state: u32) -> Vec<(u32, u32)> {
         let mut tree = Tree::<u32, u32>::new([state]);
         let (mut fired, mut most) = (Vec::new(), MOST_INSIDE);
         while let Some((index, state)) = tree.visit() {
@@ -40,7 +88,7 @@ impl<S: System> Graph<'_, S> {
                 break;
             }
             for (made, next) in self.moves(state) {
-                match self.roles[made.action as usize] {
+                match self.scenario.roles[made.action as usize] {
                     Role::Input => fired.push((made.action, next)),
                     Role::Silent => drop(tree.reach(next, Some((index, made.transition)))),
                     Role::Output => {}
@@ -68,8 +116,8 @@ impl<S: System> Graph<'_, S> {
     }
 
     /// The ways to settle from any of the states, each with its outputs.
-    pub(super) fn settle(&mut self, starts: impl Iterator<Item = u32>) -> Vec<(u32, End)> {
-        let tree = Tree::new(starts);
+    fn settle(&mut self, starts: &[u32]) -> Vec<(u32, End)> {
+        let tree = Tree::new(starts.iter().copied());
         let roots = tree.count();
         let region = self.region(tree);
         let settled = region.settled();
@@ -101,7 +149,7 @@ impl<S: System> Graph<'_, S> {
                 runs.reach((next, words.reach((word, action), Some((word, action)))), None);
             }
         }
-        self.work += 4 * u64::from(runs.count());
+        self.work += 40 + 12 * u64::from(runs.count());
         ends.extend(hung.then_some((SILENCE, End::Hung)));
         ends.extend(lost.then_some((SILENCE, End::Lost)));
         ends
@@ -123,7 +171,7 @@ impl<S: System> Graph<'_, S> {
             let (mut outputs, mut silent, mut inputs) = (Vec::new(), Vec::new(), Vec::new());
             for (made, next) in self.moves(state) {
                 let mut reach = || region.tree.reach(next, Some((index, made.transition)));
-                match self.roles[made.action as usize] {
+                match self.scenario.roles[made.action as usize] {
                     Role::Input => inputs.push(made.action),
                     Role::Output => outputs.push((made.action, reach())),
                     Role::Silent => silent.push(reach()),
