@@ -35,8 +35,12 @@ impl Layout {
         let (mut functions, mut data_marks) = (Vec::new(), Vec::new());
         for symbol in file.symbols().filter(|symbol| !symbol.is_undefined()) {
             let name = symbol.name().unwrap_or_default();
+            let section = symbol.section_index().and_then(|it| file.section_by_index(it).ok());
             if name.starts_with('$') {
-                data_marks.push((symbol.address(), name.starts_with("$d")));
+                // Debug sections have them too, at offsets that look like addresses.
+                if section.and_then(|it| Section::new(&it)).is_some_and(|it| it.executable) {
+                    data_marks.push((symbol.address(), name.starts_with("$d")));
+                }
             } else if symbol.kind() == SymbolKind::Text {
                 let start = architecture.instruction_address(symbol.address());
                 let range = start..start.saturating_add(symbol.size());

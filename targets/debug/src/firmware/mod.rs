@@ -89,6 +89,10 @@ impl Firmware {
         found.unwrap_or_default()
     }
 
+    pub fn rows_of(&self, function: &Instance) -> impl Iterator<Item = &Row> {
+        function.ranges.iter().flat_map(|range| self.lines.within(range))
+    }
+
     pub fn has_markers(&self, function: &Instance) -> bool {
         self.info.unit_of(function.die).is_some_and(|unit| self.lines.has_markers(unit))
     }

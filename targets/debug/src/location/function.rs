@@ -2,10 +2,10 @@
 
 use mutrig_input::Snippet;
 
-use super::graph::{Addresses, Graph};
+use super::host::{Host, Start};
 use super::{End, Site};
 use crate::expression::{Problem, parse_name};
-use crate::firmware::{Die, Firmware, Instance, Kind, Name, Named, Scope, Symbol};
+use crate::firmware::{Die, Firmware, Instance, Kind, Name, Named, Row, Scope, Symbol};
 
 type Result<T> = std::result::Result<T, Problem>;
 
@@ -14,31 +14,21 @@ pub fn sites(firmware: &Firmware, name: &Name) -> Result<Vec<Site>> {
     let is_copy = |instance: &Instance| origin.contains(&firmware.index.origin(instance.die));
     let mut sites = Vec::new();
     for code in firmware.index.functions().filter(|code| code.iter().any(is_copy)) {
-        let graph = Graph::new(firmware, &code[0]);
+        let host = Host::new(firmware, code);
         let (rests, copies): (Vec<_>, Vec<_>) =
             code.iter().filter(|it| is_copy(it)).partition(|it| is_rest(firmware, code, it));
-        let mut starts = Addresses::new();
-        for copy in &copies {
-            starts.extend(if copy.depth == 0 {
-                vec![body(firmware, copy)]
-            } else {
-                markers(firmware, code, copy)
-            });
+        if copies.first().is_some_and(|copy| copy.depth == 0) {
+            let entry = host.site((body(&host), 0));
+            sites.push(Site { function: code[0].ranges.clone(), ..entry });
         }
-        starts.retain(|&start| {
-            copies.iter().any(|it| it.start() == start)
-                || rests.iter().all(|it| it.start() != start)
-        });
-        for &address in starts.iter().filter(|&&start| graph.has_instruction(start)) {
-            let nearness = |it: &&&Instance| (!it.contains(address), it.start().abs_diff(address));
-            let copy = copies.iter().min_by_key(nearness).expect("a start comes from a copy");
-            let is_own = |it| copy.contains(it) && !starts.contains(&it);
-            let end = match copy.depth {
-                0 => End::RETURN,
-                _ => End::new(&graph, address, |it| !is_own(it), is_own),
-            };
-            let is_predicated = graph.is_predicated(address);
-            sites.push(Site { address, end, function: copy.ranges.clone(), is_predicated });
+        let inlined: Vec<_> = copies.into_iter().filter(|copy| copy.depth > 0).collect();
+        let starts = inlined_starts(&host, &inlined, &rests);
+        for &start in &starts {
+            let nearness = |it: &&&Instance| (!it.contains(start.0), it.start().abs_diff(start.0));
+            let copy = inlined.iter().min_by_key(nearness).expect("a start comes from a copy");
+            let is_own = |it| copy.contains(it) && starts.iter().all(|start| start.0 != it);
+            let end = End::new(&host.graph, start.0, |it| !is_own(it), is_own);
+            sites.push(Site { end, function: copy.ranges.clone(), ..host.site(start) });
         }
     }
     Ok(sites)
@@ -94,25 +84,54 @@ fn is_rest(firmware: &Firmware, code: &[Instance], copy: &Instance) -> bool {
         && firmware.call_line(copy) == firmware.declared_at(copy.die).map(|(line, _)| line)
 }
 
-/// An inlined call has one entry in DWARF, but GCC marks each duplicate of it in the line table.
-fn markers(firmware: &Firmware, code: &[Instance], copy: &Instance) -> Vec<u64> {
-    let declared = firmware.declared_at(copy.die).filter(|_| firmware.has_markers(&code[0]));
-    let rows = code[0].ranges.iter().flat_map(|range| firmware.lines.within(range));
-    let marks = rows.filter(|row| row.is_statement && Some((row.line, row.column)) == declared);
-    marks.map(|row| row.address).chain([copy.start()]).collect()
+/// An inlined call has one entry in DWARF, however often the optimiser has duplicated it.
+fn inlined_starts(host: &Host<'_>, copies: &[&Instance], rests: &[&Instance]) -> Vec<Start> {
+    let Some(declared) = copies.first().map(|copy| host.firmware.declared_at(copy.die)) else {
+        return Vec::new();
+    };
+    // GCC marks the entry if the assembler lets it, and always the first statement.
+    let is_inside = |row: &&Row| {
+        row.is_statement && declared.is_some_and(|it| host.owner(row.line) == Some(it.0))
+    };
+    let first = host.rows.iter().filter(is_inside).min_by_key(|row| (row.line.number, row.column));
+    if let Some(first) = first.filter(|_| host.has_markers && !is_recursive(host, copies[0])) {
+        let is_marker = |row: &Row| (row.line, row.column) == (first.line, first.column);
+        let is_entry = Some((first.line, first.column)) == declared;
+        let mut starts = host.marked_starts(is_marker, |line| !is_entry && line == first.line);
+        let starts_at =
+            |instances: &[&Instance], address| instances.iter().any(|it| it.start() == address);
+        starts.retain(|&(address, _)| {
+            !is_entry || starts_at(copies, address) || !starts_at(rests, address)
+        });
+        return starts;
+    }
+    let starts = copies.iter().flat_map(|copy| match copy.entry {
+        Some(entry) => [entry].into(),
+        None => {
+            let rows = |inside| {
+                host.addresses(|row| row.line.number != 0 && copy.contains(row.address) == inside)
+            };
+            host.first_rows(&rows(true), &rows(false))
+        }
+    });
+    starts.map(|address| (address, 0)).collect()
+}
+
+fn is_recursive(host: &Host<'_>, copy: &Instance) -> bool {
+    host.firmware.index.origin(host.code[0].die) == host.firmware.index.origin(copy.die)
 }
 
 /// The first address at which the parameters are where the debug information says.
-fn body(firmware: &Firmware, function: &Instance) -> u64 {
+fn body(host: &Host<'_>) -> u64 {
+    let (Host { firmware, graph, .. }, function) = (host, &host.code[0]);
     let start = function.start();
-    if firmware.has_markers(function) || !firmware.has_parameter_in_memory(function) {
+    if host.has_markers || !firmware.has_parameter_in_memory(function) {
         return start;
     }
     let rows = function.ranges.iter().find(|range| range.contains(&start));
     let rows = rows.map(|range| firmware.lines.within(range)).unwrap_or_default();
     let marked = rows.iter().find(|row| row.ends_prologue);
     let after = marked.or(rows.iter().find(|row| row.address > start)).map(|row| row.address);
-    let graph = Graph::new(firmware, function);
     let repeats = |after| !graph.walk_from(after, |address| address == after).stops.is_empty();
     match after {
         // A body that starts with a loop has no instruction that runs once.

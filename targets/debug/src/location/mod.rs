@@ -2,6 +2,7 @@
 
 mod function;
 mod graph;
+mod host;
 mod instruction;
 mod line;
 mod source;
@@ -19,6 +20,8 @@ use graph::Graph;
 #[derive(Clone, Debug)]
 pub struct Site {
     pub address: u64,
+    /// Orders the sites that share an address, as the source does.
+    pub rank: usize,
     pub end: End,
     /// The code of the copy, if the location is a function.
     pub function: Vec<Range<u64>>,
@@ -39,7 +42,7 @@ pub fn resolve(firmware: &Firmware, text: &Snippet) -> Result<Vec<Site>> {
     let pattern = place.strip_suffix('/').and_then(|rest| rest.split_once(":/"));
     let number =
         place.rsplit_once(':').and_then(|(file, it)| Some((file, it.trim().parse().ok()?)));
-    let mut sites = if let Some((file, pattern)) = pattern {
+    let sites = if let Some((file, pattern)) = pattern {
         source::by_pattern(firmware, text, file, pattern)?
     } else if let Some((file, number)) = number {
         source::by_number(firmware, text, file, number)?
@@ -61,8 +64,6 @@ pub fn resolve(firmware: &Firmware, text: &Snippet) -> Result<Vec<Site>> {
              or compile with -fno-if-conversion -fno-if-conversion2",
         ));
     }
-    sites.sort_by_key(|site| site.address);
-    sites.dedup_by_key(|site| site.address);
     Ok(sites)
 }
 
@@ -88,7 +89,7 @@ fn by_address(firmware: &Firmware, text: &Snippet, address: u64) -> Result<Site>
 
 impl Site {
     fn at(address: u64) -> Self {
-        Self { address, end: End::RETURN, function: Vec::new(), is_predicated: false }
+        Self { address, rank: 0, end: End::RETURN, function: Vec::new(), is_predicated: false }
     }
 }
 

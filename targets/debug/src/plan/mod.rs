@@ -40,6 +40,8 @@ pub struct Plan {
     /// The observed values that calls give, each with what it is before the first.
     pub results: BTreeMap<usize, Value>,
     pub reset: Reset,
+    /// The address and rank of each site, with its trigger and its index there. Sorted.
+    sites: Vec<(u64, usize, TriggerId, usize)>,
     pub traps: Vec<(u64, Trap)>,
 }
 
@@ -58,6 +60,7 @@ impl Plan {
             traps: traps::find(&firmware),
             firmware,
             bindings: bindings.clone(),
+            sites: Vec::new(),
             input: None,
             settled: None,
             actions: Vec::new(),
@@ -87,6 +90,11 @@ impl Plan {
         {
             plan.readings.insert(input, readings);
         }
+        for (id, trigger) in plan.triggers.iter().enumerate() {
+            let sites = trigger.sites.iter().zip(0..);
+            plan.sites.extend(sites.map(|(site, index)| (site.address, site.rank, id, index)));
+        }
+        plan.sites.sort_unstable();
         Ok(plan)
     }
 
@@ -104,6 +112,20 @@ impl Plan {
     /// What is watched on the way to a goal.
     pub fn watched(&self, goal: Option<TriggerId>) -> impl Iterator<Item = TriggerId> + use<> {
         (0..self.always_watched()).chain(goal)
+    }
+
+    /// The watched triggers that have a site at an address, in order, each with that site's index.
+    pub fn sites_at(
+        &self,
+        address: u64,
+        goal: Option<TriggerId>,
+    ) -> impl Iterator<Item = (TriggerId, usize)> {
+        let from = &self.sites[self.sites.partition_point(|site| site.0 < address)..];
+        let here = from
+            .iter()
+            .take_while(move |site| site.0 == address)
+            .map(|&(.., id, index)| (id, index));
+        here.filter(move |&(id, _)| id < self.always_watched() || Some(id) == goal)
     }
 
     /// Compiles for where a trigger fires, or else for anywhere.

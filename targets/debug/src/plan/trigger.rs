@@ -43,8 +43,8 @@ impl Trigger {
     ) -> Result<Self> {
         let sites = location.places.iter().map(|place| location::resolve(firmware, place));
         let mut sites = sites.collect::<Result<Vec<_>>>()?.concat();
-        sites.sort_by_key(|site| site.address);
-        sites.dedup_by_key(|site| site.address);
+        sites.sort_by_key(|site| (site.address, site.rank));
+        sites.dedup_by_key(|site| (site.address, site.rank));
         let (text, after) = (location.places[0].clone(), location.after);
         if after && sites.iter().all(|site| site.end.exits.is_empty() && !site.end.returns) {
             return Err(text.error(format!("`{}` never ends", text.text)).help("write `at`"));

@@ -99,9 +99,8 @@ impl Session {
             return Ok(true);
         }
         let mut is_bound = false;
-        for id in plan.watched(goal.location()) {
+        for (id, site) in plan.sites_at(pc, goal.location()) {
             let trigger = &plan.triggers[id];
-            let Some(site) = trigger.site_at(pc) else { continue };
             is_bound = true;
             if trigger.after {
                 self.begin(plan, id, site, pc)?;

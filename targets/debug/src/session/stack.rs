@@ -83,31 +83,32 @@ impl<'a> Cursor<'a> {
     fn unwind(&mut self) -> PortResult<bool> {
         let (architecture, here) = (self.firmware.architecture(), self.instruction());
         let has_link = self.is_innermost || self.is_interrupted;
-        let return_address =
-            match (self.firmware.call_frames.rules_at(here), architecture.link_register()) {
-                (Some(rules), _) => {
-                    let (base, offset) = rules.frame_address;
-                    let frame = self.register(base)?.wrapping_add_signed(offset);
-                    let mut restored = vec![(architecture.stack_pointer(), Some(frame))];
-                    for (register, saved) in rules.saved {
-                        restored.push((
-                            register,
-                            match saved {
-                                Saved::At(offset) => {
-                                    shown(self.word(frame.wrapping_add_signed(offset)))?
-                                }
-                                Saved::In(other) => shown(self.register(other))?,
-                                Saved::Lost => None,
-                            },
-                        ));
-                    }
-                    self.restored.extend(restored);
-                    self.register(rules.return_register)?
+        let rules = self.firmware.call_frames.rules_at(here);
+        let rules = rules.filter(|it| self.restored.get(&it.frame_address.0) != Some(&None));
+        let return_address = match (rules, architecture.link_register()) {
+            (Some(rules), _) => {
+                let (base, offset) = rules.frame_address;
+                let frame = self.register(base)?.wrapping_add_signed(offset);
+                let mut restored = vec![(architecture.stack_pointer(), Some(frame))];
+                for (register, saved) in rules.saved {
+                    restored.push((
+                        register,
+                        match saved {
+                            Saved::At(offset) => {
+                                shown(self.word(frame.wrapping_add_signed(offset)))?
+                            }
+                            Saved::In(other) => shown(self.register(other))?,
+                            Saved::Lost => None,
+                        },
+                    ));
                 }
-                (None, _) if architecture.is_host() => self.search_stack()?,
-                (None, Some(link)) if has_link => self.register(link)?,
-                (None, _) => return Ok(false),
-            };
+                self.restored.extend(restored);
+                self.register(rules.return_register)?
+            }
+            (None, _) if architecture.is_host() => self.search_stack()?,
+            (None, Some(link)) if has_link => self.register(link)?,
+            (None, _) => return Ok(false),
+        };
         self.is_innermost = false;
         let function = self.firmware.layout.function_at(here).map(|it| it.range.start);
         let interrupted = match architecture {
@@ -150,6 +151,7 @@ impl<'a> Cursor<'a> {
             let word = self.word(address)?;
             if crate::location::follows_call(self.firmware, word.wrapping_sub(bias)) {
                 let register = self.firmware.architecture().stack_pointer();
+                self.restored = (0..32).map(|number| (number, None)).collect();
                 self.restored.insert(register, Some(address.wrapping_add(8)));
                 return Ok(word);
             }

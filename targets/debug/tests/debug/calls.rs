@@ -1,0 +1,62 @@
+//! Inputs that are calls.
+
+use crate::bench::{BUILDS, Board, PLAIN};
+
+const WAITS: &str = "input = 'calls.c:/waits/'\nobserve.damaged = 'damaged'\n";
+
+#[test]
+fn arguments_and_results_follow_each_convention_and_nothing_else_changes() {
+    let actions = r#"
+        [actions]
+        suspend = { call = "on_event", args = [{ id = "EV_SUSPEND", port = "$p" }, true], result = "value" }
+        data = { call = "on_event", args = [{ port = 1, data = [5, 6] }, true], result = "value" }
+        many = { call = "many", result = "value", args = [-1, 5000000000, { a = -2, b = 300 }, 4, -5, 6, 7, 8, -10000000000, -9] }
+        grow = { call = "grow", args = [2, { wide = 40, rest = [3, 0, 0, 0, 4] }], result = { value = "result.wide * 100 + result.rest[4]" } }
+        flip = { call = "flip", args = [{ a = -7, b = 3 }], result = { value = "result.a * 100 + result.b" } }
+        notify = { at = "notify", args = { port = "port" } }
+    "#;
+    let scale = "scale = { call = 'scale', args = ['0.5', 4, '2.0', '2.0'], result = 'value' }";
+    for build in BUILDS {
+        let has_floats = matches!(build.0, Board::CortexM4 | Board::Host);
+        let bind = format!("{WAITS}{actions}{}", if has_floats { scale } else { "" });
+        let mut bench = build.fixture("calls.c").start(&bind);
+        assert_eq!(bench.boot, "0 0");
+        let steps = [
+            ("suspend -3", "!notify(port=-3) 0 1"),
+            ("data", "!notify(port=7) 0 0"),
+            ("many", "0 -4999999692"),
+            ("grow", "0 4207"),
+            ("flip", "0 293"),
+        ];
+        for (input, expected) in steps.into_iter().chain(has_floats.then_some(("scale", "0 6"))) {
+            assert_eq!(bench.step(input), expected, "{input} in {build:?}");
+        }
+        assert_eq!(bench.restart(), "0 0");
+    }
+}
+
+#[test]
+fn a_call_that_does_not_return_is_a_hang() {
+    let actions =
+        "actions.spin = { call = 'spin', settled = { at = 'calls.c:/waits/', timeout = '5ms' } }";
+    let shown = PLAIN.fixture("calls.c").start(&format!("{WAITS}{actions}")).step("spin");
+    assert_eq!(shown, "hung: the call did not return in 5ms in spin main");
+}
+
+#[test]
+fn a_wrong_call_is_refused() {
+    let firmware = PLAIN.fixture("calls.c");
+    for (action, cause) in [
+        ("call = 'on_evnt'", "did you mean `on_event`?"),
+        ("call = 'on_event', args = [1]", "`on_event(event, accept)` needs 2 in `args`"),
+        ("call = 'on_event', args = [{ prt = 1 }, 1]", "did you mean `port`?"),
+        ("call = 'on_event', args = [{ port = 300 }, 1]", "300 does not fit `event.port`"),
+        ("call = 'flip', args = [1]", "no number"),
+        ("call = 'flip', args = [{}], result = 'r'", "name a member"),
+        ("call = 'spin', result = 'r'", "`spin` returns nothing"),
+        ("call = 'many', result = 'damaged'", "`damaged` is observed already"),
+    ] {
+        let refusal = firmware.refusal(&format!("{WAITS}actions.go = {{ {action} }}"));
+        assert!(refusal.contains(":3:") && refusal.contains(cause), "{refusal}");
+    }
+}

@@ -1,0 +1,11 @@
+//! Real compilers' output, bound and run on the built-in board, on QEMU and under gdbserver.
+
+mod bench;
+mod calls;
+mod expressions;
+mod inputs;
+mod lines;
+mod mishaps;
+mod ports;
+mod refusals;
+mod variables;

@@ -1,0 +1,105 @@
+//! Reading and writing each sort of variable.
+
+use crate::bench::{BUILDS, Bench, PLAIN, refusal, repository, table};
+
+const TAKES: &str = "input = 'variables.c:/takes/'\n";
+
+#[test]
+fn every_sort_of_variable_is_read_and_written_in_every_build() {
+    let bind = r#"
+        input = 'variables.c:/takes/'
+        [actions]
+        open = { set = { event = "EV_OPEN" } }
+        local = { input = { after = 'variables.c:/takes/' }, settled = 'variables.c:/takes/', set = { taken = "EV_CLOSE" } }
+        bits = { set = { "panel.level" = "$p", "panel.bytes[1]" = 9, "panel.total" = "-5000000000" } }
+        swap = { set = { "head->value" = "head->next->value", "last.value" = "first.value" } }
+        cell = { set = { "grid[1][$p]" = "grid[0][$p] - 9", hidden = "hidden + 1", ratio = "ratio * 2" } }
+        unlink = { set = { "first.next" = "NULL" } }
+        report = { at = "report", args = { amount = "amount", value = "node->value" } }
+        [observe]
+        door = "door"
+        calls = "handle::calls"
+        lamp = "panel.lamp"
+        level = "panel.level"
+        code = "panel.code"
+        word = "panel.word"
+        total = "panel.total"
+        cell = "grid[1][2]"
+        next = "head->next->value"
+        cast = "((struct node *)opaque)->value"
+        ratio = "ratio"
+    "#;
+    for build in BUILDS {
+        let mut bench = build.fixture("variables.c").start(bind);
+        assert_eq!(bench.boot, "DOOR_CLOSED 0 1 -3 4000 67305985 0 -6 20 20 \"2.5\"", "{build:?}");
+        for (input, expected) in [
+            (
+                "open",
+                "!report(amount=7)(value=10) DOOR_OPEN 1 1 -3 4000 67305985 0 -6 20 20 \"2.5\"",
+            ),
+            ("local", "DOOR_CLOSED 2 1 -3 4000 67305985 0 -6 20 20 \"2.5\""),
+            ("bits -16", "DOOR_CLOSED 3 1 -16 4000 67307777 -5000000000 -6 20 20 \"2.5\""),
+            ("swap", "DOOR_CLOSED 4 1 -16 4000 67307777 -5000000000 -6 10 10 \"2.5\""),
+            ("cell 2", "DOOR_CLOSED 5 1 -16 4000 67307777 -5000000000 -6 10 10 5"),
+            ("unlink", "DOOR_CLOSED 6 1 -16 4000 67307777 -5000000000 -6 <a null pointer> 10 5"),
+        ] {
+            assert_eq!(bench.step(input), expected, "{input} in {build:?}");
+        }
+        assert!(bench.step("open").starts_with("!report(amount=8)(value=20)"), "{build:?}");
+    }
+}
+
+#[test]
+fn an_argument_must_fit_its_variable_or_name_an_enumerator() {
+    let actions =
+        "actions.level.set = { 'panel.level' = '$p' }\nactions.event.set = { event = '$p' }";
+    let mut bench =
+        PLAIN.fixture("variables.c").start(&format!("{TAKES}{actions}\nobserve.door = 'door'"));
+    assert_eq!(bench.step("event EV_OPEN"), "DOOR_OPEN");
+    assert!(refusal(bench.send("level 16")).contains("16 does not fit `panel.level`"));
+    assert!(refusal(bench.send("event EV_AJAR")).contains("no enumerator `EV_AJAR`"));
+    assert!(refusal(bench.send("level")).contains("no argument `p`"));
+}
+
+#[test]
+fn a_snapshot_brings_back_the_state_and_a_close_look_finds_the_lines() {
+    let actions = "actions.open.set = { event = 'EV_OPEN' }\nactions.report.at = 'report'";
+    let observe = "observe = { door = 'door', calls = 'calls', same = 'hidden' }";
+    let mut bench = PLAIN.fixture("variables.c").start(&format!("{TAKES}{actions}\n{observe}"));
+    let id = mutrig_target::SnapshotId(0);
+    bench.target.snapshots().unwrap().save(id).unwrap();
+    let plain = bench.observe("open");
+    assert_eq!(bench.step("open"), "!report DOOR_OPEN 2 7");
+    bench.target.snapshots().unwrap().restore(id).unwrap();
+    bench.send("open").unwrap();
+    let (close, origins) = bench.target.debugger().unwrap().observe_closely().unwrap();
+    assert_eq!(close, plain);
+    let source = |frame: &Option<mutrig_target::Frame>| {
+        let number = frame.as_ref()?.line.as_ref()?.1 as usize;
+        include_str!("../firmware/variables.c").lines().nth(number - 1).map(str::trim)
+    };
+    let values: Vec<_> = origins.values.iter().map(source).collect();
+    assert_eq!(values, [Some("door = DOOR_OPEN;"), Some("calls++;"), None]);
+    assert_eq!(source(&origins.outputs[0]), Some("report(hidden, head); /* reports */"));
+    assert!(origins.path.iter().any(|frame| frame.function.as_deref() == Some("report")));
+    assert_eq!(bench.step("open"), "!report DOOR_OPEN 2 7");
+}
+
+#[test]
+fn the_lift_binds_as_its_campaign_says() {
+    let campaign = repository("examples/lift/campaign.toml");
+    let mut root = table(&campaign, &std::fs::read_to_string(&campaign).unwrap());
+    let bindings =
+        mutrig_target::Bindings::parse(root.require("bind").unwrap().table().unwrap()).unwrap();
+    let rig =
+        mutrig_sim::prepare(table(&campaign, "elf = 'prebuilt/right.elf'"), &bindings).unwrap();
+    let findings = rig.examine();
+    assert!(findings.iter().all(|finding| finding.health == mutrig_target::Health::Good));
+    assert_eq!(
+        findings.len(),
+        2 + bindings.inputs.len() + bindings.outputs.len() + bindings.observed.len()
+    );
+    let mut bench = Bench::start(&*rig, bindings);
+    assert_eq!(bench.step("up"), "0 1 0 0 1 0 0 3 1 0 0 0");
+    assert_eq!(bench.step("arrive"), "!chime 0 1 0 1 0 0 1 2 0 1 0 0");
+}
