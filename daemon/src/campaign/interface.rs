@@ -1,21 +1,20 @@
 use hashbrown::HashMap;
-use mutrig_input::{Position, Result, Snippet};
+use mutrig_input::{Diagnostic, Result, Snippet};
 use mutrig_proto as proto;
 use mutrig_sdk::{Event, Observation, Role, Scenario, Signature, Value, Violation};
 use mutrig_target::Bindings;
 
 use super::Campaign;
+use super::wiring::{Readings, Wiring};
 
 /// A model as one campaign drives and watches it. Plugins use indices, and people names.
 pub struct Interface {
     pub signature: Signature,
     pub scenario: Scenario,
-    /// The input binding of each action that has one.
-    pub inputs: HashMap<u32, usize>,
-    /// The action of each output binding.
-    pub outputs: Vec<u32>,
+    pub wiring: Wiring,
+    /// The faults that count at every instant.
+    pub watched: Vec<u32>,
     actions: HashMap<String, u32>,
-    bound_at: HashMap<u32, Position>,
 }
 
 impl Interface {
@@ -28,20 +27,14 @@ impl Interface {
             faults: campaign.faults.clone(),
             setup: Vec::new(),
         };
-        let mut interface = Self {
-            signature,
-            scenario,
-            inputs: HashMap::new(),
-            outputs: Vec::new(),
-            actions,
-            bound_at: HashMap::new(),
-        };
+        let (wiring, watched) = (Wiring::default(), campaign.watched.clone());
+        let mut interface = Self { signature, scenario, wiring, watched, actions };
         if let Some(bindings) = &campaign.bindings {
             interface.bind(bindings)?;
         }
         for name in &campaign.silent {
             let action = interface.action(name)?;
-            if interface.bound_at.contains_key(&action) {
+            if interface.wiring.bound_at.contains_key(&action) {
                 return Err(name.error(format!("`{}` is both silent and bound", name.text)));
             }
             interface.scenario.roles[action as usize] = Role::Silent;
@@ -50,35 +43,23 @@ impl Interface {
     }
 
     fn bind(&mut self, bindings: &Bindings) -> Result<()> {
-        for (index, input) in bindings.inputs.iter().enumerate() {
-            let action = self.assign(&input.action, Role::Input)?;
-            self.inputs.insert(action, index);
-        }
-        for output in &bindings.outputs {
-            let action = self.assign(&output.action, Role::Output)?;
-            self.outputs.push(action);
-        }
-        let observed = bindings.observed.iter().map(|observed| self.observable(&observed.name));
-        self.scenario.observed = observed.collect::<Result<_>>()?;
-        if self.scenario.observed.is_empty() && self.outputs.is_empty() {
+        self.bind_actions(bindings)?;
+        (self.wiring.readings, self.scenario.observed) =
+            Readings::new(&bindings.observed, &self.signature.observables)?;
+        if self.scenario.observed.is_empty() && bindings.outputs.is_empty() {
             let error = bindings.at.error("the campaign observes nothing, so no test could fail");
             return Err(error.help("add `[bind.observe]`, or bind an output with `at`"));
         }
         Ok(())
     }
 
-    fn assign(&mut self, name: &Snippet, role: Role) -> Result<u32> {
-        let action = self.action(name)?;
-        self.scenario.roles[action as usize] = role;
-        self.bound_at.insert(action, name.at.clone());
-        Ok(action)
-    }
-
     /// A target needs a binding for every action that is not silent.
     pub fn require_bound(&self, bindings: &Bindings) -> Result<()> {
         let unbound: Vec<_> = (0..)
             .zip(&self.scenario.roles)
-            .filter(|(action, role)| **role != Role::Silent && !self.bound_at.contains_key(action))
+            .filter(|(action, role)| {
+                **role != Role::Silent && !self.wiring.bound_at.contains_key(action)
+            })
             .map(|(action, _)| format!("`{}`", self.action_name(action)))
             .collect();
         if unbound.is_empty() {
@@ -89,31 +70,20 @@ impl Interface {
     }
 
     pub fn action(&self, name: &Snippet) -> Result<u32> {
-        self.find_action(&name.text).ok_or_else(|| {
-            let error = name.error(format!("the model has no action `{}`", name.text));
-            error.suggest(&name.text, self.actions.keys().map(String::as_str))
-        })
+        self.find_action(&name.text).ok_or_else(|| self.no_action(name))
     }
 
     pub fn find_action(&self, name: &str) -> Option<u32> {
         self.actions.get(name).copied()
     }
 
-    fn observable(&self, name: &Snippet) -> Result<u32> {
-        let names = || self.signature.observables.iter().map(String::as_str);
-        names().position(|known| known == name.text).map(|index| index as u32).ok_or_else(|| {
-            let error =
-                name.error(format!("the model has nothing named `{}` to observe", name.text));
-            error.suggest(&name.text, names())
-        })
+    pub(super) fn no_action(&self, name: &Snippet) -> Diagnostic {
+        let error = name.error(format!("the model has no action `{}`", name.text));
+        error.suggest(&name.text, self.actions.keys().map(String::as_str))
     }
 
     pub fn action_name(&self, action: u32) -> &str {
         &self.signature.actions[action as usize].name
-    }
-
-    pub fn bound_at(&self, action: u32) -> &Position {
-        &self.bound_at[&action]
     }
 
     /// The name of each value in an observation.

@@ -1,6 +1,7 @@
 //! The campaign file, and how its names fit the model's.
 
 mod interface;
+mod wiring;
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ use mutrig_sdk::{Criterion, Fault, Unspecified};
 use mutrig_target::Bindings;
 
 pub use interface::Interface;
+pub use wiring::{Wiring, value};
 
 pub const CRITERIA: [(&str, Criterion); 4] = [
     ("faults", Criterion::Faults),
@@ -30,6 +32,8 @@ pub struct Campaign {
     pub silent: Vec<Snippet>,
     pub unspecified: Unspecified,
     pub faults: Vec<Fault>,
+    /// The faults that count at every instant, and not only between steps.
+    pub watched: Vec<u32>,
     pub generation: Generation,
     pub run: RunOptions,
     pub bindings: Option<Bindings>,
@@ -108,6 +112,9 @@ impl Campaign {
         if self.faults.iter().any(|fault| fault.name == name.text) {
             return Err(name.error(format!("there is already a fault named `{}`", name.text)));
         }
+        if table.get("watch", Item::boolean)? == Some(true) {
+            self.watched.push(self.faults.len() as u32);
+        }
         self.faults.push(Fault { name: name.text, when });
         table.finish()
     }
@@ -133,6 +140,7 @@ impl Campaign {
     pub fn override_faults(&mut self, expressions: &[String]) {
         if !expressions.is_empty() {
             self.faults.clear();
+            self.watched.clear();
         }
         for text in expressions {
             if self.faults.iter().all(|fault| fault.name != *text) {

@@ -28,12 +28,16 @@ impl Activity {
 
     /// Names the bindings that a wrong step relies on, and that never did anything.
     pub fn hints(&self, step: &Step, interface: &Interface) -> Vec<String> {
-        let is_idle = |action: &u32| !self.0[*action as usize];
+        let bound_at = &interface.wiring.bound_at;
+        let is_idle = |action: &u32| {
+            let mut same_binding = bound_at.iter().filter(|(_, at)| **at == bound_at[action]);
+            same_binding.all(|(&action, _)| !self.0[action as usize])
+        };
         let hint = |action, what| {
-            let (name, at) = (interface.action_name(action), interface.bound_at(action));
+            let (name, at) = (interface.action_name(action), &bound_at[&action]);
             format!("`{name}` {what} in the whole run; check its binding at {at}")
         };
-        if step.seen.values().is_none() {
+        if step.seen.values().is_none() || step.seen.lapse.is_some() {
             return Vec::new();
         }
         if let Some(action) = step.input.as_ref().map(|input| input.action).filter(is_idle) {

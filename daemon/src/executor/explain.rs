@@ -8,7 +8,7 @@ use mutrig_proto as proto;
 use mutrig_proto::event::Kind;
 use mutrig_proto::{Failure, ReachedFault};
 use mutrig_sdk::{Behaviour, Event};
-use mutrig_target::{Frame, Origins, Outcome};
+use mutrig_target::{Frame, Origins};
 
 use super::runner::{Runner, Step, inputs_of};
 use super::shrink::shrink;
@@ -63,11 +63,16 @@ impl Case {
         for (index, step) in
             steps.iter().enumerate().skip(wrong).filter(|(_, step)| step.seen.values().is_some())
         {
-            let shown = runner
+            let mut shown = runner
                 .referee
                 .oracle
                 .faults_shown(&step.seen.observation().values)
                 .unwrap_or_default();
+            if let Some(shown) =
+                step.seen.lapse.as_ref().and_then(|it| shown.get_mut(it.fault as usize))
+            {
+                *shown = Some(true);
+            }
             for (fault, shown) in (0..).zip(shown).filter(|(_, shown)| *shown != Some(false)) {
                 let way = self.faults.entry(fault).or_default();
                 if shown.is_some() && way.as_ref().is_none_or(|way| index < way.len()) {
@@ -145,14 +150,14 @@ impl Case {
         for (concern, mut difference) in symptom.differences {
             let origin = match concern {
                 Concern::Output(index) => origins.outputs.get(index),
-                Concern::Value(index) => origins.values.get(index),
+                Concern::Value(index) => {
+                    origins.values.get(interface.wiring.readings.bindings[index])
+                }
             };
             difference.origin = origin.and_then(Option::as_ref).map(|frame| lines.frame(frame));
             failure.differences.push(difference);
         }
-        if let Outcome::Crashed { frames, .. } | Outcome::Hung { frames, .. } = &last.seen.outcome {
-            failure.backtrace = frames.iter().map(|frame| lines.frame(frame)).collect();
-        }
+        failure.backtrace = last.seen.frames().iter().map(|frame| lines.frame(frame)).collect();
         for (fault, way) in faults {
             let name = interface.fault_name(fault);
             match way {
@@ -179,7 +184,12 @@ impl Case {
             observed: Some(interface.observation(&observed)),
             path: origins.path.iter().take(MAX_LISTED).map(|frame| lines.frame(frame)).collect(),
             hints: runner.activity.hints(last, interface),
-            mutants: suspects.into_iter().map(Mutant::named).collect(),
+            // A lapse alone leaves a trace that the model itself could have made.
+            mutants: suspects
+                .into_iter()
+                .filter(|_| symptom.likeness.kind != "fault")
+                .map(Mutant::named)
+                .collect(),
             ..failure
         }
     }

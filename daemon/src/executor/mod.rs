@@ -17,6 +17,7 @@ mod symptom;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod watch;
 
 pub use delivery::witnesses;
 pub use explain::explain_failures;
@@ -24,3 +25,4 @@ pub use referee::Referee;
 pub use runner::Runner;
 pub use suite::run_suite;
 pub use symptom::Symptom;
+pub use watch::watched_bindings;

@@ -1,13 +1,14 @@
 use std::time::Duration;
 
 use mutrig_sdk::{Event, Unspecified};
-use mutrig_target::{Rig, SnapshotId, Target};
+use mutrig_target::{Observation, Outcome, Rig, SnapshotId, Target};
 
 use super::activity::Activity;
 use super::delivery::{Delivery, Doubt};
 use super::referee::{Allowed, Referee, agreeing};
-use super::seen::{Seen, to_target};
+use super::seen::Seen;
 use super::tree::Fork;
+use super::watch::Watch;
 use crate::campaign::{Interface, RunOptions};
 use crate::error::{Error, Result};
 use crate::job::Context;
@@ -46,6 +47,7 @@ pub struct Runner<'a> {
     pub delivery: Delivery,
     pub activity: Activity,
     pub interface: &'a Interface,
+    watch: Watch,
     rig: &'a dyn Rig,
     target: Option<Box<dyn Target>>,
     follow_faults: Option<bool>,
@@ -70,6 +72,7 @@ impl<'a> Runner<'a> {
             delivery: Delivery::new(interface),
             activity: Activity::new(interface),
             interface,
+            watch: Watch::default(),
             rig,
             target: None,
             follow_faults: options.follow_faults,
@@ -121,10 +124,10 @@ impl<'a> Runner<'a> {
         Ok(self.path.iter().position(Step::is_wrong))
     }
 
-    /// Leaves the target with the last input delivered but not acted on, or with none, at its reset.
+    /// Leaves the target with the last input delivered but not acted on, or with none, before step 0.
     pub fn arrive_before(&mut self, inputs: &[Event]) -> Result<()> {
         let result = match inputs.split_last() {
-            None => self.target().and_then(|target| Ok(target.reset()?)),
+            None => self.restart().map(drop),
             Some((last, earlier)) => match self.attempt(earlier)? {
                 Some(step) => {
                     Err(Error::Rig(format!("the failure is flaky: this time step {step} failed")))
@@ -172,7 +175,8 @@ impl<'a> Runner<'a> {
             self.context.proceed()?;
             self.save_if_it_pays(forks)?;
             self.send(input)?;
-            self.observe(Some(input), allowed)?;
+            let observation = self.target()?.observe()?;
+            self.judge(Some(input), observation, allowed)?;
         }
         Ok(self.path.len())
     }
@@ -188,10 +192,33 @@ impl<'a> Runner<'a> {
             self.path.truncate(saved);
             return Ok(());
         }
-        target.reset()?;
         self.path.clear();
+        let mut boot = match self.restart()? {
+            Some(unsettled) => unsettled,
+            None => self.target()?.observe()?,
+        };
+        // Until the start-up code has run, the variables mean nothing.
+        boot.samples.clear();
+        if !self.interface.wiring.setup.is_empty() {
+            boot.outputs.clear();
+        }
         let allowed = self.referee.at_boot()?;
-        self.observe(None, allowed)
+        self.judge(None, boot, allowed)
+    }
+
+    /// Resets the target and sends the set-up steps, unless it crashes or hangs before the last.
+    fn restart(&mut self) -> Result<Option<Observation>> {
+        let setup = &self.interface.wiring.setup;
+        let target = self.target()?;
+        target.reset()?;
+        for step in setup {
+            let before = target.observe()?;
+            if !matches!(before.outcome, Outcome::Settled(_)) {
+                return Ok(Some(before));
+            }
+            target.send(step)?;
+        }
+        Ok(None)
     }
 
     fn save_if_it_pays(&mut self, forks: &[Fork]) -> Result<()> {
@@ -199,7 +226,8 @@ impl<'a> Runner<'a> {
         let Ok(fork) = forks.binary_search_by(|fork| length.cmp(&(fork.depth + 1))) else {
             return Ok(());
         };
-        let replay = self.snapshots.last().map_or(length + RESET_COST, |saved| length - saved);
+        let restart = RESET_COST + self.interface.wiring.setup.len();
+        let replay = self.snapshots.last().map_or(length + restart, |saved| length - saved);
         if let Some(snapshots) = self.target()?.snapshots()
             && replay * forks[fork].tests > snapshots.cost_in_steps()
             && count < MAX_SNAPSHOTS
@@ -211,17 +239,22 @@ impl<'a> Runner<'a> {
     }
 
     fn send(&mut self, input: &Event) -> Result<()> {
-        let names =
-            self.interface.signature.actions[input.action as usize].parameters.iter().cloned();
-        let args = names.zip(input.args.iter().map(to_target)).collect();
-        let event = mutrig_target::Event { binding: self.interface.inputs[&input.action], args };
+        let action = &self.interface.signature.actions[input.action as usize];
+        let event = self.interface.wiring.input(input, &action.parameters);
         self.target()?.send(&event)?;
         self.steps += 1;
         Ok(())
     }
 
-    fn observe(&mut self, input: Option<&Event>, allowed: Vec<Allowed>) -> Result<()> {
-        let seen = Seen::new(self.target()?.observe()?, self.interface);
+    fn judge(
+        &mut self,
+        input: Option<&Event>,
+        mut observation: Observation,
+        allowed: Vec<Allowed>,
+    ) -> Result<()> {
+        let samples = std::mem::take(&mut observation.samples);
+        let lapse = self.watch.first_lapse(samples, &mut *self.referee.oracle, self.interface)?;
+        let seen = Seen::new(observation, lapse, &self.interface.wiring);
         self.activity.record(self.path.last().map(|last| &last.seen), input, &seen);
         let states = agreeing(&allowed, &seen);
         let doubts = match (self.path.last(), input) {

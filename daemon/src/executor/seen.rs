@@ -2,26 +2,35 @@
 
 use mutrig_sdk::{Event, Observation, Value};
 use mutrig_target as target;
-use mutrig_target::Outcome;
+use mutrig_target::{Frame, Outcome};
 
-use crate::campaign::Interface;
+use crate::campaign::Wiring;
+use crate::campaign::value::{equal, to_model};
 
 #[derive(Clone)]
 pub struct Seen {
     pub outputs: Vec<Event>,
     pub outcome: Outcome,
+    /// No state of the model allows one.
+    pub lapse: Option<Lapse>,
+}
+
+/// The first instant of a step at which the target was in a watched fault.
+#[derive(Clone)]
+pub struct Lapse {
+    pub fault: u32,
+    /// The write that brought it there, innermost frame first.
+    pub frames: Vec<Frame>,
 }
 
 impl Seen {
-    pub fn new(observation: target::Observation, interface: &Interface) -> Self {
-        let event = |output: &target::Event| Event {
-            action: interface.outputs[output.binding],
-            args: output.args.iter().map(|(_, value)| to_model(value)).collect(),
+    pub fn new(observation: target::Observation, lapse: Option<Lapse>, wiring: &Wiring) -> Self {
+        let outputs = observation.outputs.iter().map(|output| wiring.output(output)).collect();
+        let outcome = match observation.outcome {
+            Outcome::Settled(values) => Outcome::Settled(wiring.readings.spread(values)),
+            unsettled => unsettled,
         };
-        Self {
-            outputs: observation.outputs.iter().map(event).collect(),
-            outcome: observation.outcome,
-        }
+        Self { outputs, outcome, lapse }
     }
 
     /// Missing if the target crashed or hung.
@@ -32,50 +41,25 @@ impl Seen {
         }
     }
 
+    /// Where the target crashed, hung or lapsed.
+    pub fn frames(&self) -> &[Frame] {
+        match (&self.outcome, &self.lapse) {
+            (Outcome::Crashed { frames, .. } | Outcome::Hung { frames, .. }, _)
+            | (_, Some(Lapse { frames, .. })) => frames,
+            (Outcome::Settled(_), None) => &[],
+        }
+    }
+
     pub fn agrees(&self, outputs: &[Event], expected: &[Value]) -> bool {
         let agree = |seen: &[target::Value]| {
             seen.len() == expected.len()
                 && expected.iter().zip(seen).all(|(expected, seen)| equal(expected, seen))
         };
-        self.outputs == outputs && self.values().is_some_and(agree)
+        self.lapse.is_none() && self.outputs == outputs && self.values().is_some_and(agree)
     }
 
     pub fn observation(&self) -> Observation {
         let values = self.values().unwrap_or_default().iter().map(to_model);
         Observation { outputs: self.outputs.clone(), values: values.collect() }
-    }
-}
-
-pub fn equal(expected: &Value, seen: &target::Value) -> bool {
-    use target::Value::{Bool, Enumerator, Int, Text, Unreadable};
-    let number = match seen {
-        Bool(value) => Some(i128::from(*value)),
-        Int(value) | Enumerator { value, .. } => Some(*value),
-        Text(_) | Unreadable(_) => None,
-    };
-    match (expected, seen) {
-        (Value::Int(expected), _) => number == Some(i128::from(*expected)),
-        (Value::Bool(expected), _) => number == Some(i128::from(*expected)),
-        (Value::Text(expected), Text(name) | Enumerator { name, .. }) => expected == name,
-        (Value::Text(_), _) => false,
-    }
-}
-
-fn to_model(value: &target::Value) -> Value {
-    match value {
-        target::Value::Bool(value) => Value::Bool(*value),
-        target::Value::Int(number) | target::Value::Enumerator { value: number, .. } => {
-            i64::try_from(*number).map_or_else(|_| Value::Text(number.to_string()), Value::Int)
-        }
-        target::Value::Text(text) => Value::Text(text.clone()),
-        target::Value::Unreadable(_) => Value::Text(value.to_string()),
-    }
-}
-
-pub fn to_target(value: &Value) -> target::Value {
-    match value {
-        Value::Bool(value) => target::Value::Bool(*value),
-        Value::Int(value) => target::Value::Int(i128::from(*value)),
-        Value::Text(text) => target::Value::Text(text.clone()),
     }
 }

@@ -4,8 +4,8 @@ use mutrig_target::Outcome;
 
 use super::referee::Allowed;
 use super::runner::Step;
-use super::seen::{equal, to_target};
 use crate::campaign::Interface;
+use crate::campaign::value::{equal, to_target};
 use crate::suite::notation;
 
 /// What is wrong with the first wrong step of a path.
@@ -22,7 +22,7 @@ pub struct Likeness {
     pub kind: &'static str,
     pub action: Option<u32>,
     ignored: bool,
-    /// The names that differ, or the function that crashed or hung.
+    /// The names that differ, the function that crashed or hung, or the watched fault.
     names: Vec<String>,
 }
 
@@ -65,11 +65,18 @@ impl Symptom {
                 );
                 let aside = if ignored { ", which must be ignored here" } else { "" };
                 let summary = format!("{when}{aside}, {}", told.collect::<Vec<_>>().join("; "));
-                (
-                    "mismatch",
-                    differences.iter().map(|(_, difference)| difference.name.clone()).collect(),
-                    summary,
-                )
+                match step.seen.lapse.as_ref().filter(|_| differences.is_empty()) {
+                    Some(lapse) => {
+                        let fault = interface.fault_name(lapse.fault);
+                        let summary =
+                            format!("{when}, the target was in \"{fault}\" for an instant");
+                        ("fault", vec![fault], summary)
+                    }
+                    None => {
+                        let names = differences.iter().map(|(_, it)| it.name.clone());
+                        ("mismatch", names.collect(), summary)
+                    }
+                }
             }
         };
         let action = step.input.as_ref().map(|input| input.action);

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use fastrand::Rng;
+use mutrig_input::{Source, Table};
 use mutrig_proto::Verdict;
 use mutrig_proto::event::Kind;
 use mutrig_sdk::{Action, Event, Observation, Oracle, Reaction, Role, Signature, StateId, Value};
 use mutrig_target as target;
-use mutrig_target::{Finding, Outcome, Rig, SnapshotId, Snapshots, Target};
+use mutrig_target::{Bindings, Finding, Outcome, Rig, SnapshotId, Snapshots, Target};
 
 use super::{Referee, Runner, run_suite};
 use crate::campaign::{Campaign, Interface, RunOptions};
@@ -149,9 +150,11 @@ fn interface() -> Interface {
         actions: (0..ACTIONS).map(action).collect(),
         observables: vec!["shown".into()],
     };
-    let mut interface = Interface::new(signature, &Campaign::default()).unwrap();
-    interface.inputs = (0..ACTIONS).zip(0..).collect();
-    interface
+    let actions: String = (0..ACTIONS).map(|it| format!("actions.a{it}.send = ''\n")).collect();
+    let table = Table::parse(&Source::new("bind", actions + "observe.shown = 'shown'")).unwrap();
+    let campaign =
+        Campaign { bindings: Some(Bindings::parse(table).unwrap()), ..Campaign::default() };
+    Interface::new(signature, &campaign).unwrap()
 }
 
 /// The verdicts in the tests' order, and the number of steps.

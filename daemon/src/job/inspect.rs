@@ -23,14 +23,14 @@ pub fn doctor(subject: Option<Result<Subject>>, context: &Context) -> Result<Out
     let mut healthy = report(crate::targets::examine_host(), context);
     if let Some(subject) = subject.transpose()? {
         let driven = subject.driven()?;
-        driven.behaviour.oracle(&driven.interface.scenario)?;
-        let actions = driven.interface.signature.actions.len();
+        let oracle = driven.behaviour.oracle(&driven.interface.scenario)?;
+        let actions = driven.interface.scenario.roles.len();
         let detail = format!("a `{}` model with {actions} actions", subject.formalism.name);
         report(
             vec![Health::Good.of(subject.campaign.model.display().to_string(), detail)],
             context,
         );
-        healthy &= report(subject.rig(&driven.interface)?.examine(), context);
+        healthy &= report(subject.rig(&driven.interface, &*oracle)?.examine(), context);
     }
     Ok(if healthy { Outcome::Clean } else { Outcome::Finding })
 }

@@ -56,7 +56,7 @@ pub fn replay(subject: &Subject, options: &Replay, context: &Context) -> Result<
 pub fn prepare(subject: &Subject) -> Result<(Driven, Box<dyn Rig>, Referee)> {
     let driven = subject.driven()?;
     let referee = Referee::new(driven.behaviour.oracle(&driven.interface.scenario)?);
-    let rig = subject.rig(&driven.interface)?;
+    let rig = subject.rig(&driven.interface, &*referee.oracle)?;
     Ok((driven, rig, referee))
 }
 

@@ -1,13 +1,14 @@
 use std::path::Path;
 
 use mutrig_input::{Position, read_file};
-use mutrig_sdk::{Behaviour, File, FormalismInfo, Model};
-use mutrig_target::Rig;
+use mutrig_sdk::{Behaviour, File, FormalismInfo, Model, Oracle};
+use mutrig_target::{Bindings, Rig};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Context;
 use crate::campaign::{Campaign, Interface};
 use crate::error::{Error, Result};
+use crate::executor::watched_bindings;
 use crate::mutants::{self, Mutant};
 use crate::plugins::Catalogue;
 
@@ -63,7 +64,7 @@ impl<'a> Subject<'a> {
     }
 
     /// Checks the target's keys and every binding, without touching the target.
-    pub fn rig(&self, interface: &Interface) -> Result<Box<dyn Rig>> {
+    pub fn rig(&self, interface: &Interface, oracle: &dyn Oracle) -> Result<Box<dyn Rig>> {
         let missing = |table| {
             let error =
                 self.campaign.at.error(format!("there is no `[{table}]` to run tests with"));
@@ -72,7 +73,9 @@ impl<'a> Subject<'a> {
         let target = self.campaign.target.clone().ok_or_else(|| missing("target"))?;
         let bindings = self.campaign.bindings.as_ref().ok_or_else(|| missing("bind"))?;
         interface.require_bound(bindings)?;
-        Ok(crate::targets::prepare(target, bindings)?)
+        let bindings =
+            Bindings { watched: watched_bindings(oracle, interface)?, ..bindings.clone() };
+        Ok(crate::targets::prepare(target, &bindings)?)
     }
 
     /// Changes whenever the statuses of a stored suite may no longer hold.
@@ -84,6 +87,7 @@ impl<'a> Subject<'a> {
             scenario.roles,
             scenario.observed,
             scenario.unspecified,
+            scenario.setup,
             faults
         ]);
         format!("{:016x}", xxh3_64(content.to_string().as_bytes()))

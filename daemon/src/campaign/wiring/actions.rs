@@ -1,0 +1,136 @@
+//! Joins `[bind.actions]` and `[bind] setup` to the model's actions.
+
+use std::collections::BTreeSet;
+
+use mutrig_input::{Result, Snippet};
+use mutrig_sdk::{Action, Event, Role};
+use mutrig_target::{self as target, Bindings, bindings};
+
+use super::label::{self, Args};
+use super::value::{equal, to_model, to_target};
+use crate::campaign::Interface;
+
+/// The actions that one output binding stands for.
+pub struct Output {
+    /// Each with the data in its label.
+    labelled: Vec<(u32, Args)>,
+    /// The action for all other data.
+    action: u32,
+    /// Where the target puts each of that action's arguments.
+    order: Vec<usize>,
+}
+
+impl Output {
+    pub fn event(&self, output: &target::Event) -> Event {
+        let shown = |(name, expected): &(String, _)| {
+            output.args.iter().any(|(own, seen)| own == name && equal(expected, seen))
+        };
+        if let Some((action, _)) = self.labelled.iter().find(|(_, args)| args.iter().all(shown)) {
+            return Event::plain(*action);
+        }
+        let args = self.order.iter().map(|&index| to_model(&output.args[index].1));
+        Event { action: self.action, args: args.collect() }
+    }
+}
+
+impl Interface {
+    pub(in crate::campaign) fn bind_actions(&mut self, bindings: &Bindings) -> Result<()> {
+        for (binding, input) in bindings.inputs.iter().enumerate() {
+            let sets_up = bindings.setup.iter().any(|step| step.text == input.action.text);
+            let served = self.serve(&input.action, Role::Input)?;
+            if served.is_empty() && !sets_up {
+                return Err(self.no_action(&input.action));
+            }
+            for (action, args) in served {
+                let args = args.into_iter().map(|(name, value)| (name, to_target(&value)));
+                self.wiring.inputs.insert(action, target::Event { binding, args: args.collect() });
+            }
+        }
+        for output in &bindings.outputs {
+            let output = self.bind_output(output)?;
+            self.wiring.outputs.push(output);
+        }
+        bindings.setup.iter().try_for_each(|step| self.add_setup_step(step, bindings))
+    }
+
+    /// Gives the role to the action of this name, or else to all that are labelled `name(…)`.
+    fn serve(&mut self, name: &Snippet, role: Role) -> Result<Vec<(u32, Args)>> {
+        let labelled = |(index, action): (u32, &Action)| {
+            let args = label::args(label::bracketed(&action.name, &name.text)?);
+            Some(args.map(|args| (index, args)).ok_or_else(|| {
+                let error = name.error(format!("`{}` does not name its data", action.name));
+                error.help(format!("label it like `{}(len=64)`", name.text))
+            }))
+        };
+        let served = match self.find_action(&name.text) {
+            Some(action) => vec![(action, Args::new())],
+            None => {
+                (0..).zip(&self.signature.actions).filter_map(labelled).collect::<Result<_>>()?
+            }
+        };
+        for &(action, _) in &served {
+            self.scenario.roles[action as usize] = role;
+            if self.wiring.bound_at.insert(action, name.at.clone()).is_some() {
+                return Err(name.error(format!("`{}` is bound twice", self.action_name(action))));
+            }
+        }
+        Ok(served)
+    }
+
+    fn bind_output(&mut self, output: &bindings::Output) -> Result<Output> {
+        let read: Vec<_> = output.args.iter().map(|arg| arg.name.text.clone()).collect();
+        let served = self.serve(&output.action, Role::Output)?;
+        for (action, args) in &served {
+            let Action { name, parameters, .. } = &self.signature.actions[*action as usize];
+            let data: BTreeSet<_> = parameters.iter().chain(args.iter().map(|it| &it.0)).collect();
+            if let Some(lacking) = data.iter().find(|name| !read.contains(name)) {
+                let message = format!("`args` lacks `{lacking}`, which `{name}` has");
+                return Err(output.action.error(message));
+            }
+            if let Some(extra) = output.args.iter().find(|arg| !data.contains(&arg.name.text)) {
+                let (family, extra) = (&output.action.text, &extra.name);
+                let error = extra.error(format!("`{name}` has no `{}` to compare", extra.text));
+                return Err(error.help(format!("label it like `{family}({}=1)`", extra.text)));
+            }
+        }
+        let (action, labelled) = match served.first() {
+            None => return Err(self.no_action(&output.action)),
+            Some((action, args)) if args.is_empty() => (*action, Vec::new()),
+            // Data that no label has needs an action too, which the model never allows.
+            Some(_) => (self.add_foreign_output(&output.action, read.clone()), served),
+        };
+        let parameters = self.signature.actions[action as usize].parameters.iter();
+        let order = parameters.filter_map(|name| read.iter().position(|read| read == name));
+        Ok(Output { labelled, action, order: order.collect() })
+    }
+
+    fn add_foreign_output(&mut self, name: &Snippet, parameters: Vec<String>) -> u32 {
+        let (index, role) = (self.signature.actions.len() as u32, Role::Output);
+        self.signature.actions.push(Action {
+            name: name.text.clone(),
+            parameters,
+            role,
+            inert: false,
+        });
+        self.wiring.bound_at.insert(index, name.at.clone());
+        index
+    }
+
+    fn add_setup_step(&mut self, step: &Snippet, bindings: &Bindings) -> Result<()> {
+        let action = self.find_action(&step.text);
+        let names = || bindings.inputs.iter().map(|input| input.action.text.as_str());
+        let event = match action.and_then(|action| self.wiring.inputs.get(&action)) {
+            Some(event) => event.clone(),
+            None => {
+                let binding = names().position(|name| name == step.text).ok_or_else(|| {
+                    let message = format!("`[bind.actions]` has no input `{}`", step.text);
+                    step.error(message).suggest(&step.text, names())
+                })?;
+                target::Event { binding, args: Vec::new() }
+            }
+        };
+        self.scenario.setup.extend(action.map(Event::plain));
+        self.wiring.setup.push(event);
+        Ok(())
+    }
+}
