@@ -16,8 +16,8 @@ pub struct Way {
     pub exposes: bool,
 }
 
-/// Runs the inputs on the mutant, and follows its best run: one that shows a difference, and one
-/// that ends at the fault.
+/// Runs the inputs on the mutant, and follows its best run: one that ends at the fault and, if it
+/// can, shows a difference.
 pub fn replay<M: Model, S: System>(
     product: &mut Product<M, S>,
     inputs: &[u32],
@@ -27,21 +27,34 @@ pub fn replay<M: Model, S: System>(
     let mut ends = Vec::new();
     while let Some((index, (sent, pair))) = tree.visit() {
         let Some(&input) = inputs.get(sent) else {
-            ends.push((!pair.exposed, !product.answers_question(pair.mutant, question), index));
+            ends.push((!product.answers_question(pair.mutant, question), !pair.exposed, index));
             continue;
         };
         for (next, branch) in product.step(pair, input)? {
             tree.reach((sent + 1, next), Some((index, branch)));
         }
     }
-    let (hidden, _, end) = ends.into_iter().min().expect("the way was found in this mutant");
+    let (_, hidden, end) = ends.into_iter().min().expect("the way was found in this mutant");
     let step = |(branch, &input): (Option<Branch>, _)| {
         branch.map_or(Step { input, choice: None }, |branch| product.beliefs.step(branch))
     };
-    Ok(Way {
-        steps: tree.path(end).1.into_iter().zip(inputs).map(step).collect(),
-        exposes: !hidden,
-    })
+    let steps: Vec<Step> = tree.path(end).1.into_iter().zip(inputs).map(step).collect();
+    Ok(Way { exposes: !hidden || exposes(product, &steps)?, steps })
+}
+
+/// Whether any run that makes the steps' choices shows a difference.
+fn exposes<M: Model, S: System>(product: &mut Product<M, S>, steps: &[Step]) -> Result<bool> {
+    let mut tree = Tree::<(usize, Pair), ()>::new([(0, Pair::OFF)]);
+    while let Some((_, (sent, pair))) = tree.visit() {
+        let Some(step) = steps.get(sent) else { continue };
+        for (next, branch) in product.step(pair, step.input)? {
+            let Some(branch) = branch else { return Ok(true) };
+            if product.beliefs.step(branch) == *step {
+                tree.reach((sent + 1, next), None);
+            }
+        }
+    }
+    Ok(false)
 }
 
 pub struct Test {
