@@ -7,6 +7,9 @@ use crate::collections::Tree;
 use crate::steps::{Branch, End, OFF, Pair, Product, Step};
 use crate::{Budget, Model, Mutant, System};
 
+/// The pairs that are searched from the anchor before the search from the boot joins in.
+const HEAD_START: u32 = 256;
+
 pub enum Kill {
     Found(Route),
     Equivalent,
@@ -71,7 +74,7 @@ struct Search {
     avoided: bool,
 }
 
-/// Searches from the anchor, where a difference is likely to be near, and then from the boot.
+/// Searches from the anchor, where a difference is likely to be near, and from the boot.
 fn search<M: Model>(
     atlas: &Atlas<M>,
     mutant: &impl System,
@@ -87,28 +90,30 @@ fn search<M: Model>(
     });
     let mut tree = Tree::<Pair, Branch>::new(near);
     let mut avoided = false;
-    for from_boot in [false, true] {
-        if from_boot {
+    for visited in 0.. {
+        // What lies beyond the anchor may have no end and show no difference.
+        if visited == HEAD_START.min(tree.count()) {
             tree.reach(Pair::OFF, None);
         }
-        while let Some((index, pair)) = tree.visit() {
-            if !budget.allows(product.usage(tree.count())) {
-                return Ok(Search { route: None, whole: false, avoided });
+        let Some((index, pair)) = tree.visit() else { break };
+        if !budget.allows(product.usage(tree.count())) {
+            return Ok(Search { route: None, whole: false, avoided });
+        }
+        for input in product.inputs(pair)? {
+            if avoid.binary_search(&input).is_ok() {
+                avoided = true;
+                continue;
             }
-            for input in product.inputs(pair)? {
-                if avoid.binary_search(&input).is_ok() {
-                    avoided = true;
-                    continue;
-                }
-                for (next, branch) in product.step(pair, input)? {
-                    let Some(branch) = branch else {
-                        let way = tree.path(index).1.into_iter().map(|at| product.beliefs.step(at));
-                        let steps = way.chain([Step { input, choice: None }]).collect();
-                        let route = Route { anchor: if from_boot { OFF } else { anchor }, steps };
-                        return Ok(Search { route: Some(route), whole: false, avoided });
-                    };
-                    tree.reach(next, Some((index, branch)));
-                }
+            for (next, branch) in product.step(pair, input)? {
+                let Some(branch) = branch else {
+                    let (root, way) = tree.path(index);
+                    let way = way.into_iter().map(|at| product.beliefs.step(at));
+                    let steps = way.chain([Step { input, choice: None }]).collect();
+                    let route =
+                        Route { anchor: if root == Pair::OFF { OFF } else { anchor }, steps };
+                    return Ok(Search { route: Some(route), whole: false, avoided });
+                };
+                tree.reach(next, Some((index, branch)));
             }
         }
     }
