@@ -1,3 +1,4 @@
+mod behaviour;
 mod corpus;
 mod files;
 mod operators;

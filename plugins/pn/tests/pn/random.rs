@@ -53,6 +53,35 @@ pub fn net(rng: &mut Rng, format: Format) -> Net {
     net
 }
 
+/// Two or three rings of places with a token each, which watch each other. Unlike most of what
+/// [`net`] makes, it stays alive.
+pub fn controller(rng: &mut Rng) -> Net {
+    let mut net = Net::default();
+    let rings = Vec::from_iter((0..rng.u8(2..=3)).map(|_| rng.u32(2..=3)));
+    let places: u32 = rings.iter().sum();
+    for size in rings {
+        let first = net.places.len() as u32;
+        for index in first..first + size {
+            let (id, tokens) = (format!("p{index}"), (index == first).into());
+            net.places.push(Place { name: id.clone(), id, tokens, ..Place::default() });
+            let id = format!("t{index}");
+            net.actions.push(Action { name: id.clone(), silent: false });
+            let action = if rng.u8(..5) == 0 { rng.u32(..=index) } else { index };
+            let next = first + (index - first + 1) % size;
+            let mut links = vec![(index, ArcKind::Input), (next, ArcKind::Output)];
+            let (other, kind) =
+                (rng.u32(..places), rng.choice([ArcKind::Read, ArcKind::Inhibitor]));
+            links.extend(
+                kind.filter(|_| !(first..first + size).contains(&other)).map(|it| (other, it)),
+            );
+            let arc = |(place, kind)| Arc { place, kind, weight: 1, span: Default::default() };
+            let arcs = links.into_iter().map(arc).collect();
+            net.transitions.push(Transition { id, action, arcs, ..Transition::default() });
+        }
+    }
+    net
+}
+
 fn arcs(rng: &mut Rng, kinds: &[ArcKind], places: u32) -> Vec<Arc> {
     let flow = rng.choice([1, 1, 1, 1, 1, 2]).unwrap();
     let mut arcs: Vec<Arc> = Vec::new();

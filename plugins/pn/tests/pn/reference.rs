@@ -28,10 +28,27 @@ pub fn fire(net: &Net, transition: &Transition, marking: &Marking) -> Option<Mar
     fits.then_some(next)
 }
 
-pub fn successors(net: &Net, marking: &Marking) -> Vec<(ActionId, Marking)> {
+/// Each transition that can fire, by its index, with the marking that it leads to.
+pub fn firings(net: &Net, marking: &Marking) -> Vec<(usize, Marking)> {
     let can_fire = |&index: &u32| fire(net, &net.transitions[index as usize], marking).is_some();
-    let free = net.transitions.iter().filter(|it| !it.yields_to.iter().any(can_fire));
-    free.filter_map(|it| Some((it.action, fire(net, it, marking)?))).collect()
+    let free = net.transitions.iter().enumerate().filter(|it| !it.1.yields_to.iter().any(can_fire));
+    free.filter_map(|(index, it)| Some((index, fire(net, it, marking)?))).collect()
+}
+
+pub fn successors(net: &Net, marking: &Marking) -> Vec<(ActionId, Marking)> {
+    let firings = firings(net, marking).into_iter();
+    firings.map(|(index, next)| (net.transitions[index].action, next)).collect()
+}
+
+/// The markings that a sequence of actions can end in.
+pub fn replay(net: &Net, actions: impl IntoIterator<Item = ActionId>) -> Vec<Marking> {
+    actions.into_iter().fold(vec![initial(net)], |markings, action| {
+        let steps = markings.iter().flat_map(|marking| successors(net, marking));
+        let mut next: Vec<_> = steps.filter(|step| step.0 == action).map(|step| step.1).collect();
+        next.sort();
+        next.dedup();
+        next
+    })
 }
 
 /// The nodes that a breadth-first search found, each with its distance.
@@ -61,6 +78,17 @@ pub fn reach<N: Ord + Clone>(
         }
     }
     Reached { distances, complete: true }
+}
+
+impl<N> Reached<N> {
+    /// `None` if the search ended too early to tell.
+    pub fn contains(&self, goal: impl Fn(&N) -> bool) -> Option<bool> {
+        Some(self.nearest(goal).is_some()).filter(|&found| found || self.complete)
+    }
+
+    pub fn nearest(&self, goal: impl Fn(&N) -> bool) -> Option<usize> {
+        self.distances.iter().filter(|(node, _)| goal(node)).map(|(_, &distance)| distance).min()
+    }
 }
 
 pub fn markings(net: &Net, limit: usize) -> Reached<Marking> {

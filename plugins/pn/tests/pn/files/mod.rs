@@ -5,7 +5,7 @@ mod writers;
 use mutrig_sdk::views::net::{Arc, Net};
 
 /// All that a net means, in one line for each node.
-fn summary(net: &Net) -> Vec<String> {
+pub fn summary(net: &Net) -> Vec<String> {
     let places = net.places.iter().map(|place| {
         let capacity = place.capacity.map(|it| format!("/{it}")).unwrap_or_default();
         format!("{}={}{capacity}", place.name, place.tokens)

@@ -1,0 +1,65 @@
+//! Checks, oracles and suites, against a plain reading of `docs/verdicts.md`.
+//!
+//! `MUTRIG_SEEDS=100` tries a hundred times as many random nets.
+
+mod case;
+mod check;
+mod coverage;
+mod negative;
+mod oracle;
+mod statuses;
+mod system;
+mod tester;
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use case::Case;
+use mutrig_sdk::{Host, Limits, Progress, Test};
+
+#[derive(Default)]
+struct Collector(Mutex<Vec<Test>>);
+
+impl Host for Collector {
+    fn cancelled(&self) -> bool {
+        false
+    }
+
+    fn progress(&self, _: &Progress) {}
+
+    fn tests(&self, chunk: Vec<Test>) {
+        self.0.lock().unwrap().extend(chunk);
+    }
+}
+
+fn limits(threads: usize, states: Option<u64>) -> Limits {
+    Limits { threads, seed: 1, time: None, memory: 4 << 30, states }
+}
+
+/// Counts the kinds of case that a property was tried on.
+#[derive(Default)]
+struct Seen(BTreeMap<&'static str, u64>);
+
+impl Seen {
+    fn note(&mut self, kind: &'static str, occurred: bool) {
+        *self.0.entry(kind).or_default() += u64::from(occurred);
+    }
+}
+
+/// Seeds that showed rare bugs: a negative test whose choices led away from its fault, and a search
+/// for a difference that was lost in an endless part of the mutant.
+const RARE: [u64; 2] = [322, 4021];
+
+/// Tries a property on random cases. All of the `kinds` that it notes must occur.
+fn for_cases(count: u64, kinds: usize, property: impl Fn(&Case, &mut Seen)) {
+    let factor = std::env::var("MUTRIG_SEEDS").map_or(1, |factor| factor.parse().unwrap());
+    let (mut seen, mut features) = (Seen::default(), Seen::default());
+    for seed in RARE.into_iter().chain(0..count * factor) {
+        let case = Case::random(seed);
+        case.note_features(&mut features);
+        property(&case, &mut seen);
+    }
+    println!("{:?}\n{:?}", seen.0, features.0);
+    assert_eq!(seen.0.len(), kinds);
+    assert!(seen.0.values().chain(features.0.values()).all(|&count| count > 0));
+}
