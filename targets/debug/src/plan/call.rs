@@ -8,7 +8,7 @@ use crate::Architecture;
 use crate::expression::{
     Assigner, Assignments, Binary, Code, Expression, Home, Object, Piece, Place, Problem, Scalar,
 };
-use crate::firmware::{Scope, Signature, Type};
+use crate::firmware::{Firmware, Scope, Signature, Type};
 use crate::location;
 
 pub struct Call {
@@ -159,4 +159,15 @@ fn parameter_object(
         assigner.put(name, Place(vec![piece.clone()]), Code::Constant(0));
     }
     Ok(Object::new(place, ty.clone()))
+}
+
+/// Any `bx lr` in a Cortex-M's code serves.
+pub fn empty_function(firmware: &Firmware) -> Option<u64> {
+    let sections = firmware.layout.sections.iter().filter(|it| it.executable && it.has_contents);
+    let mut addresses = sections.flat_map(|section| {
+        let length = firmware.bytes_at(section.range.start).len();
+        section.range.clone().take(length).step_by(2)
+    });
+    let returns = |&address: &u64| firmware.bytes_at(address).starts_with(&[0x70, 0x47]);
+    (firmware.architecture() == Architecture::CortexM).then(|| addresses.find(returns))?
 }

@@ -42,6 +42,8 @@ pub struct Plan {
     pub reset: Reset,
     /// The address and rank of each site, with its trigger and its index there. Sorted.
     sites: Vec<(u64, usize, TriggerId, usize)>,
+    /// An instruction that only returns.
+    pub empty_function: Option<u64>,
     pub traps: Vec<(u64, Trap)>,
 }
 
@@ -58,6 +60,7 @@ impl Plan {
             results: BTreeMap::new(),
             reset: reset.map(|item| Reset::new(item, &firmware)).transpose()?.unwrap_or_default(),
             traps: traps::find(&firmware),
+            empty_function: call::empty_function(&firmware),
             firmware,
             bindings: bindings.clone(),
             sites: Vec::new(),

@@ -58,8 +58,9 @@ impl Set {
             triggers().flat_map(|it| &it.sites).map(|it| it.address).collect();
         addresses.sort_unstable();
         addresses.dedup();
-        let to_return =
-            usize::from(goal.is_none() && plan.actions.iter().any(|it| it.call.is_some()));
+        let to_return = usize::from(
+            goal.is_none() && plan.actions.iter().any(|it| it.call.is_some() || it.irq.is_some()),
+        );
         let needed = addresses.len()
             + to_return
             + triggers().map(|it| it.breakpoints_to_end()).sum::<usize>();

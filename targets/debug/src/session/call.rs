@@ -9,6 +9,9 @@ use crate::expression::{Batch, Machine};
 use crate::plan::{Call, Plan, TriggerId};
 use crate::{Architecture, PortResult, Register};
 
+/// The bits of xPSR that make the next instructions conditional.
+const IF_THEN_STATE: u64 = 0x0600_fc00;
+
 /// A call that has been entered.
 pub struct Entered {
     saved: Vec<(Register, u64)>,
@@ -22,8 +25,26 @@ impl Session {
         let architecture = self.plan.firmware.architecture();
         let saved = self.save_registers(architecture)?;
         self.write(&call.arguments, input, false)?;
-        let (port, stack_pointer) =
-            (&mut *self.port, Register::Dwarf(architecture.stack_pointer()));
+        if architecture == Architecture::CortexM {
+            let status = self.port.register(Register::Status)?;
+            self.port.set_register(Register::Status, status & !IF_THEN_STATE)?;
+        }
+        self.branch(call.entry, pc, saved)
+    }
+
+    /// A port steps over its breakpoint before it lets an interrupt in, and that one instruction may
+    /// be the firmware's look at what the handler sets. A call that does nothing lets it in first.
+    pub(super) fn admit_interrupt(&mut self, plan: &Plan, pc: u64) -> Run<Option<Entered>> {
+        let sleeps = matches!(plan.firmware.bytes_at(pc), [0x20 | 0x30, 0xbf, ..]);
+        let Some(entry) = plan.empty_function.filter(|_| !sleeps) else { return Ok(None) };
+        let link = Register::Dwarf(14);
+        let saved = vec![(link, self.port.register(link)?)];
+        self.branch(entry, pc, saved).map(Some)
+    }
+
+    fn branch(&mut self, entry: u64, pc: u64, saved: Vec<(Register, u64)>) -> Run<Entered> {
+        let (port, architecture) = (&mut *self.port, self.plan.firmware.architecture());
+        let stack_pointer = Register::Dwarf(architecture.stack_pointer());
         let (stack, bias) = (port.register(stack_pointer)?, port.load_bias());
         let back = architecture.function_pointer(pc.wrapping_add(bias));
         if let Some(link) = architecture.link_register() {
@@ -32,7 +53,7 @@ impl Session {
             port.write(stack.wrapping_sub(8), &back.to_le_bytes())?;
             port.set_register(stack_pointer, stack.wrapping_sub(8))?;
         }
-        port.set_register(Register::Pc, call.entry.wrapping_add(bias))?;
+        port.set_register(Register::Pc, entry.wrapping_add(bias))?;
         Ok(Entered { saved, pc, stack })
     }
 
@@ -40,14 +61,14 @@ impl Session {
     pub(super) fn finish_call(
         &mut self,
         plan: &Plan,
-        call: &Call,
+        call: Option<&Call>,
         entered: Entered,
         end: TriggerId,
     ) -> Run<()> {
         let Entered { saved, pc, stack } = entered;
         self.run(plan, Goal::Return { pc, stack, timeout: plan.triggers[end].timeout })?;
         let machine = &mut Machine::new(&mut *self.port, &Batch::default())?;
-        for (index, result) in &call.results {
+        for (index, result) in call.iter().flat_map(|call| &call.results) {
             self.state.results.insert(*index, result.evaluate(machine)?);
         }
         Ok(saved

@@ -29,6 +29,11 @@ pub enum Goal {
 impl Session {
     pub(super) fn run_to(&mut self, plan: &Plan, goal: TriggerId) -> Run<Standing> {
         self.notice_running(plan, goal)?;
+        self.run_on_to(plan, goal)
+    }
+
+    /// From wherever a wait has left the core.
+    pub(super) fn run_on_to(&mut self, plan: &Plan, goal: TriggerId) -> Run<Standing> {
         self.run(plan, Goal::Location(goal))?;
         self.state.running.retain(|running| running.trigger != goal);
         Ok(self.state.standing.expect("the goal was reached"))

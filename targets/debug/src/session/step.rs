@@ -32,9 +32,13 @@ impl Session {
         if let Some(number) = action.irq {
             self.port.pend_interrupt(number)?;
         }
-        let call =
-            action.call.as_ref().map(|it| self.enter_call(it.at(point), standing.pc, &input));
-        Ok(Delivered { call: call.transpose()?, input, point })
+        let ends_here = action.irq.is_some() && standing.trigger == action.end;
+        let call = match &action.call {
+            Some(call) => Some(self.enter_call(call.at(point), standing.pc, &input)?),
+            None if ends_here => self.admit_interrupt(plan, standing.pc)?,
+            None => None,
+        };
+        Ok(Delivered { input, point, call })
     }
 
     /// Without an input, the firmware is booting or gets one from elsewhere.
@@ -52,8 +56,9 @@ impl Session {
         let mut rounds = action.binding.repeat;
         loop {
             let Delivered { input, point, call } = delivered;
-            if let Some((call, entered)) = action.call.as_ref().zip(call) {
-                self.finish_call(plan, call.at(point), entered, action.end)?;
+            if let Some(entered) = call {
+                let call = action.call.as_ref().map(|call| call.at(point));
+                self.finish_call(plan, call, entered, action.end)?;
             }
             if let Some(span) = action.binding.wait {
                 self.run(plan, Goal::Wait(span))?;
@@ -63,6 +68,7 @@ impl Session {
             }
             let end = match action.binding.settled {
                 None if action.binding.reset.is_some() => self.boot(plan)?,
+                _ if action.binding.wait.is_some() => self.run_on_to(plan, action.end)?,
                 _ => self.run_to(plan, action.end)?,
             };
             rounds -= 1;

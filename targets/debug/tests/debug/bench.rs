@@ -19,7 +19,7 @@ pub enum Board {
     Host,
 }
 
-/// A board, `gcc` or `clang`, and further flags.
+/// A board, a compiler, and further flags.
 #[derive(Clone, Copy, Debug)]
 pub struct Build(pub Board, pub &'static str, pub &'static str);
 
@@ -66,6 +66,19 @@ impl Build {
         let Self(board, compiler, flags) = self;
         let firmware = Firmware { build: self, directory: Rc::new(TempDir::new().unwrap()) };
         std::fs::write(firmware.path(name), source).unwrap();
+        if compiler == "rustc" {
+            let mut rustc = Command::new(compiler);
+            rustc.current_dir(firmware.path("")).args([
+                "-g",
+                "-Awarnings",
+                flags,
+                name,
+                "-o",
+                "firmware.elf",
+            ]);
+            assert!(rustc.status().unwrap().success());
+            return firmware;
+        }
         let (command, memory) = match (board, compiler) {
             (Board::Sim, "gcc") => ("arm-none-eabi-gcc -mcpu=cortex-m0", "cortex-m"),
             (Board::Sim, _) => ("clang --target=thumbv6m-none-eabi -fuse-ld=lld", "cortex-m"),

@@ -87,6 +87,17 @@ fn an_interrupt_is_an_input_and_a_call_works_inside_its_handler() {
 }
 
 #[test]
+fn an_interrupt_comes_before_the_line_that_polls_for_it() {
+    let source =
+        include_str!("../firmware/device.c").replace("taken = command;", "taken = received;");
+    let bind = "observe.total = 'total'\nactions.rx = { set = { rx_register = 3 }, irq = 1 }";
+    for board in [Board::Sim, Board::CortexM4] {
+        let firmware = Build(board, "gcc", "-O2 -DCLOCK=1000000").compile("device.c", &source);
+        assert_eq!(firmware.start(&format!("{TAKES}{bind}")).step("rx"), "1", "{board:?}");
+    }
+}
+
+#[test]
 fn time_passes_only_when_a_test_waits() {
     let bind = "observe.ticks = 'ticks'
         actions.start = { set = { command = 1 }, clear = { command = 0 } }

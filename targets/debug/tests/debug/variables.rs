@@ -1,6 +1,6 @@
 //! Reading and writing each sort of variable.
 
-use crate::bench::{BUILDS, Bench, PLAIN, refusal, repository, table};
+use crate::bench::{BUILDS, Bench, Board, Build, PLAIN, refusal, repository, table};
 
 const TAKES: &str = "input = 'variables.c:/takes/'\n";
 
@@ -102,4 +102,33 @@ fn the_lift_binds_as_its_campaign_says() {
     let mut bench = Bench::start(&*rig, bindings);
     assert_eq!(bench.step("up"), "0 1 0 0 1 0 0 3 1 0 0 0");
     assert_eq!(bench.step("arrive"), "!chime 0 1 0 1 0 0 1 2 0 1 0 0");
+}
+
+#[test]
+fn rust_binds_like_c() {
+    let bind = r#"
+        input = "take_event"
+        [actions]
+        coin = { set = { PENDING = "Event::Coin" } }
+        push = { set = { PENDING = "Push" } }
+        add = { call = "add_turns", args = [40], result = "sum" }
+        refund = { at = "drivers::refund", args = { coins = "coins" } }
+        turn = { at = "Gate::turn" }
+        [observe]
+        credit = "GATE.credit"
+        arm = "GATE.arm"
+        turns = "drivers::TURNS"
+        last = "GATE.last.1"
+    "#;
+    for level in ["-Copt-level=0", "-Copt-level=2"] {
+        let mut bench = Build(Board::Host, "rustc", level).fixture("gate.rs").start(bind);
+        let shown = ["coin", "coin", "push", "add"].map(|input| bench.step(input));
+        let expected = [
+            "1 Still 0 0 0",
+            "!refund(coins=1) 1 Still 0 0 0",
+            "!turn 0 Turning 1 7 0",
+            "0 Turning 41 7 41",
+        ];
+        assert_eq!(shown, expected, "{level}");
+    }
 }
