@@ -23,7 +23,7 @@ pub use budget::Job;
 use budget::{Budget, Usage};
 pub use check::check;
 pub use collections::Interner;
-pub use generate::{faulty_model, generate};
+pub use generate::{Finding, faulty_model, generate, plain_way};
 pub use imitate::imitate;
 pub use oracle::oracle;
 pub use system::{Guide, Model, Move, Moves, Mutant, Question, System};

@@ -64,9 +64,14 @@ pub trait Mutant: System + Send + Sized {
     fn guide(&self, _: Question) -> impl Guide {
         Unguided
     }
-    /// The mutant with fewer moves, among which there is still a shortest way to the question's
-    /// nearest answer. It is run as if every action were an input.
+    /// A smaller system whose shortest way to the question's answer is no longer than the mutant's.
+    /// It is run as if every action were an input.
     fn focused(&self, _: Question) -> Option<Self> {
+        None
+    }
+    /// The search of a focused system found this way, or else did not end. This is a more faithful
+    /// system to search next. `None` if the way is also the mutant's, or there is no such system.
+    fn refined(&self, _way: Option<&[u32]>) -> Option<Self> {
         None
     }
     /// A finite system that can take every step that the mutant can, and is at fault wherever the

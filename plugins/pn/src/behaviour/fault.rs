@@ -17,6 +17,8 @@ pub struct Fault {
 pub struct Safety {
     /// A search has seen them all.
     searched: bool,
+    /// For each place, whether it is one of a few that are enough.
+    pub sketch: Option<Vec<bool>>,
     /// Each of the fault's targets with a potential that bars the way there, once they are known.
     targets: Vec<(Target, Option<Potential>)>,
 }
@@ -24,7 +26,11 @@ pub struct Safety {
 impl Fault {
     pub fn new(formula: Formula) -> Self {
         let targets = targets(&formula).into_iter().map(|target| (target, None)).collect();
-        Self { places: formula.variables(), formula, safety: Safety { searched: false, targets } }
+        Self {
+            places: formula.variables(),
+            formula,
+            safety: Safety { searched: false, sketch: None, targets },
+        }
     }
 
     #[inline]
@@ -40,10 +46,10 @@ impl Fault {
     }
 
     /// Looks for the reasons that most mutants will share with the original.
-    pub fn study(&self, original: &Variant, searched: bool) -> Safety {
+    pub fn study(&self, original: &Variant, searched: bool, sketch: Option<Vec<bool>>) -> Safety {
         let barrier =
             |(target, _): &(Target, _)| (target.clone(), Compass::barrier(original, target));
-        Safety { searched, targets: self.safety.targets.iter().map(barrier).collect() }
+        Safety { searched, sketch, targets: self.safety.targets.iter().map(barrier).collect() }
     }
 
     /// The targets from which the original's potentials do not bar the mutant.
@@ -54,7 +60,9 @@ impl Fault {
 
     /// Whether the original's safety carries over to the mutant.
     pub fn spares(&self, mutant: &Variant) -> bool {
-        self.safety.searched && dominated(mutant, &self.formula)
+        let Safety { searched, sketch, .. } = &self.safety;
+        let matters = |place| sketch.as_ref().is_none_or(|kept| kept[place as usize]);
+        (*searched || sketch.is_some()) && dominated(mutant, &self.formula, matters)
             || self.open_targets(mutant).next().is_none()
     }
 }

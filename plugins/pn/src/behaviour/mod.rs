@@ -96,7 +96,7 @@ impl Behaviour for NetBehaviour {
             if plain && !report.violations.is_empty() {
                 return Ok(mutrig_search::faulty_model(request, report.violations));
             }
-            original.learn(&report);
+            original.study(&report, &job)?;
         }
         mutrig_search::generate(&original, request, &job)
     }

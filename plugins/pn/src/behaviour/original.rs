@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use mutrig_sdk::views::net::{Edit, Net};
 use mutrig_sdk::{CheckReport, Message, Position, Result, Scenario, Signature, Value};
-use mutrig_search::{Model, Moves, Question, System};
+use mutrig_search::{Job, Model, Moves, Question, System};
 use mutrig_vdm::{Formula, Interval, Scope, quote};
 
 use super::Compiled;
 use super::census::Census;
 use super::fault::Fault;
 use super::marking::Marking;
+use super::pursuit::sketch;
 use super::rule::{Link, Rule, Rules};
 use super::variant::Variant;
 
@@ -43,13 +44,18 @@ impl Original {
         Ok(Self { compiled, scenario, faults, observed, observes_all })
     }
 
-    /// Takes note of a search of all markings for the scenario's faults.
-    pub fn learn(&mut self, report: &CheckReport) {
-        for index in 0..self.faults.len() {
-            let reached = report.violations.iter().any(|it| it.fault == Some(index as u32));
-            let safety = self.faults[index].study(&self.unchanged(), report.complete && !reached);
-            self.faults[index].safety = safety;
+    /// Finds out what keeps the net from each fault, given a search of its markings for them.
+    pub fn study(&mut self, report: &CheckReport, job: &Job) -> Result<()> {
+        for question in Question::of_faults(&self.scenario) {
+            let Question::Fault(fault) = question else { continue };
+            let reached = report.violations.iter().any(|it| it.fault == Some(fault));
+            if !reached && !self.rules().prioritised {
+                let (index, sketch) = (fault as usize, sketch(self, fault, job)?);
+                let safety = self.faults[index].study(&self.unchanged(), report.complete, sketch);
+                self.faults[index].safety = safety;
+            }
         }
+        Ok(())
     }
 
     pub fn net(&self) -> &Net {

@@ -101,6 +101,11 @@ impl Rule {
         self.links.iter().all(|link| link.allows(count(link.place)))
     }
 
+    /// The links that can disable it.
+    pub fn guards(&self) -> impl Iterator<Item = &Link> {
+        self.links.iter().filter(|link| link.least > 0 || link.is_capped())
+    }
+
     /// The links that can change their place.
     pub fn changes(&self) -> impl Iterator<Item = &Link> + Clone {
         self.links.iter().filter(|link| link.clears || link.delta != 0)

@@ -63,6 +63,16 @@ impl<'a> Variant<'a> {
         (0..self.original.net().places.len() as u32).map(|it| self.initial_count(it)).collect()
     }
 
+    pub fn with_focus(&self, focus: Focus) -> Self {
+        Self { focus: Some(focus), ..self.clone() }
+    }
+
+    /// Whether the place takes part in its moves.
+    #[inline]
+    pub fn sees(&self, place: PlaceId) -> bool {
+        self.focus.as_ref().is_none_or(|focus| focus.sees(place))
+    }
+
     pub fn is_abstract(&self) -> bool {
         self.ceilings.is_some()
     }
@@ -140,9 +150,7 @@ impl<'a> Variant<'a> {
 
     #[inline]
     fn fire(&self, marking: Marking, made: Move, rule: &Rule, moves: &mut Moves) {
-        let matters =
-            |link: &&Link| self.focus.as_ref().is_none_or(|it| it.places[link.place as usize]);
-        let changes = rule.changes().filter(matters);
+        let changes = rule.changes().filter(|link| self.sees(link.place));
         let Some(ceilings) = &self.ceilings else {
             return moves.push(made, |bytes| marking.fire(changes, bytes));
         };
@@ -248,8 +256,16 @@ impl Mutant for Variant<'_> {
     }
 
     fn focused(&self, question: Question) -> Option<Self> {
-        let focused = || Self { focus: Some(Focus::new(self, question)), ..self.clone() };
+        let sketch = match question {
+            Question::Fault(fault) => self.original.faults[fault as usize].safety.sketch.as_deref(),
+            Question::Deadlock => None,
+        };
+        let focused = || self.with_focus(Focus::new(self, question, sketch, 0));
         (!self.original.rules().prioritised).then(focused)
+    }
+
+    fn refined(&self, way: Option<&[u32]>) -> Option<Self> {
+        Some(self.with_focus(self.focus.as_ref()?.refined(self, way)?))
     }
 
     fn abstraction(&self, level: usize, faithful: bool) -> Option<Self> {

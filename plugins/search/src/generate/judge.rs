@@ -7,6 +7,7 @@ use super::kill::{Kill, kill};
 use super::negative::{Way, replay};
 use super::pursue::Pursuit;
 use super::rounds::rounds;
+use crate::collections::slot;
 use crate::steps::{OFF, Product};
 use crate::{Job, Model, Mutant, Question};
 
@@ -146,7 +147,7 @@ impl<'m, M: Model> Judge<'_, 'm, M> {
             // The original reaches no fault in a whole atlas.
             let complete = case.departure.is_none() && self.atlas.limit.is_none();
             case.faults.resize_with(self.questions.len(), || FaultCase { ways: vec![], complete });
-            ((mutant, &mut case.faults), &mut case.way_limit)
+            ((mutant, &mut case.faults, Vec::new()), &mut case.way_limit)
         });
         let pursuit = Pursuit::new(self.atlas.model(), k);
         let stage = "mutants searched for faults";
@@ -155,13 +156,13 @@ impl<'m, M: Model> Judge<'_, 'm, M> {
             stage,
             self.atlas.beliefs.usage(),
             items.collect(),
-            |(mutant, faults), budget| {
-                for (case, &question) in faults.iter_mut().zip(self.questions) {
+            |(mutant, faults, focused), budget| {
+                for ((case, &question), index) in faults.iter_mut().zip(self.questions).zip(0..) {
                     if case.complete || mutant.avoids(question) {
                         case.complete = true;
                         continue;
                     }
-                    let ways = pursuit.ways(*mutant, question, budget)?;
+                    let ways = pursuit.ways(*mutant, question, slot(focused, index), budget)?;
                     let mut product = Product::new(self.atlas.model(), *mutant);
                     if ways.found.len() >= case.ways.len() {
                         let replay = |inputs: &Vec<u32>| replay(&mut product, inputs, question);

@@ -25,6 +25,7 @@ use crate::{Budget, Job, Model, Question, check, parallel};
 use atlas::Atlas;
 use effects::Effects;
 use judge::{Case, Judge};
+pub use pursue::{Finding, plain_way};
 use suite::Suite;
 
 /// The most states of the original that are mapped, unless the job says otherwise.

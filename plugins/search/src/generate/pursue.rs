@@ -3,7 +3,33 @@
 use mutrig_sdk::{Result, Role, Scenario, Unspecified};
 
 use super::ways::{Ways, ways};
-use crate::{Budget, Model, Mutant, Question};
+use crate::{Budget, Job, Model, Mutant, Question};
+
+pub enum Finding {
+    /// The actions of a shortest way.
+    Way(Vec<u32>),
+    NoWay,
+    Unknown,
+}
+
+/// Looks for a way as if every action were an input, in a few searches that may each do so much
+/// work. Also returns the work that it did.
+pub fn plain_way(
+    model: &impl Model,
+    system: &impl Mutant,
+    question: Question,
+    work: u64,
+    job: &Job,
+) -> Result<(Finding, u64)> {
+    let (pursuit, budget) = (Pursuit::new(model, 1), Budget::whole(job, u64::MAX, work));
+    let ways = pursuit.search(system, &pursuit.plain, question, 1, &budget)?;
+    let finding = match ways.first() {
+        Some(actions) => Finding::Way(actions.to_vec()),
+        None if ways.complete => Finding::NoWay,
+        None => Finding::Unknown,
+    };
+    Ok((finding, budget.spent()))
+}
 
 pub struct Pursuit<'a, M> {
     model: &'a M,
@@ -23,10 +49,18 @@ impl<'a, M: Model> Pursuit<'a, M> {
         Self { model, is_plain: plain == *real, plain, k }
     }
 
-    pub fn ways(&self, mutant: &impl Mutant, question: Question, budget: &Budget) -> Result<Ways> {
+    /// `focused` carries what one attempt has learned on to the next.
+    pub fn ways<S: Mutant>(
+        &self,
+        mutant: &S,
+        question: Question,
+        focused: &mut Option<S>,
+        budget: &Budget,
+    ) -> Result<Ways> {
         let real = self.model.scenario();
-        if let Some(focused) = mutant.focused(question) {
-            let first = self.search(&focused, &self.plain, question, 1, budget)?;
+        *focused = focused.take().or_else(|| mutant.focused(question));
+        if let Some(focused) = focused {
+            let first = self.first_way(focused, question, budget)?;
             let none = first.found.is_empty();
             if none && first.complete || self.is_plain && (none || self.k == 1) {
                 return Ok(first);
@@ -41,6 +75,29 @@ impl<'a, M: Model> Pursuit<'a, M> {
             }
         }
         self.search(mutant, real, question, self.k, budget)
+    }
+
+    /// Refines the focused mutant until its way, if it has one, is the mutant's too.
+    fn first_way<S: Mutant>(
+        &self,
+        focused: &mut S,
+        question: Question,
+        budget: &Budget,
+    ) -> Result<Ways> {
+        loop {
+            let first = self.search(focused, &self.plain, question, 1, budget)?;
+            if first.found.is_empty() && first.complete {
+                return Ok(first);
+            }
+            match focused.refined(first.first()) {
+                None => return Ok(first),
+                // With a larger budget the coarser system may yet be the easier.
+                Some(mut finer) if !first.complete => {
+                    return self.first_way(&mut finer, question, budget);
+                }
+                Some(finer) => *focused = finer,
+            }
+        }
     }
 
     /// Where the mutant has too many states, its abstractions may still show that it has no way.

@@ -16,6 +16,13 @@ pub struct Ways {
     pub complete: bool,
 }
 
+impl Ways {
+    /// The inputs of the shortest, after the boot.
+    pub fn first(&self) -> Option<&[u32]> {
+        self.found.first().map(|inputs| &inputs[1..])
+    }
+}
+
 /// The `k` shortest sequences on which the scenario can bring the mutant to its first answer to the
 /// question.
 ///

@@ -91,37 +91,37 @@ impl Guide for Compass<'_> {
 
 impl Needle {
     fn new(net: &Variant, target: &Target) -> Self {
-        let places = || (0..).zip(&net.original.net().places);
+        let places = || (0..).zip(&net.original.net().places).filter(|it| net.sees(it.0));
         let mut rows: Vec<_> = places().map(|(place, _)| Inequality::at_least(place, 0)).collect();
         let capacities = places().filter_map(|(place, it)| Some((place, it.capacity?.into())));
         rows.extend(capacities.map(|(place, capacity)| Inequality::at_most(place, capacity)));
         rows.extend_from_slice(target);
 
         // A reset counts as the least that it takes, and a free drain takes the rest.
-        let cleared = net.rules().flat_map(|rule| rule.changes()).filter(|link| link.clears);
-        let drains: Vec<_> = cleared.map(|link| link.place).collect();
+        let rules: Vec<_> =
+            net.rules().filter(|it| it.changes().any(|it| net.sees(it.place))).collect();
+        let drains: Vec<_> =
+            rules.iter().flat_map(|it| it.changes()).filter(|it| it.clears).collect();
         let is_input = |action: u32| net.original.scenario.roles[action as usize] == Role::Input;
-        let costs = net.rules().map(|rule| f64::from(is_input(rule.action)));
+        let costs = rules.iter().map(|rule| f64::from(is_input(rule.action)));
         let costs: Vec<f64> = costs.chain(drains.iter().map(|_| 0.0)).collect();
 
-        let mut further = vec![Vec::new(); places().count()];
-        for (row, inequality) in rows.iter().enumerate().skip(further.len()) {
-            for &(place, weight) in &inequality.weights {
-                further[place as usize].push((row, weight));
-            }
-        }
+        let terms = rows.iter().enumerate().flat_map(|(row, inequality)| {
+            inequality.weights.iter().map(move |&(place, weight)| (place, row, weight))
+        });
+        let mut terms: Vec<_> = terms.collect();
+        terms.sort_unstable();
         let mut simplex = Simplex::new(rows.len(), &costs);
         let mut add = |column, place: u32, gain: i64| {
-            for &(row, weight) in further[place as usize].iter().chain(&[(place as usize, 1)]) {
+            let rest = &terms[terms.partition_point(|term| term.0 < place)..];
+            for &(_, row, weight) in rest.iter().take_while(|term| term.0 == place) {
                 simplex.add_factor(row, column, (weight * gain) as f64);
             }
         };
-        for (column, rule) in net.rules().enumerate() {
+        for (column, rule) in rules.iter().enumerate() {
             rule.changes().for_each(|link| add(column, link.place, link.gain()));
         }
-        (costs.len() - drains.len()..)
-            .zip(drains)
-            .for_each(|(column, place)| add(column, place, -1));
+        (rules.len()..).zip(drains).for_each(|(column, link)| add(column, link.place, -1));
         simplex.work += 64 * (rows.len() + costs.len());
         let credit = FREE_SOLVES * CALLS_PER_SOLVE;
         Self { rows, simplex, potentials: VecDeque::new(), multipliers: Vec::new(), credit }

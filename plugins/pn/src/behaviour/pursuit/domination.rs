@@ -6,8 +6,9 @@ use mutrig_vdm::Formula;
 use crate::behaviour::rule::{CAPS, Link, Rule};
 use crate::behaviour::variant::Variant;
 
-/// The original keeps the same count in each place, or more where more does no harm.
-pub fn dominated(mutant: &Variant, fault: &Formula) -> bool {
+/// The original keeps the same count in each place, or more where more does no harm. Only the
+/// places that `matter` count.
+pub fn dominated(mutant: &Variant, fault: &Formula, matter: impl Fn(PlaceId) -> bool) -> bool {
     let (net, rules) = (mutant.original.net(), mutant.original.rules());
     let may_lack = |place: PlaceId| {
         rules.users[place as usize].iter().all(|(_, uses)| uses & CAPS == 0)
@@ -24,13 +25,15 @@ pub fn dominated(mutant: &Variant, fault: &Formula) -> bool {
             && (after.acts_like(&before) || leaves_fewer && may_lack(before.place))
     };
     let followed = |(before, after): (&Rule, Option<&Rule>)| {
-        after.is_none_or(|after| before.differences(after).all(follows))
+        after.is_none_or(|after| {
+            before.differences(after).filter(|it| matter(it.0.place)).all(follows)
+        })
     };
     let starts_with_fewer = |&(place, count): &(PlaceId, i64)| {
         count <= net.places[place as usize].tokens.into() && may_lack(place)
     };
     !rules.prioritised
-        && mutant.tokens.iter().all(starts_with_fewer)
+        && mutant.tokens.iter().filter(|it| matter(it.0)).all(starts_with_fewer)
         && mutant.pairs().all(followed)
 }
 

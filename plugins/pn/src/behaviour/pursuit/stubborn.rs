@@ -21,7 +21,7 @@ pub fn stubborn(
     work: &mut u64,
 ) -> Vec<TransitionId> {
     let (members, added, pending) = Default::default();
-    let mut set = Set { net, marking, idle: &focus.idle, members, added, pending, work };
+    let mut set = Set { net, marking, focus, members, added, pending, work };
     match focus.question {
         // Before a deadlock, something must disable each transition that is enabled now.
         Question::Deadlock => {
@@ -50,7 +50,7 @@ fn is_unmet(net: &Variant, marking: Marking, formula: &Formula) -> bool {
 struct Set<'a> {
     net: &'a Variant<'a>,
     marking: Marking<'a>,
-    idle: &'a [bool],
+    focus: &'a Focus,
     /// For each transition, whether it is in the set or idle.
     members: Vec<bool>,
     /// For each place, the uses whose transitions are all in the set.
@@ -68,7 +68,7 @@ impl Set<'_> {
     ) -> Vec<TransitionId> {
         let mut best: Option<Vec<TransitionId>> = None;
         for seed in seeds {
-            self.idle.clone_into(&mut self.members);
+            self.focus.idle.clone_into(&mut self.members);
             self.added.clear();
             self.added.resize(self.net.original.net().places.len(), 0);
             self.pending.clear();
@@ -108,7 +108,7 @@ impl Set<'_> {
         let mut best = (usize::MAX, None);
         for link in &rule.links {
             let (place, count) = (link.place, self.marking.count(link.place));
-            if !link.allows(count) {
+            if !link.allows(count) && self.focus.sees(place) {
                 let remedy = if count < link.least { RAISES } else { LOWERS };
                 if self.added[place as usize] & remedy != 0 {
                     return Some((place, remedy));
@@ -123,7 +123,7 @@ impl Set<'_> {
     /// Adds the transitions that use the place in one of these ways.
     fn add(&mut self, place: PlaceId, uses: Uses) {
         let uses = uses & !self.added[place as usize];
-        if uses != 0 {
+        if uses != 0 && self.focus.sees(place) {
             self.added[place as usize] |= uses;
             *self.work += 1 + self.net.original.rules().users[place as usize].len() as u64 / 16;
             self.net.for_each_user(place, uses, |transition| {

@@ -61,7 +61,7 @@ fn intersection(some: Vec<Target>, others: Vec<Target>) -> Vec<Target> {
 /// In a deadlock, each transition that has just one condition fails it.
 pub fn deadlock(net: &Variant) -> Target {
     let fails = net.rules().filter_map(|rule| {
-        let mut guards = rule.links.iter().filter(|link| link.least > 0 || link.is_capped());
+        let mut guards = rule.guards();
         let link = guards.next().filter(|_| guards.next().is_none())?;
         match (link.least, link.is_capped()) {
             (0, _) => Some(Inequality::at_least(link.place, link.most + 1)),
