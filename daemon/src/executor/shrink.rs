@@ -1,11 +1,22 @@
 //! Removes steps from a failing test until none can go.
 
+/// So many of the last steps are first tried alone.
+const MAX_TAIL: usize = 8;
+
 /// Shrinks `steps` in place. `fails` runs a candidate and, if it still fails, says after how many
 /// steps. After an error, `steps` is the shortest that was seen to fail.
 pub fn shrink<T: Clone, E>(
     steps: &mut Vec<T>,
     mut fails: impl FnMut(&[T]) -> Result<Option<usize>, E>,
 ) -> Result<(), E> {
+    // A chained test often comes back to where it began, by a round that cannot go bit by bit.
+    for length in 1..steps.len().min(MAX_TAIL + 1) {
+        let tail = &steps[steps.len() - length..];
+        if let Some(length) = fails(tail)? {
+            *steps = tail[..length].to_vec();
+            break;
+        }
+    }
     let mut width = steps.len() / 2;
     loop {
         let before = steps.len();
@@ -34,6 +45,14 @@ pub fn shrink<T: Clone, E>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_round_back_to_the_start_is_removed() {
+        let mut steps = vec!["offer", "ack", "stop", "start", "wait"];
+        let fails = |steps: &[&str]| [1, 5].into_iter().find(|&length| length == steps.len());
+        shrink(&mut steps, |steps| Ok::<_, ()>(fails(steps))).unwrap();
+        assert_eq!(steps, ["wait"]);
+    }
 
     #[test]
     fn the_result_fails_and_no_step_of_it_can_go() {
