@@ -2,12 +2,15 @@ use std::io::{Result, Write};
 use std::path::Path;
 
 use console::style;
+use indexmap::{IndexMap, IndexSet};
 use mutrig_proto::{Failure, Frame};
 
 use super::{count, model, printable, steps, table};
 use crate::suite::notation;
 
 const MAX_LINES: usize = 12;
+/// Of files, and of the functions in each.
+const MAX_NAMES: usize = 16;
 
 pub fn brief(out: &mut dyn Write, failure: &Failure) -> Result<()> {
     let label = style("failure:").red().bold();
@@ -103,11 +106,49 @@ fn file_name(frame: &Frame) -> String {
     Path::new(frame.file()).file_name().unwrap_or_default().display().to_string()
 }
 
-/// The lines of a step, with each stay in one function on a line of its own.
+/// The lines of a step, with each stay in one function on a line of its own, if they fit.
 fn lines_run(path: &[Frame]) -> Vec<String> {
     let stays = path.chunk_by(|a, b| a.file == b.file && a.function == b.function).map(|stay| {
         let lines: Vec<_> = stay.iter().filter_map(|frame| Some(frame.line?.to_string())).collect();
         format!("{}:{} in {}", file_name(&stay[0]), lines.join(","), stay[0].function())
     });
-    stays.take(MAX_LINES).collect()
+    if stays.clone().count() <= MAX_LINES { stays.collect() } else { functions_run(path) }
+}
+
+/// The functions of a long step, with each file on a line of its own.
+fn functions_run(path: &[Frame]) -> Vec<String> {
+    let mut files = IndexMap::<_, IndexSet<_>>::new();
+    for frame in path {
+        files.entry(file_name(frame)).or_default().insert(frame.function());
+    }
+    let line = |(file, functions): (String, IndexSet<_>)| {
+        format!("{file}: {}", abridged(Vec::from_iter(functions), "…").join(", "))
+    };
+    abridged(files.into_iter().map(line).collect(), "…".into())
+}
+
+fn abridged<T>(mut items: Vec<T>, mark: T) -> Vec<T> {
+    if items.len() > MAX_NAMES {
+        items.splice(MAX_NAMES.., [mark]);
+    }
+    items
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_step_still_shows_its_end() {
+        let frame = |file: &str, function: &str| Frame {
+            file: Some(file.into()),
+            function: Some(function.into()),
+            line: Some(7),
+            ..Frame::default()
+        };
+        let mut path = vec![frame("main.c", "poll"), frame("pool.c", "take")];
+        assert_eq!(lines_run(&path), ["main.c:7 in poll", "pool.c:7 in take"]);
+        path = path.into_iter().cycle().take(40).chain([frame("main.c", "handle")]).collect();
+        assert_eq!(lines_run(&path), ["main.c: poll, handle", "pool.c: take"]);
+    }
 }
