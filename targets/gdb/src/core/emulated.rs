@@ -13,6 +13,10 @@ const CORTEX_M_PRIVATE_BUS: Range<u64> = 0xe000_0000..0xe010_0000;
 /// All that lies below the usual RAM.
 const RISCV_PERIPHERALS: Range<u64> = 0x1000..0x8000_0000;
 
+/// The bits are 1 to step at all, 2 to hold interrupts back and 4 to hold timers back.
+const STEP_WITH_INTERRUPTS: &str = "Qqemu.sstep:5";
+const STEP_WITHOUT_INTERRUPTS: &str = "Qqemu.sstep:7";
+
 const R0: Register = Register::Dwarf(0);
 const R1: Register = Register::Dwarf(1);
 /// The bits of xPSR that make the next instructions conditional.
@@ -99,6 +103,16 @@ impl Core {
         }
         let result = self.register(R0)?;
         self.set_registers(registers, saved).map(|()| result)
+    }
+
+    /// QEMU holds interrupts back from a single step unless told otherwise, so a step that is
+    /// followed closely would never get to a handler or to another task.
+    pub(super) fn run_instruction_or_interrupt(&mut self, traps: &Traps) -> PortResult<Stop> {
+        let refusal = || PortError::unable("step into an interrupt");
+        self.stub.hold(STEP_WITH_INTERRUPTS, refusal());
+        let stop = self.run_instruction(traps);
+        self.stub.hold(STEP_WITHOUT_INTERRUPTS, refusal());
+        stop
     }
 
     /// Runs one instruction, but a sleep as if it ended at once.

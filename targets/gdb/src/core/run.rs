@@ -91,10 +91,14 @@ impl Core {
                 stop => return Ok(stop),
             }
         }
-        self.progress.reported = None;
-        let Some(next) = self.code.after_sleep(pc) else { return self.run_instruction(traps) };
-        // The architectures allow a sleep to end at once.
-        self.set_register(Register::Pc, next).map(|()| Stop::Paused(next))
+        // An interrupt that returned to a reported breakpoint would have it reported again.
+        let is_reported = self.progress.reported.take() == Some(pc);
+        match self.code.after_sleep(pc) {
+            // The architectures allow a sleep to end at once.
+            Some(next) => self.set_register(Register::Pc, next).map(|()| Stop::Paused(next)),
+            None if self.stub.is_qemu && !is_reported => self.run_instruction_or_interrupt(traps),
+            None => self.run_instruction(traps),
+        }
     }
 
     pub(super) fn run_instruction(&mut self, traps: &Traps) -> PortResult<Stop> {

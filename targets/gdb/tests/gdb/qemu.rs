@@ -149,6 +149,17 @@ fn an_hour_of_sleep_passes_in_one_leap() {
 }
 
 #[test]
+fn single_steps_enter_a_pended_interrupt() {
+    let firmware = Firmware::build(Board::CortexM3);
+    let mut running = firmware.start("");
+    running.port.pend_interrupt(5).unwrap();
+    for _ in 0..30 {
+        running.port.step().unwrap();
+    }
+    assert_eq!(running.get("emitted"), 1);
+}
+
+#[test]
 fn a_pended_interrupt_runs_once() {
     for board in [Board::CortexM0, Board::CortexM3] {
         let firmware = Firmware::build(board);
