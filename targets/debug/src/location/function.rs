@@ -149,7 +149,9 @@ fn by_symbol(firmware: &Firmware, name: &Name) -> Result<Vec<Site>> {
     let Some(symbol) = symbols.iter().find(|symbol| symbol.name == text) else {
         if is_described {
             let problem = Problem::new(format!("`{name}` has no code in the firmware"));
-            return Err(problem.help("nothing calls it, or it does nothing and was optimised out"));
+            return Err(problem.help(format!(
+                "it does nothing, or nothing calls it; to keep it, link with -Wl,--undefined={name}"
+            )));
         }
         let index = &firmware.index;
         let has_code: std::collections::HashSet<_> =

@@ -15,6 +15,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1);
 pub struct Trigger {
     /// The first of its places, as the campaign has it.
     pub text: Snippet,
+    places: Vec<Snippet>,
     /// By address.
     pub sites: Vec<Site>,
     pub after: bool,
@@ -57,12 +58,24 @@ impl Trigger {
             samples => (samples?, false),
         };
         let timeout = location.timeout.unwrap_or(DEFAULT_TIMEOUT);
-        Ok(Self { text, sites, after, timeout, samples, samples_early })
+        Ok(Self {
+            text,
+            places: location.places.clone(),
+            sites,
+            after,
+            timeout,
+            samples,
+            samples_early,
+        })
     }
 
     /// Whether it fires on entry to a function, whose caller says more than it does.
     pub fn is_entry(&self) -> bool {
         !self.after && self.sites.iter().all(|site| !site.function.is_empty())
+    }
+
+    pub fn names(&self, function: &str) -> bool {
+        self.places.iter().any(|place| place.text.trim().rsplit("::").next() == Some(function))
     }
 
     pub fn site_at(&self, address: u64) -> Option<usize> {

@@ -16,8 +16,11 @@ impl Session {
     /// The backtrace where a trigger fires, from the caller if it is a function.
     pub(super) fn frames_of(&mut self, trigger: &Trigger, pc: u64) -> PortResult<Vec<Frame>> {
         let mut frames = self.frames(pc)?;
-        if trigger.is_entry() && frames.len() > 1 {
-            frames.remove(0);
+        if trigger.is_entry() {
+            // The function may start with something that is inlined in it.
+            let is_named = |it: &Frame| it.function.as_ref().is_some_and(|it| trigger.names(it));
+            let own = frames.iter().take_while(|it| it.address == pc).position(is_named);
+            frames.drain(..(own.unwrap_or(0) + 1).min(frames.len() - 1));
         }
         Ok(frames)
     }

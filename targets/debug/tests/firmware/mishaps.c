@@ -5,10 +5,15 @@ volatile int sink;
 
 void abort(void);
 
-__attribute__((noinline)) void assert_failed(int line)
+static inline __attribute__((always_inline)) void park(int line)
 {
     for (;;)
         sink = line;
+}
+
+__attribute__((noinline)) void assert_failed(int line)
+{
+    park(line);
 }
 
 __attribute__((noinline)) void beep(void)
