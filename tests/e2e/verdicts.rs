@@ -69,6 +69,22 @@ fn an_allowed_choice_that_misses_the_goal_is_inconclusive() {
 }
 
 #[test]
+fn names_in_labels_are_the_firmwares_constants_whatever_the_variables_type() {
+    let lift = lift(&[]);
+    let net =
+        "pl shut (1)\ntr a : {press(key=EV_OPEN)} shut -> due\ntr b : {got(key=EV_OPEN)} due ->\n";
+    let campaign = r#"model = { file = "keys.net", unspecified = "free" }
+        [bind]
+        input = "events.c:/= pending_event;/"
+        actions.press.set.pending_event = "$key + 0"
+        actions.got = { at = "lift_handle", args.key = "(int)event" }"#;
+    std::fs::write(lift.path().join("keys.net"), net).unwrap();
+    lift.edit(|_| format!("{campaign}\n{SIM}")).run().exits(0);
+    std::fs::write(lift.path().join("keys.net"), net.replace("got(key=EV_", "got(key=")).unwrap();
+    lift.run().exits(2).says("the firmware has no enumerator or macro `OPEN`");
+}
+
+#[test]
 fn a_run_that_runs_out_of_time_is_no_pass() {
     let run =
         lift(&[]).mutrig(&["run", "campaign.toml", "--json", "--time-limit", "0"]).exits(3).json();

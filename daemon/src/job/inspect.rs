@@ -22,7 +22,7 @@ pub fn export(subject: &Subject, options: &Export, context: &Context) -> Result<
 pub fn doctor(subject: Option<Result<Subject>>, context: &Context) -> Result<Outcome> {
     let mut healthy = report(crate::targets::examine_host(), context);
     if let Some(subject) = subject.transpose()? {
-        let driven = subject.driven()?;
+        let mut driven = subject.driven()?;
         let oracle = driven.behaviour.oracle(&driven.interface.scenario)?;
         let actions = driven.interface.scenario.roles.len();
         let detail = format!("a `{}` model with {actions} actions", subject.formalism.name);
@@ -30,7 +30,7 @@ pub fn doctor(subject: Option<Result<Subject>>, context: &Context) -> Result<Out
             vec![Health::Good.of(subject.campaign.model.display().to_string(), detail)],
             context,
         );
-        healthy &= report(subject.rig(&driven.interface, &*oracle)?.examine(), context);
+        healthy &= report(subject.rig(&mut driven.interface, &*oracle)?.examine(), context);
     }
     Ok(if healthy { Outcome::Clean } else { Outcome::Finding })
 }

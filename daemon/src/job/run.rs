@@ -54,9 +54,9 @@ pub fn replay(subject: &Subject, options: &Replay, context: &Context) -> Result<
 
 /// Finds every mistake that can be found before the first test, and before generation takes time.
 pub fn prepare(subject: &Subject) -> Result<(Driven, Box<dyn Rig>, Referee)> {
-    let driven = subject.driven()?;
+    let mut driven = subject.driven()?;
     let referee = Referee::new(driven.behaviour.oracle(&driven.interface.scenario)?);
-    let rig = subject.rig(&driven.interface, &*referee.oracle)?;
+    let rig = subject.rig(&mut driven.interface, &*referee.oracle)?;
     Ok((driven, rig, referee))
 }
 

@@ -64,7 +64,7 @@ impl<'a> Subject<'a> {
     }
 
     /// Checks the target's keys and every binding, without touching the target.
-    pub fn rig(&self, interface: &Interface, oracle: &dyn Oracle) -> Result<Box<dyn Rig>> {
+    pub fn rig(&self, interface: &mut Interface, oracle: &dyn Oracle) -> Result<Box<dyn Rig>> {
         let missing = |table| {
             let error =
                 self.campaign.at.error(format!("there is no `[{table}]` to run tests with"));
@@ -75,7 +75,9 @@ impl<'a> Subject<'a> {
         interface.require_bound(bindings)?;
         let bindings =
             Bindings { watched: watched_bindings(oracle, interface)?, ..bindings.clone() };
-        Ok(crate::targets::prepare(target, &bindings)?)
+        let rig = crate::targets::prepare(target, &bindings)?;
+        interface.wiring.resolve_constants(&*rig)?;
+        Ok(rig)
     }
 
     /// Changes whenever the statuses of a stored suite may no longer hold.

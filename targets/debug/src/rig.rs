@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use mutrig_input::Item;
-use mutrig_target::{Bindings, Finding, Result, Rig, Target};
+use mutrig_input::{Item, Snippet};
+use mutrig_target::{Bindings, Finding, Result, Rig, Target, Value};
 
 use crate::Adapter;
-use crate::firmware::Firmware;
+use crate::expression::Expression;
+use crate::firmware::{Firmware, Scope};
 use crate::plan::Plan;
 use crate::session::Session;
 
@@ -40,6 +41,10 @@ impl Rig for DebugRig {
 
     fn examine(&self) -> Vec<Finding> {
         [self.adapter.examine(&self.plan.firmware.image), self.plan.findings()].concat()
+    }
+
+    fn constant(&self, name: &Snippet) -> Result<Option<Value>> {
+        Ok(Expression::constant(name, Scope::global(&self.plan.firmware))?)
     }
 
     fn expose_uart(&mut self) -> Result<Option<PathBuf>> {

@@ -1,9 +1,9 @@
 use std::net::TcpStream;
 use std::path::PathBuf;
 
-use mutrig_input::Table;
+use mutrig_input::{Snippet, Table};
 
-use crate::{Bindings, Event, Finding, Frame, Observation, Result};
+use crate::{Bindings, Event, Finding, Frame, Observation, Result, Value};
 
 /// Reads the rest of a campaign's `[target]` table, and checks the bindings against the firmware.
 pub type Prepare = fn(Table, &Bindings) -> Result<Box<dyn Rig>>;
@@ -14,6 +14,12 @@ pub trait Rig {
     fn connect(&self) -> Result<Box<dyn Target>>;
     /// The tools, devices and bindings that the rig depends on. Changes nothing on a board.
     fn examine(&self) -> Vec<Finding>;
+
+    /// The value of the firmware's enumerator or macro, if that can be told. It is an error if the
+    /// firmware is known to lack the name.
+    fn constant(&self, _name: &Snippet) -> Result<Option<Value>> {
+        Ok(None)
+    }
 
     /// Gives an emulated UART a serial port on this computer, in place of the console.
     fn expose_uart(&mut self) -> Result<Option<PathBuf>> {

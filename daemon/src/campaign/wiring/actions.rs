@@ -13,7 +13,7 @@ use crate::campaign::Interface;
 /// The actions that one output binding stands for.
 pub struct Output {
     /// Each with the data in its label.
-    labelled: Vec<(u32, Args)>,
+    pub(super) labelled: Vec<(u32, Args)>,
     /// The action for all other data.
     action: u32,
     /// Where the target puts each of that action's arguments.

@@ -6,8 +6,8 @@ mod readings;
 pub mod value;
 
 use hashbrown::HashMap;
-use mutrig_input::Position;
-use mutrig_sdk::Event;
+use mutrig_input::{Position, Snippet};
+use mutrig_sdk::{Event, Value};
 use mutrig_target as target;
 
 use actions::Output;
@@ -27,6 +27,34 @@ pub struct Wiring {
 }
 
 impl Wiring {
+    /// Gives the names in labels, such as `sent(type=ACK)`, the values that the firmware has for them.
+    pub fn resolve_constants(&mut self, rig: &dyn target::Rig) -> target::Result<()> {
+        let constant = |action: &u32, name: &str| {
+            let at = self.bound_at[action].clone();
+            let is_name = name.starts_with(|first: char| first.is_alphabetic() || first == '_');
+            if is_name { rig.constant(&Snippet { text: name.into(), at }) } else { Ok(None) }
+        };
+        for (action, input) in &mut self.inputs {
+            for (_, value) in &mut input.args {
+                if let target::Value::Text(name) = value
+                    && let Some(constant) = constant(action, name)?
+                {
+                    *value = constant;
+                }
+            }
+        }
+        for (action, args) in self.outputs.iter_mut().flat_map(|output| &mut output.labelled) {
+            for (_, value) in args {
+                if let Value::Text(name) = value
+                    && let Some(constant) = constant(action, name)?
+                {
+                    *value = value::to_model(&constant);
+                }
+            }
+        }
+        Ok(())
+    }
+
     pub fn input(&self, input: &Event, parameters: &[String]) -> target::Event {
         let mut event = self.inputs[&input.action].clone();
         event.args.extend(parameters.iter().cloned().zip(input.args.iter().map(value::to_target)));

@@ -9,7 +9,9 @@ use super::parser::parse;
 use super::scalar::to_float;
 use super::{Code, Failure, Machine, Object, Scalar};
 use crate::PortResult;
-use crate::firmware::{Kind, Scope, Type};
+use crate::firmware::{Firmware, Kind, Scope, Type};
+
+const KEEP_NAMES: &str = "compile with -g3 -fno-eliminate-unused-debug-types to keep them all";
 
 /// Ready for one place in the firmware.
 pub struct Expression {
@@ -48,10 +50,8 @@ impl Expression {
         let known = match style {
             Style::Enumerator(own) => own,
             _ => {
-                let enumerators = firmware.index.named(Kind::Enumerator).map(|it| it.name());
                 let mut seen = std::collections::HashSet::new();
-                let names = enumerators.chain(firmware.macros().names());
-                names
+                constant_names(firmware)
                     .filter(|it| it.starts_with(&prefix.text) && seen.insert(*it))
                     .filter_map(constant)
                     .collect()
@@ -64,11 +64,21 @@ impl Expression {
         if names.is_empty() {
             let error =
                 prefix.error(format!("no enumerator or macro starts with `{}`", prefix.text));
-            return Err(
-                error.help("compile with -g3 -fno-eliminate-unused-debug-types to keep them all")
-            );
+            return Err(error.help(KEEP_NAMES));
         }
         Ok(Self { code, style: Style::Enumerator(names) })
+    }
+
+    /// What an enumerator or a macro stands for, if that is one constant.
+    pub fn constant(name: &Snippet, scope: Scope<'_>) -> Result<Option<Value>> {
+        if constant_names(scope.firmware).all(|known| known != name.text) {
+            let message = format!("the firmware has no enumerator or macro `{}`", name.text);
+            return Err(name.error(message).help(format!("check the model, or {KEEP_NAMES}")));
+        }
+        Ok(Self::value(name, scope).ok().and_then(|it| match it.code {
+            Code::Constant(value) => Some(it.show(value)),
+            _ => None,
+        }))
     }
 
     /// Its value is the name of the first condition that holds.
@@ -114,4 +124,8 @@ impl Expression {
             },
         }
     }
+}
+
+fn constant_names(firmware: &Firmware) -> impl Iterator<Item = &str> {
+    firmware.index.named(Kind::Enumerator).map(|it| it.name()).chain(firmware.macros().names())
 }
