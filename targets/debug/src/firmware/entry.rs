@@ -149,14 +149,26 @@ impl<'a> Entry<'a> {
         std::iter::from_fn(|| ranges.next().ok()?).map(|range| range.begin..range.end).collect()
     }
 
+    /// The symbol under which a function follows C's calling convention. A mangled one of Rust's
+    /// does not.
+    pub fn c_symbol(&self) -> Option<String> {
+        let holder = self.holder_of(gimli::DW_AT_linkage_name);
+        let mangled = holder.filter(|_| self.language() != Some(gimli::DW_LANG_Rust));
+        mangled.and_then(|it| it.text(gimli::DW_AT_linkage_name)).or_else(|| self.name())
+    }
+
     pub fn is_in_c(&self) -> bool {
         use gimli::{DW_LANG_C, DW_LANG_C11, DW_LANG_C17, DW_LANG_C89, DW_LANG_C99};
-        let language = self.info.root(self.unit).and_then(|root| root.get(gimli::DW_AT_language));
         matches!(
-            language,
-            Some(AttributeValue::Language(
-                DW_LANG_C | DW_LANG_C89 | DW_LANG_C99 | DW_LANG_C11 | DW_LANG_C17
-            ))
+            self.language(),
+            Some(DW_LANG_C | DW_LANG_C89 | DW_LANG_C99 | DW_LANG_C11 | DW_LANG_C17)
         )
+    }
+
+    fn language(&self) -> Option<gimli::DwLang> {
+        match self.info.root(self.unit)?.get(gimli::DW_AT_language)? {
+            AttributeValue::Language(language) => Some(language),
+            _ => None,
+        }
     }
 }

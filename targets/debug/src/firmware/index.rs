@@ -114,6 +114,10 @@ impl Index {
                 self.origins.extend(entry.origin().map(|origin| (entry.die(), origin)));
                 self.statics.push(entry.die());
             }
+            // With link-time optimisation, a definition and its address are separate entries.
+            gimli::DW_TAG_variable if let Some(origin) = entry.link(gimli::DW_AT_specification) => {
+                self.origins.insert(entry.die(), origin);
+            }
             gimli::DW_TAG_enumeration_type => inner.enumeration = Some(entry.die()),
             gimli::DW_TAG_enumerator if let Some(enumeration) = outer.enumeration => {
                 self.origins.insert(entry.die(), enumeration);

@@ -47,7 +47,9 @@ pub fn callable<'a>(firmware: &'a Firmware, text: &Snippet) -> mutrig_input::Res
     };
     let is_callable = |it: &&Instance| {
         let is_named = |symbol: &Symbol| {
-            symbol.range.start == it.start() && name.path.last() == Some(&symbol.name)
+            let entry = || firmware.info.entry(it.die);
+            symbol.range.start == it.start()
+                && entry().and_then(|entry| entry.c_symbol()).as_ref() == Some(&symbol.name)
         };
         it.depth == 0
             && origin.contains(&firmware.index.origin(it.die))

@@ -25,7 +25,7 @@ pub struct Build(pub Board, pub &'static str, pub &'static str);
 
 pub const PLAIN: Build = Build(Board::Sim, "gcc", "-O2");
 
-pub const BUILDS: [Build; 14] = [
+pub const BUILDS: [Build; 15] = [
     Build(Board::Sim, "gcc", "-O0 -gdwarf-4"),
     Build(Board::Sim, "gcc", "-O1"),
     PLAIN,
@@ -39,6 +39,7 @@ pub const BUILDS: [Build; 14] = [
     Build(Board::RiscV64, "gcc", "-O1"),
     Build(Board::Host, "gcc", "-O0"),
     Build(Board::Host, "gcc", "-O2"),
+    Build(Board::Host, "gcc", "-O2 -flto -fno-ipa-sra"),
     Build(Board::Host, "clang", "-O2"),
 ];
 

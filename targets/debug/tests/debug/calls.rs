@@ -1,6 +1,6 @@
 //! Inputs that are calls.
 
-use crate::bench::{BUILDS, Board, PLAIN};
+use crate::bench::{BUILDS, Board, Build, PLAIN};
 
 const WAITS: &str = "input = 'calls.c:/waits/'\nobserve.damaged = 'damaged'\n";
 
@@ -59,4 +59,21 @@ fn a_wrong_call_is_refused() {
         let refusal = firmware.refusal(&format!("{WAITS}actions.go = {{ {action} }}"));
         assert!(refusal.contains(":3:") && refusal.contains(cause), "{refusal}");
     }
+}
+
+#[test]
+fn a_method_is_called_with_its_object() {
+    let source = "namespace app {
+            struct Door { int count; int open(int by); } door;
+            __attribute__((noinline)) int Door::open(int by) { return count += by; }
+        }
+        volatile int never;
+        int main() {
+            for (;;)
+                if (never) app::door.open(never); // waits
+        }";
+    let bind = "input = 'door.cpp:/waits/'
+        actions.open = { call = 'Door::open', args = ['&door', 2], result = 'count' }";
+    let mut bench = Build(Board::Host, "clang", "-O2").compile("door.cpp", source).start(bind);
+    assert_eq!(["open", "open"].map(|input| bench.step(input)), ["2", "4"]);
 }

@@ -22,6 +22,7 @@ struct panel {
 };
 
 volatile enum event event;
+extern volatile enum door door;
 volatile enum door door;
 volatile struct panel panel = { .lamp = 1, .level = -3, .code = 4000, .word = 0x04030201 };
 volatile int8_t grid[2][3] = { { 1, 2, 3 }, { 4, 5, -6 } };
