@@ -25,10 +25,11 @@ pub fn kill<M: Model, S: Mutant>(
     mute: &[u32],
     budget: &Budget,
 ) -> Result<Kill> {
-    if departure.is_none() && atlas.limit.is_none() {
-        return Ok(Kill::Equivalent);
-    }
-    let anchor = departure.unwrap_or(OFF);
+    let Some(anchor) = departure else {
+        // Beyond a partial atlas, a search of the mutant would only map the original again.
+        let proved = atlas.limit.is_none() || abstraction_conforms(atlas, mutant, budget)?;
+        return Ok(if proved { Kill::Equivalent } else { Kill::Unknown(None) });
+    };
     // A mutant that differs only on mute inputs cannot be killed without them.
     let silent = atlas.model().scenario().roles.contains(&Role::Silent);
     let is_mute = |action: &u32| mute.binary_search(action).is_ok();
