@@ -228,6 +228,8 @@ impl<M: Model, S: Mutant> Writer<'_, '_, '_, M, S> {
             let items = self.suite.open_items(belief, branch).count();
             gains.extend((items > 0).then_some((branch.input, items)));
         }
+        // Ignored inputs go first, since they leave the test where it is.
+        gains.extend(self.suite.open_refusals(belief).map(|input| (input, usize::MAX / 2)));
         for &mutant in sample {
             for input in self.tracker.killing_inputs(beliefs, belief, mutant) {
                 *gains.entry(input).or_default() += 1;

@@ -4,7 +4,8 @@
 //! 2. `effects` finds where each input is seen to take effect.
 //! 3. `judge` asks about each mutant: its `ways` to each fault, and what would `kill` it. It spends
 //!    its budget in `rounds`.
-//! 4. `suite` sends the `negative` tests, and then `chain`s the remaining goals into tests.
+//! 4. `suite` sends the `negative` tests, and then `chain`s the remaining goals into tests,
+//!    the `refusals` among them.
 
 mod atlas;
 mod chain;
@@ -13,6 +14,7 @@ mod judge;
 mod kill;
 mod negative;
 mod pursue;
+mod refusals;
 mod rounds;
 mod suite;
 mod tracker;

@@ -7,6 +7,7 @@ use mutrig_sdk::{Choice, Coverage, Criterion, Event, GenerateRequest, Limit, Res
 
 use super::atlas::{Atlas, Route};
 use super::effects::{Effects, follow_deaf};
+use super::refusals::refusals;
 use crate::collections::{slot, sorted_set};
 use crate::steps::{Branch, OFF, Step};
 use crate::{Job, Model};
@@ -19,6 +20,8 @@ const CHUNK_STEPS: usize = 16_384;
 pub enum Item {
     State(u32),
     Transition(u32),
+    /// A belief, and an input that it ignores.
+    Refusal(u32, u32),
 }
 
 pub struct Suite<'a, 'm, M> {
@@ -29,9 +32,10 @@ pub struct Suite<'a, 'm, M> {
     pub killed: Vec<bool>,
     /// Each item that was asked for and found, with the first way to it.
     pub items: Vec<(Item, Route)>,
-    /// The states and the transitions that are still to be covered.
+    /// The states, transitions and refusals that are still to be covered.
     states: Vec<bool>,
     transitions: Vec<bool>,
+    refusals: BTreeSet<(u32, u32)>,
     /// The transitions in each branch, by its belief, input, outputs and end, if they were asked for.
     fired: HashMap<[u32; 4], Vec<u32>>,
     sent: BTreeSet<u32>,
@@ -56,6 +60,7 @@ impl<'a, 'm, M: Model> Suite<'a, 'm, M> {
             items: Vec::new(),
             states: Vec::new(),
             transitions: Vec::new(),
+            refusals: BTreeSet::new(),
             fired: HashMap::new(),
             sent: BTreeSet::new(),
             shown: BTreeSet::new(),
@@ -67,6 +72,9 @@ impl<'a, 'm, M: Model> Suite<'a, 'm, M> {
         }
         if request.criteria.contains(&Criterion::Transitions) {
             suite.list_transitions();
+        }
+        if request.criteria.contains(&Criterion::Mutants) {
+            suite.list_refusals();
         }
         suite
     }
@@ -98,12 +106,26 @@ impl<'a, 'm, M: Model> Suite<'a, 'm, M> {
         }
     }
 
+    fn list_refusals(&mut self) {
+        self.refusals = refusals(&self.atlas, &self.effects.mute);
+        for &(anchor, input) in &self.refusals {
+            let route = Route { anchor, steps: vec![Step { input, choice: None }] };
+            self.items.push((Item::Refusal(anchor, input), route));
+        }
+    }
+
+    /// The inputs that are still to be sent in vain in the belief.
+    pub fn open_refusals(&self, belief: u32) -> impl Iterator<Item = u32> {
+        self.refusals.range((belief, 0)..=(belief, u32::MAX)).map(|&(_, input)| input)
+    }
+
     pub fn is_open(&self, item: Item) -> bool {
         match item {
             Item::State(state) => self.states.get(state as usize) == Some(&true),
             Item::Transition(transition) => {
                 self.transitions.get(transition as usize) == Some(&true)
             }
+            Item::Refusal(belief, input) => self.refusals.contains(&(belief, input)),
         }
     }
 
@@ -111,7 +133,8 @@ impl<'a, 'm, M: Model> Suite<'a, 'm, M> {
     pub fn open_items(&self, belief: u32, branch: Branch) -> impl Iterator<Item = Item> {
         let states = self.atlas.beliefs.sets[branch.to].iter().copied().map(Item::State);
         let fired = self.fired.get(&key(belief, branch)).into_iter().flatten();
-        states.chain(fired.copied().map(Item::Transition)).filter(|&item| self.is_open(item))
+        let items = states.chain(fired.copied().map(Item::Transition));
+        items.chain([Item::Refusal(belief, branch.input)]).filter(|&item| self.is_open(item))
     }
 
     /// Counts what the branch passes through as covered, and says whether any of that is new.
@@ -121,6 +144,7 @@ impl<'a, 'm, M: Model> Suite<'a, 'm, M> {
             match item {
                 Item::State(state) => self.states[state as usize] = false,
                 Item::Transition(transition) => self.transitions[transition as usize] = false,
+                Item::Refusal(belief, input) => drop(self.refusals.remove(&(belief, input))),
             }
         }
         !items.is_empty()

@@ -1,11 +1,12 @@
 use std::collections::{BTreeSet, HashSet};
 
-use mutrig_sdk::{Coverage, Criterion, Test};
+use mutrig_sdk::{Coverage, Criterion, Role, Test};
 
 use super::case::Case;
 use super::for_cases;
 use super::system::{End, OFF, System};
 use super::tester::{self, Belief, Tester};
+use crate::reference::{Marking, successors};
 
 /// All that a correct target may do in the test without leaving its way.
 fn passed(case: &Case, test: &Test) -> Vec<End> {
@@ -76,5 +77,43 @@ fn each_input_that_is_sent_is_seen_to_take_effect() {
                 seen.note("effect", true);
             }
         }
+    });
+}
+
+#[test]
+fn each_input_is_sent_just_before_every_action_that_enables_it() {
+    for_cases(200, 1, |case, seen| {
+        let System { net, scenario, .. } = &case.model;
+        let is_plain = scenario.roles.iter().all(|&role| role == Role::Input)
+            && scenario.observed.len() == net.places.len();
+        if !is_plain || case.is_free() || !case.is_sound() {
+            return;
+        }
+        // Each action of the marking, with the visible inputs that it would enable.
+        let enabling = |from: &Marking| {
+            let steps = if *from == OFF { Vec::new() } else { successors(net, from) };
+            let mut pairs = BTreeSet::new();
+            for (action, to) in &steps {
+                let next = successors(net, to).into_iter().filter(|(_, end)| end != to);
+                let new = next.filter(|(input, _)| steps.iter().all(|(old, _)| old != input));
+                pairs.extend(new.map(|(input, _)| (*action, input)));
+            }
+            pairs
+        };
+        let mut wanted =
+            BTreeSet::from_iter(case.model.states().distances.keys().flat_map(enabling));
+        seen.note("enabling", !wanted.is_empty());
+        for test in case.generate(&[Criterion::Mutants], 1, 1).unwrap().1 {
+            let mut belief = Belief::from([OFF]);
+            for (input, choice) in tester::steps(&test) {
+                for pairs in belief.iter().map(enabling) {
+                    wanted.retain(|pair| pair.1 != input || !pairs.contains(pair));
+                }
+                let ends = case.model.allowed(&belief, input).unwrap().into_iter();
+                let chosen = ends.filter(|end| choice.is_none_or(|it| *it == end.observation));
+                belief = chosen.map(|end| end.state).collect();
+            }
+        }
+        assert_eq!(wanted, BTreeSet::new(), "{}", case.describe(None));
     });
 }
