@@ -68,13 +68,13 @@ fn a_fault_that_nothing_shows_survives() {
 fn one_test_serves_several_mutants() {
     let mutants = [door_with(4, (3, UNLOCK, 2)), door_with(3, (3, CLOSE, 0))];
     let (report, tests) = suite(&Automaton::new(&DOOR, &ROLES), &mutants, Criterion::Mutants, 1);
-    assert_eq!((report.statuses, tests.len()), (vec![Killed; 2], 1));
+    assert_eq!((report.statuses, &tests[0].mutants[..]), (vec![Killed; 2], &[0, 1][..]));
 }
 
 #[test]
 fn an_ignored_input_is_also_shown_to_take_effect() {
-    let mutants = [door_with(4, (0, OPEN, 3))];
-    let (_, tests) = suite(&Automaton::new(&DOOR, &ROLES), &mutants, Criterion::Mutants, 1);
+    let mutants = [door_with(4, (0, OPEN, BAD))];
+    let (_, tests) = suite(&Automaton::new(&DOOR, &ROLES), &mutants, Criterion::Faults, 1);
     let inputs = Vec::from_iter(tests.into_iter().map(|test| test.inputs));
     assert_eq!(inputs, [events(&[OPEN]), events(&[UNLOCK, OPEN])]);
 }
