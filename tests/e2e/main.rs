@@ -6,6 +6,7 @@ mod daemon;
 mod failures;
 mod main_job;
 mod plugins;
+mod probe;
 mod processes;
 mod verdicts;
 

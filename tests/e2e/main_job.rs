@@ -3,6 +3,7 @@
 use std::net::TcpListener;
 use std::process::Command;
 
+use mutrig_swd::{Model, SimulatedProbe};
 use mutrig_tests::{Daemon, Lift, QEMU, Running, SIM, eventually};
 use serde_json::Value;
 
@@ -107,6 +108,8 @@ fn one_campaign_gives_the_same_verdicts_on_every_debug_target() {
         assert_eq!(verdicts(&lift, QEMU), on_sim, "{bug} on qemu");
         let (_qemu, target) = stub(&lift);
         assert_eq!(verdicts(&lift, &target), on_sim, "{bug} on gdb");
+        let probe = SimulatedProbe::start(Model::Plain);
+        assert_eq!(verdicts(&lift, &probe.target("lift.elf")), on_sim, "{bug} on probe");
     }
 }
 

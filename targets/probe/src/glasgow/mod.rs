@@ -41,20 +41,32 @@ struct Glasgow {
 
 impl Glasgow {
     fn driver(&mut self) -> Result<&mut dyn DapProbe> {
-        self.driver.as_mut().and_then(Probe::try_as_dap_probe).ok_or(DebugProbeError::NotAttached)
+        self.driver.as_mut().and_then(Probe::try_as_dap_probe).ok_or_else(gone)
     }
 
     fn batch<T>(
         &mut self,
         transfers: impl FnOnce(&mut dyn DapProbe) -> Result<T, ArmError>,
     ) -> Result<T, ArmError> {
-        transfers(self.driver()?).inspect_err(|error| {
+        transfers(self.driver()?).map_err(explain).inspect_err(|error| {
             self.driver = None;
             if let ArmError::Dap(_) = error {
                 self.driver = open_driver(&self.info).ok();
             }
         })
     }
+}
+
+/// The driver's only errors of its own are about frames, which is how the relay ends a connection.
+fn explain(error: ArmError) -> ArmError {
+    match error {
+        ArmError::Probe(DebugProbeError::ProbeSpecific(_)) => gone().into(),
+        other => other,
+    }
+}
+
+fn gone() -> DebugProbeError {
+    DebugProbeError::Other("the probe has closed the connection or stopped answering".into())
 }
 
 impl DapProbe for Glasgow {}
@@ -73,7 +85,7 @@ impl RawDapAccess for Glasgow {
     }
 
     fn raw_write_register(&mut self, address: RegisterAddress, value: u32) -> Result<(), ArmError> {
-        self.driver()?.raw_write_register(address, value)
+        self.driver()?.raw_write_register(address, value).map_err(explain)
     }
 
     fn raw_write_block(

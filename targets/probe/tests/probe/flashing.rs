@@ -4,6 +4,23 @@ use mutrig_target::Health;
 
 use crate::bench::{DRIVERS, FIRMWARE, adapter, assert_says, at, build, connect};
 
+/// The keys for the simulated probe, with another chip's name.
+fn with_chip(probe: &SimulatedProbe, chip: &str) -> String {
+    format!("{}\nchip = {chip:?}\n", probe.keys().lines().next().unwrap())
+}
+
+#[test]
+fn a_chip_description_is_read_as_editors_save_it() {
+    let probe = SimulatedProbe::start(Model::Plain);
+    let keys = probe.keys();
+    let path = keys.rsplit('"').nth(1).unwrap();
+    let clean = std::fs::read_to_string(path).unwrap();
+    std::fs::write(path, format!("\u{FEFF}{}", clean.replace('\n', "\r\n"))).unwrap();
+    connect(&probe, "", &FIRMWARE).unwrap();
+    std::fs::write(path, clean.replace("armv6m", "z80")).unwrap();
+    assert_says(adapter(&keys), &format!("{path}:4:"));
+}
+
 #[test]
 fn flash_is_written_only_when_the_image_differs() {
     let other = build(&["-DVERSION=2"]);
@@ -57,19 +74,20 @@ fn option_bytes_are_changed_only_on_request() {
 #[test]
 fn an_examination_touches_no_board() {
     let probe = SimulatedProbe::start(Model::Plain);
-    let findings = adapter(&probe.keys()).unwrap().examine(&FIRMWARE);
-    assert!(findings.iter().all(|finding| finding.health == Health::Good), "{findings:?}");
+    for keys in [probe.keys(), with_chip(&probe, "nrf51822_xxaa")] {
+        let findings = adapter(&keys).unwrap().examine(&FIRMWARE);
+        assert!(findings.iter().all(|finding| finding.health == Health::Good), "{findings:?}");
+    }
     assert_eq!(probe.round_trips(), 0);
 }
 
 #[test]
 fn firmware_for_another_chip_is_refused() {
     let probe = SimulatedProbe::start(Model::Plain);
-    let selector = probe.keys().lines().next().unwrap().to_owned();
     for (chip, complaint) in
         [("STM32F429ZI", "has no flash for 0x0"), ("GD32VF103CBT6", "Riscv core")]
     {
-        let adapter = adapter(&format!("{selector}\nchip = {chip:?}")).unwrap();
+        let adapter = adapter(&with_chip(&probe, chip)).unwrap();
         assert_says(adapter.connect(&FIRMWARE), complaint);
     }
     assert_eq!(probe.round_trips(), 0);
