@@ -72,7 +72,7 @@ fn through_a_daemon_on_qemu_the_right_build_passes_and_every_bug_is_diagnosed() 
 
 /// Each test's verdict, without the failures' investigation.
 fn verdicts(lift: &Lift, target: &str) -> Vec<(String, String)> {
-    let run: Value = lift.on(target).run().json();
+    let run: Value = lift.on(target).run_suite().json();
     assert_eq!(run["complete"], true, "{target}: {}", run["error"]);
     let verdict = |test: &Value| (test["id"].to_string(), test["verdict"].to_string());
     let mut verdicts: Vec<_> = list(&run["tests"]).iter().map(verdict).collect();
@@ -96,9 +96,13 @@ fn stub(lift: &Lift) -> (Running, String) {
 
 #[test]
 fn one_campaign_gives_the_same_verdicts_on_every_debug_target() {
+    // The suite depends on the model alone, and takes far longer to generate than to run.
+    let source = Lift::build(&[]);
+    source.mutrig(&["generate", "campaign.toml", "--out", "suite.json"]).exits(0);
     for bug in Lift::bugs().into_iter().chain([String::new()]) {
         let lift = Lift::build(&[&format!("BUG={bug}")]);
         lift.edit(|campaign| format!("[run]\ninvestigate = 0\n{campaign}"));
+        std::fs::copy(source.path().join("suite.json"), lift.path().join("suite.json")).unwrap();
         let on_sim = verdicts(&lift, SIM);
         assert_eq!(
             on_sim.iter().all(|(_, verdict)| verdict == "\"pass\""),
