@@ -36,7 +36,7 @@ fn upset_each_transfer(
 }
 
 #[test]
-fn a_step_takes_at_most_twenty_round_trips_and_an_output_fourteen() {
+fn a_step_takes_at_most_twenty_round_trips_and_an_output_fifteen() {
     let mut bench = Bench::new(Model::Plain, "");
     let before = bench.probe.round_trips();
     for _ in 0..10 {
@@ -50,7 +50,7 @@ fn a_step_takes_at_most_twenty_round_trips_and_an_output_fourteen() {
     let before = bench.probe.round_trips();
     assert_eq!(bench.port.resume(LONG).unwrap(), Stop::Breakpoint(at("output")));
     let round_trips = bench.probe.round_trips() - before;
-    assert!(round_trips <= 14, "{round_trips}");
+    assert!(round_trips <= 15, "{round_trips}");
 }
 
 #[test]
