@@ -28,6 +28,10 @@ pub trait Host {
         end
     }
 
+    fn breakpoint_limit(&self) -> Option<usize> {
+        None
+    }
+
     fn load_bias(&self) -> u64 {
         0
     }
@@ -104,6 +108,10 @@ impl<H: Host + 'static> Port<H> {
 impl<H: Host + 'static> DebugPort for Port<H> {
     fn may_be_physical(&self) -> bool {
         H::MAY_BE_PHYSICAL
+    }
+
+    fn breakpoint_limit(&self) -> Option<usize> {
+        self.host.breakpoint_limit()
     }
 
     fn load_bias(&self) -> u64 {

@@ -1,6 +1,6 @@
 //! How stubs differ in taking hold of a core and in resetting it.
 
-use mutrig_debug::{Image, PortResult};
+use mutrig_debug::{Architecture, Image, PortResult};
 use mutrig_target::Error;
 
 use crate::core::Core;
@@ -17,11 +17,18 @@ pub enum Dialect {
 
 impl Dialect {
     /// Halts the core.
-    pub fn attach(stub: &mut Stub) -> PortResult<Self> {
+    pub fn attach(stub: &mut Stub, image: &Image) -> PortResult<Self> {
         // Some stubs halt it only when asked why it stopped.
         stub.start("?".into())?;
-        if matches!(stub.stopped()?, StopReply::Halted(_)) {
-            return Ok(if stub.is_qemu { Self::Qemu } else { Self::Common });
+        let has_core = matches!(stub.stopped()?, StopReply::Halted(_));
+        if stub.is_qemu {
+            return Ok(Self::Qemu);
+        } else if has_core {
+            if image.architecture == Architecture::CortexM && is_openocd(stub) {
+                // It would run the pending handlers within a step.
+                stub.monitor("cortex_m maskisr steponly")?;
+            }
+            return Ok(Self::Common);
         }
         let found = stub.monitor("swdp_scan")?;
         halted_by(stub, "vAttach;00000001", &format!("finds no core: {}", found.trim()))?;
@@ -37,6 +44,11 @@ impl Dialect {
             Self::Common => stub.monitor("reset halt"),
         }
     }
+}
+
+/// Others may refuse the question.
+fn is_openocd(stub: &mut Stub) -> bool {
+    stub.monitor("version").is_ok_and(|version| version.contains("Open On-Chip Debugger"))
 }
 
 fn halted_by(stub: &mut Stub, request: &str, failure: &str) -> PortResult<()> {

@@ -11,7 +11,7 @@ use mutrig_input::{Item, Position, Table};
 use mutrig_target::{Bindings, Error, Finding, Result, Rig};
 
 use crate::console::Console;
-use crate::core::{Core, Progress, Traps};
+use crate::core::{Core, Progress, Traps, breakpoint_capacity};
 use crate::port::{Host, Port};
 use crate::remote::{Link, Stub};
 use crate::time::Clock;
@@ -54,7 +54,7 @@ impl Attach {
             ))
         })?;
         let mut stub = Stub::greet(Link::new(socket)?, Console::default())?;
-        let dialect = Dialect::attach(&mut stub)?;
+        let dialect = Dialect::attach(&mut stub, image)?;
         let mut core = Core::new(stub, image, Clock::Wall(Instant::now()))?;
         core.breakpoints.prefer_hardware = dialect != Dialect::Qemu;
         Ok((core, dialect))
@@ -78,12 +78,16 @@ struct AttachedHost {
     image: Image,
     core: Core,
     dialect: Dialect,
+    breakpoint_limit: Option<usize>,
 }
 
 impl AttachedHost {
     fn start(attach: &Attach, image: &Image) -> PortResult<Self> {
-        let (core, dialect) = attach.open(image)?;
-        let mut host = Self { attach: attach.clone(), image: image.clone(), core, dialect };
+        let (mut core, dialect) = attach.open(image)?;
+        let breakpoint_limit =
+            breakpoint_capacity(image.entry & !3, &mut core.stub, &core.description)?;
+        let mut host =
+            Self { attach: attach.clone(), image: image.clone(), core, dialect, breakpoint_limit };
         if attach.load {
             // A reset stops what could disturb the flashing, such as DMA.
             host.run_reset_commands()?;
@@ -135,6 +139,10 @@ impl Host for AttachedHost {
         let message = format!("the core was not reset: it is at {pc:#x} {}", printed.trim());
         let help = "give the stub's monitor commands that reset and halt it, as `monitor_reset`";
         Err(Error::from(self.attach.at.error(message.trim()).help(help)).into())
+    }
+
+    fn breakpoint_limit(&self) -> Option<usize> {
+        self.breakpoint_limit
     }
 
     fn warm_reset(&mut self) -> PortResult<()> {

@@ -10,6 +10,8 @@ use crate::remote::{Description, Stub, broken};
 
 const SOFTWARE: u8 = 0;
 const HARDWARE: u8 = 1;
+/// More than any chip has.
+const MANY: usize = 32;
 
 #[derive(Default)]
 pub struct Breakpoints {
@@ -53,6 +55,28 @@ impl Breakpoints {
         }
         Ok(())
     }
+}
+
+/// How many breakpoints fit into the code at that address, found by trying. None may be inserted.
+pub fn capacity(address: u64, stub: &mut Stub, memory: &Description) -> PortResult<Option<usize>> {
+    if memory.region(address).is_some_and(|region| region.is_ram) {
+        return Ok(None);
+    }
+    let fields = |index| format!("{HARDWARE},{:x},2", address + 4 * index as u64);
+    let (mut count, mut limit) = (0, None);
+    while count < MANY {
+        match stub.ask(format!("Z{}", fields(count)))?.as_slice() {
+            b"OK" => count += 1,
+            refusal => {
+                limit = (!refusal.is_empty()).then_some(count);
+                break;
+            }
+        }
+    }
+    for index in 0..count {
+        stub.hold(format!("z{}", fields(index)), broken("cannot remove a breakpoint"));
+    }
+    Ok(limit)
 }
 
 fn no_comparator(address: u64, in_use: usize) -> PortError {

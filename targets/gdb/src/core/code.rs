@@ -1,6 +1,7 @@
 //! The little that must be known about instructions.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use mutrig_debug::{Architecture, Image, Segment};
 
@@ -11,6 +12,7 @@ const RISCV_WFI: [u8; 4] = 0x1050_0073_u32.to_le_bytes();
 pub struct Code {
     pub architecture: Architecture,
     segments: Vec<Segment>,
+    variables: Vec<Range<u64>>,
     sleeps: OnceCell<Vec<u64>>,
 }
 
@@ -18,7 +20,9 @@ impl Code {
     pub fn of(image: &Image) -> Self {
         let segments = image.segments.iter().filter(|segment| segment.executable);
         let segments = segments.cloned().collect();
-        Self { architecture: image.architecture, segments, sleeps: OnceCell::new() }
+        let data = image.segments.iter().filter(|segment| segment.writable);
+        let variables = data.map(|it| it.address..it.address + it.size).collect();
+        Self { architecture: image.architecture, segments, variables, sleeps: OnceCell::new() }
     }
 
     /// The image's code from that address on.
@@ -27,6 +31,10 @@ impl Code {
             segment.bytes.get(usize::try_from(address.checked_sub(segment.address)?).ok()?..)
         });
         tails.find(|tail| !tail.is_empty()).unwrap_or_default()
+    }
+
+    pub fn is_variable(&self, address: u64) -> bool {
+        self.variables.iter().any(|range| range.contains(&address))
     }
 
     /// What the protocol calls the kind of a breakpoint at that address.

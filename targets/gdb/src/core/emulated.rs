@@ -20,7 +20,7 @@ const STEP_WITHOUT_INTERRUPTS: &str = "Qqemu.sstep:7";
 const R0: Register = Register::Dwarf(0);
 const R1: Register = Register::Dwarf(1);
 /// The bits of xPSR that make the next instructions conditional.
-const IF_THEN: u64 = 0x0600_fc00;
+pub const IF_THEN: u64 = 0x0600_fc00;
 const STR_R0_TO_R1: &[u8] = &[0x08, 0x60];
 const STRB_R0_TO_R1: &[u8] = &[0x08, 0x70];
 const MRS_R0_FROM_PSP: &[u8] = &[0xef, 0xf3, 0x09, 0x80];
@@ -108,11 +108,15 @@ impl Core {
     /// QEMU holds interrupts back from a single step unless told otherwise, so a step that is
     /// followed closely would never get to a handler or to another task.
     pub(super) fn run_instruction_or_interrupt(&mut self, traps: &Traps) -> PortResult<Stop> {
-        let refusal = || PortError::unable("step into an interrupt");
-        self.stub.hold(STEP_WITH_INTERRUPTS, refusal());
+        self.let_steps_be_interrupted(true);
         let stop = self.run_instruction(traps);
-        self.stub.hold(STEP_WITHOUT_INTERRUPTS, refusal());
+        self.let_steps_be_interrupted(false);
         stop
+    }
+
+    pub(super) fn let_steps_be_interrupted(&mut self, allowed: bool) {
+        let request = if allowed { STEP_WITH_INTERRUPTS } else { STEP_WITHOUT_INTERRUPTS };
+        self.stub.hold(request, PortError::unable("step into an interrupt"));
     }
 
     /// Runs one instruction, but a sleep as if it ended at once.

@@ -7,6 +7,7 @@ mod interrupts;
 mod layout;
 mod registers;
 mod run;
+mod shortcut;
 mod wait;
 mod watchpoints;
 
@@ -19,6 +20,7 @@ use mutrig_debug::{Architecture, Image, PortError, PortResult, Register};
 use crate::remote::{Description, Signal, Stub};
 use crate::time::Clock;
 use breakpoints::Breakpoints;
+pub use breakpoints::capacity as breakpoint_capacity;
 pub use code::Code;
 use layout::Layout;
 use registers::Registers;

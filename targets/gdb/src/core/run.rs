@@ -13,6 +13,8 @@ use crate::time::{Clock, Timeout};
 const MAX_STEP_ATTEMPTS: usize = 4;
 /// How long a single step waits for a sleeping core to wake.
 const TIME_TO_WAKE: Duration = Duration::from_secs(1);
+/// The upper byte of Thumb's `bkpt`.
+const BKPT: u8 = 0xbe;
 
 /// Why the core no longer runs.
 enum Halted {
@@ -42,6 +44,8 @@ impl Core {
         } else if let Some(next) = self.code.after_sleep(pc) {
             self.progress.sleep = Some((pc, next));
             return Ok(None);
+        } else if self.stub.is_qemu && self.take_shortcut(pc)? {
+            return Ok(None);
         }
         Ok(Some(self.run_instruction(traps)?).filter(|stop| !matches!(stop, Stop::Paused(_))))
     }
@@ -52,6 +56,7 @@ impl Core {
             let moved = sleep.map(|(sleep, next)| traps.with(&[next]).without(sleep));
             let inserted = moved.as_ref().unwrap_or(traps);
             self.insert_only(inserted)?;
+            let before = self.doubtful_bytes()?;
             let (thread, signal) = self.signals.pop_front().unwrap_or((None, Signal::NONE));
             self.stub.resume(thread.as_deref(), signal)?;
             if !self.signals.is_empty() {
@@ -65,13 +70,17 @@ impl Core {
                 Halted::Ended(end) => return Ok(end),
             };
             let pc = self.register(Register::Pc)?;
-            if signal == Signal::TRAP && inserted.armed.contains(&pc) {
+            let (is_trap, is_armed) = (signal == Signal::TRAP, inserted.armed.contains(&pc));
+            let is_unexplained = is_trap && !is_armed && !matches!(self.code.at(pc), [_, BKPT, ..]);
+            if !before.is_empty() && (is_unexplained || self.doubtful_bytes()? != before) {
+                return Ok(Stop::Watched(pc));
+            } else if is_trap && is_armed {
                 self.progress.sleep.take_if(|(_, next)| *next == pc);
                 if traps.armed.contains(&pc) {
                     self.progress.reported = Some(pc);
                     return Ok(Stop::Breakpoint(pc));
                 }
-            } else if signal.is_fault() && !(is_late && signal == Signal::TRAP) {
+            } else if signal.is_fault() && !(is_late && is_trap) {
                 return Ok(crash(signal, pc));
             } else if is_late || timeout.has_passed(&mut self.clock)? {
                 return Ok(Stop::Paused(pc));
@@ -111,23 +120,34 @@ impl Core {
         } else {
             self.insert_only(&traps.clone().without(start))?;
         }
-        let mut timeout = Timeout::new(PATIENCE);
+        let (before, mut timeout) = (self.doubtful_bytes()?, Timeout::new(PATIENCE));
         loop {
             self.stub.step(self.thread.as_deref())?;
             match self.halt(&mut timeout)? {
-                Halted::By(Signal::TRAP) | Halted::Late(_) => {
-                    let pc = self.register(Register::Pc)?;
-                    attempts -= 1;
-                    if pc != start || attempts == 0 {
-                        return Ok(Stop::Paused(pc));
-                    }
-                }
+                Halted::By(Signal::TRAP) | Halted::Late(_) => attempts -= 1,
                 Halted::By(signal) if signal.is_fault() => return Ok(crash(signal, start)),
-                // A signal came before the instruction, and now waits until that has run.
+                // A signal may have come before the instruction, and now waits until that has run.
                 Halted::By(_) => {}
                 Halted::Watched => return self.finish_write(traps),
                 Halted::Ended(end) => return Ok(end),
             }
+            let pc = self.register(Register::Pc)?;
+            if self.doubtful_bytes()? != before {
+                return Ok(Stop::Watched(pc));
+            } else if pc != start || attempts == 0 {
+                return Ok(Stop::Paused(pc));
+            }
+        }
+    }
+
+    /// What is watched on a real Cortex-M. Its stubs do not always say that a watchpoint was hit,
+    /// and OpenOCD never does after a step.
+    fn doubtful_bytes(&mut self) -> PortResult<Vec<u8>> {
+        match self.code.architecture {
+            Architecture::CortexM if !self.stub.is_qemu => {
+                self.watchpoints.contents(&mut self.stub)
+            }
+            _ => Ok(Vec::new()),
         }
     }
 
@@ -135,7 +155,9 @@ impl Core {
     fn finish_write(&mut self, traps: &Traps) -> PortResult<Stop> {
         let stops_after =
             matches!(self.code.architecture, Architecture::X86_64 | Architecture::CortexM);
-        if stops_after && !self.stub.is_qemu {
+        if self.stub.is_qemu {
+            self.let_steps_be_interrupted(false);
+        } else if stops_after {
             return self.register(Register::Pc).map(Stop::Watched);
         }
         Ok(match self.run_instruction(&Traps { watched: Vec::new(), ..traps.clone() })? {

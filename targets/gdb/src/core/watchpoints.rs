@@ -32,6 +32,16 @@ impl Watchpoints {
         }
         Ok(())
     }
+
+    pub fn contents(&self, stub: &mut Stub) -> PortResult<Vec<u8>> {
+        let mut contents = Vec::new();
+        for block in &self.inserted {
+            let mut bytes = vec![0; block.clone().count()];
+            stub.read(&mut [(block.start, &mut bytes)])?;
+            contents.extend(bytes);
+        }
+        Ok(contents)
+    }
 }
 
 /// A comparator covers a power of two of bytes, at a multiple of that.

@@ -113,9 +113,17 @@ impl Stub {
         self.ask_all(&[]).map(drop)
     }
 
+    /// A busy stub prints, or just shows that it is alive, before it answers.
     fn reply(&mut self) -> PortResult<Vec<u8>> {
-        let silent = || broken(format!("did not answer in {} seconds", PATIENCE.as_secs()));
-        self.link.receive(Instant::now() + PATIENCE)?.ok_or_else(silent)
+        let start = Instant::now();
+        while start.elapsed() < 4 * PATIENCE {
+            let Some(reply) = self.link.receive(Instant::now() + PATIENCE)? else { break };
+            match output(&reply) {
+                Some(text) => self.console.push(&text),
+                None => return Ok(reply),
+            }
+        }
+        Err(broken(format!("did not answer in {} seconds", start.elapsed().as_secs())))
     }
 
     pub fn read(&mut self, reads: &mut [(u64, &mut [u8])]) -> PortResult<()> {
@@ -179,13 +187,9 @@ impl Stub {
 
     /// Runs a command of the stub's own, and gives what that printed.
     pub fn monitor(&mut self, command: &str) -> PortResult<String> {
-        let printed = Console::default();
-        let deadline = Instant::now() + 4 * PATIENCE;
-        let mut reply = self.ask(format!("qRcmd,{}", hex::encode(command)))?;
-        while let Some(text) = output(&reply).filter(|_| Instant::now() < deadline) {
-            printed.push(&text);
-            reply = self.reply()?;
-        }
+        let console = std::mem::take(&mut self.console);
+        let reply = self.ask(format!("qRcmd,{}", hex::encode(command)));
+        let (printed, reply) = (std::mem::replace(&mut self.console, console), reply?);
         match hex::decode(&reply) {
             Ok(text) if !text.is_empty() => printed.push(&text),
             _ if reply == b"OK" => {}

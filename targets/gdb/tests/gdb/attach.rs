@@ -1,12 +1,16 @@
 //! Stubs that were running before mutrig.
 
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Write};
 use std::net::TcpListener;
+use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use mutrig_debug::{Adapter, PortError, handoff};
 use mutrig_gdb::attach::Attach;
 use mutrig_target::Error;
+use rustix::pty::{OpenptFlags, openpt, ptsname, unlockpt};
 
 use crate::fixture::*;
 use crate::ports::keeps_its_promises;
@@ -17,11 +21,11 @@ struct Stub(Child);
 impl Stub {
     fn start(firmware: &Firmware, socket: &Path) -> Self {
         let mut qemu = Command::new("qemu-system-arm");
-        qemu.args(["-nodefaults", "-display", "none", "-machine", "mps2-an385", "-gdb"]);
+        qemu.args(["-nodefaults", "-display", "none", "-machine", "mps2-an385", "-S", "-gdb"]);
         qemu.arg(format!("unix:{},server=on,wait=off", socket.display()));
         qemu.arg("-kernel").arg(&firmware.image.path).stderr(Stdio::null());
         let stub = Self(qemu.spawn().unwrap());
-        eventually(|| std::os::unix::net::UnixStream::connect(socket).is_ok());
+        eventually(|| UnixStream::connect(socket).is_ok());
         stub
     }
 }
@@ -59,6 +63,67 @@ fn a_stub_that_is_no_qemu_serves_too() {
         let address = listener.local_addr().unwrap().to_string();
         keeps_its_promises(&mut firmware.boot(&attach(address, "")));
     });
+}
+
+#[test]
+fn a_black_magic_probe_is_attached_and_its_comparators_are_counted() {
+    let firmware = Firmware::build(Board::CortexM3);
+    let socket = firmware.folder.path().join("stub");
+    let _stub = Stub::start(&firmware, &socket);
+    let line = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
+    unlockpt(&line).unwrap();
+    let device = ptsname(&line, Vec::new()).unwrap().into_string().unwrap();
+    let qemu = UnixStream::connect(socket).unwrap();
+    std::thread::spawn(move || imitate_black_magic(&line.into(), &qemu));
+
+    let mut running = firmware.boot(&attach(device, ""));
+    assert_eq!(running.port.breakpoint_limit(), Some(4));
+    running.arm(&["ready", "emit", "nap", "crash"]);
+    assert_eq!(running.perform(Do::Emit, 3), vec![running.at("emit"); 3]);
+    running.reboot();
+    assert_eq!(running.get("emitted"), 0);
+}
+
+/// Has four comparators, and no core until it has scanned and attached. QEMU does the rest.
+fn imitate_black_magic(mut line: &File, qemu: &UnixStream) -> io::Result<()> {
+    fn send(mut to: impl Write, payload: &str) -> io::Result<()> {
+        write!(to, "${payload}#{:02x}", payload.bytes().fold(0, u8::wrapping_add))
+    }
+    fn receive(from: &mut impl BufRead) -> io::Result<String> {
+        let mut payload = Vec::new();
+        from.skip_until(b'$')?;
+        from.read_until(b'#', &mut payload)?;
+        from.read_exact(&mut [0; 2])?;
+        Ok(String::from_utf8_lossy(&payload).trim_end_matches('#').into())
+    }
+    let monitor = |command| format!("qRcmd,{}", hex::encode(command));
+    let (mut requests, mut replies) = (BufReader::new(line), BufReader::new(qemu));
+    let mut ask = |request: &str| send(qemu, request).and_then(|()| receive(&mut replies));
+    let (mut has_scanned, mut is_attached, mut comparators) = (false, false, 0);
+    loop {
+        let request = receive(&mut requests)?;
+        line.write_all(b"+")?;
+        let reply = match request.as_str() {
+            "vAttach;00000001" if has_scanned => {
+                is_attached = true;
+                "T05".into()
+            }
+            "vRun;" => ask(&monitor("system_reset")).map(|_| "T05".into())?,
+            "?" => "W00".into(),
+            _ if request == monitor("swdp_scan") => {
+                has_scanned = true;
+                "OK".into()
+            }
+            _ if request.starts_with("Z1") && comparators == 4 => "E01".into(),
+            _ if is_attached || request.starts_with("qSupported") => {
+                comparators += i32::from(request.starts_with("Z1"));
+                comparators -= i32::from(request.starts_with("z1"));
+                ask(&request)?
+            }
+            _ => String::new(),
+        };
+        send(line, &reply)?;
+    }
 }
 
 #[test]

@@ -42,6 +42,7 @@ pub enum Do {
     Threads,
     Flood,
     Idle,
+    Sum,
 }
 
 pub struct Firmware {

@@ -76,7 +76,7 @@ fn registers_are_read_and_written(running: &mut Running) {
 
 fn a_time_out_halts_the_core(running: &mut Running) {
     for command in [Do::Spin, Do::Sleep] {
-        running.order(command, 1);
+        running.order(command, 100);
         for _ in 0..2 {
             let stop = running.port.resume(SHORT).unwrap();
             assert_eq!(stop, Stop::Paused(running.port.register(Register::Pc).unwrap()));
@@ -117,7 +117,7 @@ fn each_watched_write_is_reported_once(running: &mut Running) {
             0 => running.port.resume(LONG).unwrap(),
             _ => running.port.step().unwrap(),
         };
-        let stop = (0..9).map(|_| next()).find(|stop| !matches!(stop, Stop::Paused(_)));
+        let stop = (0..1000).map(|_| next()).find(|stop| !matches!(stop, Stop::Paused(_)));
         assert_eq!(stop, Some(Stop::Watched(running.port.register(Register::Pc).unwrap())));
         assert_eq!(running.get("last"), value);
     }

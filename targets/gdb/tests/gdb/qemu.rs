@@ -187,6 +187,30 @@ fn further_registers_keep_what_is_written() {
 }
 
 #[test]
+fn running_past_a_breakpoint_does_what_a_step_does() {
+    for board in EMULATED {
+        let firmware = Firmware::build(board);
+        let mut running = firmware.start("");
+        let code = &firmware.image.segments[0];
+        let everywhere: Vec<_> = (code.address..code.address + code.size).step_by(2).collect();
+        let traces = [false, true].map(|is_stepped| {
+            running.reboot();
+            running.order(Do::Sum, 0);
+            running.port.arm(&everywhere).unwrap();
+            let port = &mut running.port;
+            let next = |_| {
+                if is_stepped { port.step() } else { port.resume(LONG) }.unwrap();
+                let all = (0..16).map(Register::Dwarf).chain([Register::Pc, Register::Status]);
+                all.map(|register| port.register(register).ok()).collect::<Vec<_>>()
+            };
+            (0..80).map(next).collect::<Vec<_>>()
+        });
+        assert_eq!(traces[0], traces[1], "{board:?}");
+        assert_eq!(running.get("last"), 0x8180_81ff + 0x9190 + 0xa1);
+    }
+}
+
+#[test]
 fn writes_reach_devices_and_leave_the_core_as_it_was() {
     let firmware = Firmware::build(Board::CortexM3);
     let mut running = firmware.start("");
