@@ -31,7 +31,8 @@ pub enum Data {
     Boolean(bool),
     List(Vec<Item>),
     Table(Table),
-    /// A float or a date, which no key takes.
+    Float(String),
+    /// A date, which no key takes.
     Other,
 }
 
@@ -126,7 +127,8 @@ impl Item {
                 Data::List(items.collect::<Result<_>>()?)
             }
             DeValue::Table(table) => Data::Table(Table::convert(source, at.clone(), table)?),
-            DeValue::Float(_) | DeValue::Datetime(_) => Data::Other,
+            DeValue::Float(digits) => Data::Float(digits.as_str().into()),
+            DeValue::Datetime(_) => Data::Other,
         };
         Ok(Self { key, at, data })
     }
@@ -149,7 +151,8 @@ impl Item {
             Data::Text(text) => Ok(text),
             Data::Integer(value) => Ok(Snippet { text: value.to_string(), at: self.at }),
             Data::Boolean(value) => Ok(Snippet { text: value.to_string(), at: self.at }),
-            _ => Err(self.expected("an expression in quotes, an integer or a boolean")),
+            Data::Float(text) => Ok(Snippet { text, at: self.at }),
+            _ => Err(self.expected("an expression in quotes, a number or a boolean")),
         }
     }
 

@@ -93,6 +93,39 @@ fn a_run_that_runs_out_of_time_is_no_pass() {
 }
 
 #[test]
+fn a_suite_that_a_limit_cut_short_is_no_pass() {
+    let run = lift(&[]).mutrig(&["run", "campaign.toml", "--json", "--state-limit", "1"]);
+    let run = run.exits(3).says("generation met a limit").json();
+    assert_eq!((&run["verdict"], &run["complete"]), (&"inconclusive".into(), &false.into()));
+}
+
+#[test]
+fn a_net_can_carry_data_in_its_labels_and_states_in_its_places() {
+    let lift = lift(&[]);
+    let net = "pl Closed (1)\ntr a : {door(event=EV_OPEN)} Closed -> Open\n\
+        tr b : {door(event=EV_CLOSE)} Open -> Closed\n";
+    std::fs::write(lift.path().join("door.net"), net).unwrap();
+    lift.edit(|_| {
+        format!(
+            r#"model.file = "door.net"
+            [bind]
+            input = "events.c:/= pending_event;/"
+            actions.door.set.pending_event = "$event"
+            observe.state = "lift.door"
+            {SIM}"#
+        )
+    });
+    lift.run().exits(0);
+    let steps = "door(EV_OPEN) door(event=EV_CLOSE)";
+    lift.mutrig(&["replay", "campaign.toml", "--test", steps]).exits(0).says("2 steps executed");
+
+    std::fs::write(lift.path().join("door.net"), net.replace("-> Open", "-> Open count")).unwrap();
+    lift.run().exits(2).says("`state` stands for `count` too");
+    lift.edit(|campaign| campaign.replace("$event", "$evnt"));
+    lift.run().exits(2).says("did you mean `event`?");
+}
+
+#[test]
 fn a_fault_that_the_model_reaches_stops_the_run() {
     let lift = lift(&[]);
     lift.edit(|campaign| {

@@ -99,9 +99,15 @@ impl Interface {
     }
 
     pub fn steps(&self, events: &[Event]) -> Vec<proto::Step> {
-        let step = |event: &Event| proto::Step {
-            action: self.action_name(event.action).into(),
-            args: event.args.iter().map(value).collect(),
+        let step = |event: &Event| match self.wiring.labels.get(&event.action) {
+            Some(label) => proto::Step {
+                action: label.family.clone(),
+                args: label.args.iter().map(|(_, it)| value(it)).collect(),
+            },
+            None => proto::Step {
+                action: self.action_name(event.action).into(),
+                args: event.args.iter().map(value).collect(),
+            },
         };
         events.iter().map(step).collect()
     }

@@ -16,7 +16,7 @@ pub struct Generation {
     pub tests: Vec<Test>,
     /// Present if the criteria needed them.
     pub mutants: Option<Vec<Mutant>>,
-    /// The time or the memory ran out, so another run might give more tests.
+    /// The job's limits were met, or no input was found in time. The suite cannot give a pass.
     pub cut_short: bool,
 }
 
@@ -88,8 +88,13 @@ pub fn suite(subject: &Subject, driven: &Driven, context: &Context) -> Result<Op
         mutants: test.mutants.iter().map(|&index| mutants[index as usize].id.clone()).collect(),
         ..Test::negative(test.inputs, test.fault, interface, &mut ids)
     };
-    let tests = host.into_tests().into_iter().map(identify).collect();
-    let cut_short = matches!(report.limit, Some(Limit::Time | Limit::Memory));
+    let tests: Vec<_> = host.into_tests().into_iter().map(identify).collect();
+    let cut_short = report.limit.is_some_and(|limit| {
+        // The default budgets are meant to leave a few mutants of a large model open.
+        matches!(limit, Limit::Time | Limit::Memory)
+            || request.limits.states.is_some()
+            || tests.iter().all(|test| test.inputs.is_empty())
+    });
     Ok(Some(Generation { tests, mutants: needs_mutants.then_some(mutants), cut_short }))
 }
 

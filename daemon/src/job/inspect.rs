@@ -23,14 +23,14 @@ pub fn doctor(subject: Option<Result<Subject>>, context: &Context) -> Result<Out
     let mut healthy = report(crate::targets::examine_host(), context);
     if let Some(subject) = subject.transpose()? {
         let mut driven = subject.driven()?;
-        let oracle = driven.behaviour.oracle(&driven.interface.scenario)?;
+        let mut oracle = driven.behaviour.oracle(&driven.interface.scenario)?;
         let actions = driven.interface.scenario.roles.len();
         let detail = format!("a `{}` model with {actions} actions", subject.formalism.name);
         report(
             vec![Health::Good.of(subject.campaign.model.display().to_string(), detail)],
             context,
         );
-        healthy &= report(subject.rig(&mut driven.interface, &*oracle)?.examine(), context);
+        healthy &= report(subject.rig(&mut driven.interface, &mut *oracle)?.examine(), context);
     }
     Ok(if healthy { Outcome::Clean } else { Outcome::Finding })
 }

@@ -55,8 +55,8 @@ pub fn replay(subject: &Subject, options: &Replay, context: &Context) -> Result<
 /// Finds every mistake that can be found before the first test, and before generation takes time.
 pub fn prepare(subject: &Subject) -> Result<(Driven, Box<dyn Rig>, Referee)> {
     let mut driven = subject.driven()?;
-    let referee = Referee::new(driven.behaviour.oracle(&driven.interface.scenario)?);
-    let rig = subject.rig(&mut driven.interface, &*referee.oracle)?;
+    let mut referee = Referee::new(driven.behaviour.oracle(&driven.interface.scenario)?);
+    let rig = subject.rig(&mut driven.interface, &mut *referee.oracle)?;
     Ok((driven, rig, referee))
 }
 
@@ -140,6 +140,9 @@ fn execute(
             options,
             context,
         );
+    }
+    if suite.cut_short {
+        context.note("generation met a limit, so the suite lacks tests and cannot give a pass");
     }
     match tally.stopped_by {
         Some(error) => Err(error),

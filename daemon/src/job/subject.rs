@@ -64,7 +64,7 @@ impl<'a> Subject<'a> {
     }
 
     /// Checks the target's keys and every binding, without touching the target.
-    pub fn rig(&self, interface: &mut Interface, oracle: &dyn Oracle) -> Result<Box<dyn Rig>> {
+    pub fn rig(&self, interface: &mut Interface, oracle: &mut dyn Oracle) -> Result<Box<dyn Rig>> {
         let missing = |table| {
             let error =
                 self.campaign.at.error(format!("there is no `[{table}]` to run tests with"));
@@ -77,6 +77,7 @@ impl<'a> Subject<'a> {
             Bindings { watched: watched_bindings(oracle, interface)?, ..bindings.clone() };
         let rig = crate::targets::prepare(target, &bindings)?;
         interface.wiring.resolve_constants(&*rig)?;
+        interface.wiring.readings.resolve_states(&*rig, oracle)?;
         Ok(rig)
     }
 

@@ -64,13 +64,17 @@ fn event(
     args: Vec<Value>,
     locate: impl Fn() -> Snippet,
 ) -> Result<Event> {
-    let action = interface.find_action(name).map_or_else(|| interface.action(&locate()), Ok)?;
+    let labelled = || interface.wiring.labels.iter().find(|(_, label)| label.is(name, &args));
+    let (action, args) = match interface.find_action(name) {
+        Some(action) => (action, args),
+        None => {
+            (labelled().map_or_else(|| interface.action(&locate()), |it| Ok(*it.0))?, Vec::new())
+        }
+    };
     if interface.scenario.roles[action as usize] != role {
         let role = if role == Role::Input { "input" } else { "output" };
         let error = locate().error(format!("`{name}` is no {role} in this campaign"));
-        return Err(
-            error.help("generate the suite from the campaign file, not from the bare model")
-        );
+        return Err(error.help("a test lists inputs only; generate a suite from the campaign file"));
     }
     let parameters = interface.signature.actions[action as usize].parameters.len();
     if args.len() != parameters {

@@ -47,6 +47,11 @@ impl Rig for DebugRig {
         Ok(Expression::constant(name, Scope::global(&self.plan.firmware))?)
     }
 
+    fn names(&self, observed: usize) -> Option<Vec<&str>> {
+        let readings = self.plan.readings.values().next()?.first();
+        Some(readings.list[observed].as_ref()?.names())
+    }
+
     fn expose_uart(&mut self) -> Result<Option<PathBuf>> {
         self.adapter.expose_uart()
     }

@@ -21,6 +21,11 @@ pub trait Rig {
         Ok(None)
     }
 
+    /// The names that one of [`Bindings::observed`] can take, if that can be told.
+    fn names(&self, _observed: usize) -> Option<Vec<&str>> {
+        None
+    }
+
     /// Gives an emulated UART a serial port on this computer, in place of the console.
     fn expose_uart(&mut self) -> Result<Option<PathBuf>> {
         Ok(None)

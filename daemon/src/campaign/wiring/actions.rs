@@ -6,7 +6,7 @@ use mutrig_input::{Result, Snippet};
 use mutrig_sdk::{Action, Event, Role};
 use mutrig_target::{self as target, Bindings, bindings};
 
-use super::label::{self, Args};
+use super::label::{self, Args, Label};
 use super::value::{equal, to_model, to_target};
 use crate::campaign::Interface;
 
@@ -42,6 +42,7 @@ impl Interface {
                 return Err(self.no_action(&input.action));
             }
             for (action, args) in served {
+                self.check_arguments(input, action, &args)?;
                 let args = args.into_iter().map(|(name, value)| (name, to_target(&value)));
                 self.wiring.inputs.insert(action, target::Event { binding, args: args.collect() });
             }
@@ -68,13 +69,37 @@ impl Interface {
                 (0..).zip(&self.signature.actions).filter_map(labelled).collect::<Result<_>>()?
             }
         };
-        for &(action, _) in &served {
+        let names = |args: &Args| Vec::from_iter(args.iter().map(|(name, _)| name.clone()));
+        for &(action, ref args) in &served {
+            if names(args) != names(&served[0].1) {
+                let [one, other] = [served[0].0, action].map(|it| self.action_name(it));
+                return Err(name.error(format!(
+                    "`{one}` and `{other}` must name the same data, in the same order"
+                )));
+            }
+            if !args.is_empty() {
+                self.wiring
+                    .labels
+                    .insert(action, Label { family: name.text.clone(), args: args.clone() });
+            }
             self.scenario.roles[action as usize] = role;
             if self.wiring.bound_at.insert(action, name.at.clone()).is_some() {
                 return Err(name.error(format!("`{}` is bound twice", self.action_name(action))));
             }
         }
         Ok(served)
+    }
+
+    fn check_arguments(&self, input: &bindings::Input, action: u32, args: &Args) -> Result<()> {
+        let Action { name, parameters, .. } = &self.signature.actions[action as usize];
+        let known = || parameters.iter().chain(args.iter().map(|it| &it.0)).map(String::as_str);
+        match input.arguments().find(|used| known().all(|it| it != used.text)) {
+            Some(used) => {
+                let error = used.error(format!("`{name}` has no argument `{}`", used.text));
+                Err(error.suggest(&used.text, known()))
+            }
+            None => Ok(()),
+        }
     }
 
     fn bind_output(&mut self, output: &bindings::Output) -> Result<Output> {

@@ -4,6 +4,26 @@ use mutrig_sdk::Value;
 
 pub type Args = Vec<(String, Value)>;
 
+/// An action as its binding sees it, and as steps are written: `sent(64, false)`.
+#[derive(Clone)]
+pub struct Label {
+    pub family: String,
+    pub args: Args,
+}
+
+impl Label {
+    /// Whether a step is this action. It may name its values as the label does.
+    pub fn is(&self, name: &str, values: &[Value]) -> bool {
+        let same = |(own, value): (&(String, Value), &Value)| match value {
+            Value::Text(text) if text.contains('=') => args(text).is_some_and(|it| it[0] == *own),
+            value => *value == own.1,
+        };
+        self.family == name
+            && self.args.len() == values.len()
+            && self.args.iter().zip(values).all(same)
+    }
+}
+
 /// The text between the brackets, if the action's name is `family(…)`.
 pub fn bracketed<'a>(action: &'a str, family: &str) -> Option<&'a str> {
     action.strip_prefix(family)?.trim_start().strip_prefix('(')?.strip_suffix(')')

@@ -5,12 +5,15 @@ mod label;
 mod readings;
 pub mod value;
 
+use std::collections::BTreeMap;
+
 use hashbrown::HashMap;
 use mutrig_input::{Position, Snippet};
 use mutrig_sdk::{Event, Value};
 use mutrig_target as target;
 
 use actions::Output;
+use label::Label;
 pub use readings::Readings;
 
 #[derive(Default)]
@@ -20,6 +23,8 @@ pub struct Wiring {
     pub readings: Readings,
     /// Where each action is bound.
     pub bound_at: HashMap<u32, Position>,
+    /// The actions whose binding is named without their data.
+    pub labels: BTreeMap<u32, Label>,
     /// For each input action, its binding and the arguments in its label.
     inputs: HashMap<u32, target::Event>,
     /// One for each output binding.

@@ -106,6 +106,15 @@ impl Expression {
         }
     }
 
+    /// The names that [`Self::show`] can give.
+    pub fn names(&self) -> Vec<&str> {
+        match &self.style {
+            Style::Number(_) => Vec::new(),
+            Style::Enumerator(names) => names.iter().map(|(name, _)| name.as_str()).collect(),
+            Style::Case(names) => names.iter().map(String::as_str).collect(),
+        }
+    }
+
     pub fn show(&self, value: i128) -> Value {
         match &self.style {
             Style::Number(Scalar::Bool) => Value::Bool(value != 0),

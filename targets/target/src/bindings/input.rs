@@ -84,6 +84,19 @@ impl Input {
         Ok(input)
     }
 
+    /// The name of each `$argument` in its expressions.
+    pub fn arguments(&self) -> impl Iterator<Item = Snippet> {
+        let written = self.set.iter().chain(&self.clear).flat_map(Assignment::expressions);
+        let passed =
+            self.call.iter().flat_map(|call| &call.args).flat_map(Initializer::expressions);
+        written.chain(passed).flat_map(|expression| {
+            expression.text.split('$').skip(1).filter_map(|rest| {
+                let name = rest.split(|it: char| !it.is_alphanumeric() && it != '_').next()?;
+                (!name.is_empty()).then(|| Snippet { text: name.into(), at: expression.at.clone() })
+            })
+        })
+    }
+
     /// Whether it has any key but `send`.
     pub fn needs_debugger(&self) -> bool {
         self.has_stimulus() || self.settled.is_some() || !self.clear.is_empty() || self.repeat > 1
@@ -134,6 +147,10 @@ fn assignments(table: &mut Table, key: &'static str) -> Result<Vec<Assignment>> 
 }
 
 impl Assignment {
+    pub(super) fn expressions(&self) -> Vec<&Snippet> {
+        [vec![&self.place], self.value.expressions()].concat()
+    }
+
     pub(super) fn parse(item: Item) -> Result<Self> {
         Ok(Self { place: item.key.clone(), value: Initializer::parse(item)? })
     }

@@ -39,6 +39,15 @@ impl Initializer {
         })
     }
 
+    pub(super) fn expressions(&self) -> Vec<&Snippet> {
+        match self {
+            Self::Expression(text) => vec![text],
+            Self::Members(_, members) => members.iter().flat_map(Assignment::expressions).collect(),
+            Self::Elements(_, elements) => elements.iter().flat_map(Self::expressions).collect(),
+            Self::Packet(packet) => packet.patches.iter().map(|(_, text)| text).collect(),
+        }
+    }
+
     pub fn at(&self) -> &Position {
         match self {
             Self::Expression(Snippet { at, .. })
