@@ -130,7 +130,7 @@ impl<H: Host + 'static> DebugPort for Port<H> {
 
     fn read(&mut self, reads: &mut [(u64, &mut [u8])]) -> PortResult<()> {
         let first = reads.first().map_or(0, |(address, _)| *address);
-        self.inspect(PortError::NoMemory(first), |core| core.stub.read(reads))
+        self.inspect(PortError::NoMemory(first), |core| core.read(reads))
     }
 
     fn write(&mut self, address: u64, bytes: &[u8]) -> PortResult<()> {

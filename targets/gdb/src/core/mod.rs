@@ -26,6 +26,8 @@ use layout::Layout;
 use registers::Registers;
 use watchpoints::Watchpoints;
 
+const MAX_USUAL_READ: usize = 256;
+
 pub struct Core {
     pub stub: Stub,
     pub description: Description,
@@ -36,6 +38,9 @@ pub struct Core {
     pub progress: Progress,
     registers: Registers,
     thread: Option<String>,
+    /// The variables that were read first at a stop, and so likely will be at the next.
+    usual_reads: Vec<(u64, usize)>,
+    has_read: bool,
     /// Signals for the program that it has yet to get, each with its thread.
     signals: VecDeque<(Option<String>, Signal)>,
 }
@@ -87,6 +92,8 @@ impl Core {
             clock,
             progress: Progress::default(),
             thread: None,
+            usual_reads: Vec::new(),
+            has_read: false,
             signals: VecDeque::new(),
         })
     }
@@ -107,6 +114,15 @@ impl Core {
             }
             value => value,
         }
+    }
+
+    pub fn read(&mut self, reads: &mut [(u64, &mut [u8])]) -> PortResult<()> {
+        if !std::mem::replace(&mut self.has_read, true) {
+            let places = reads.iter().map(|(address, bytes)| (*address, bytes.len()));
+            let is_cheap = |&(at, size): &_| self.code.is_variable(at) && size <= MAX_USUAL_READ;
+            self.usual_reads = places.filter(is_cheap).collect();
+        }
+        self.stub.read(reads)
     }
 
     pub fn write(&mut self, address: u64, bytes: &[u8]) -> PortResult<()> {

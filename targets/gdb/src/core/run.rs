@@ -69,6 +69,11 @@ impl Core {
                 Halted::Watched => return self.finish_write(traps),
                 Halted::Ended(end) => return Ok(end),
             };
+            if self.stub.is_qemu {
+                // Its stop does not tell where it is.
+                self.stub.foresee(&self.usual_reads)?;
+                self.has_read = false;
+            }
             let pc = self.register(Register::Pc)?;
             let (is_trap, is_armed) = (signal == Signal::TRAP, inserted.armed.contains(&pc));
             let is_unexplained = is_trap && !is_armed && !matches!(self.code.at(pc), [_, BKPT, ..]);

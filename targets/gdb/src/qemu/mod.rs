@@ -54,14 +54,6 @@ impl Qemu {
             uart: None,
         })
     }
-
-    /// Puts the first UART on a pseudo-terminal in place of the console, and gives its path.
-    /// That stays the same, and stays open, for as long as this adapter or one of its ports lives.
-    pub fn uart_on_pty(&mut self) -> Result<PathBuf> {
-        let terminal = Terminal::open()
-            .map_err(|cause| Error::Fatal(format!("cannot open a pseudo-terminal: {cause}")))?;
-        Ok(self.uart.insert(Arc::new(terminal)).path.clone())
-    }
 }
 
 impl Adapter for Qemu {
@@ -69,8 +61,11 @@ impl Adapter for Qemu {
         QemuHost::start(self, image).map(Port::boxed).map_err(Error::from)
     }
 
+    /// The path stays the same, and stays open, while this adapter or one of its ports lives.
     fn expose_uart(&mut self) -> Result<Option<PathBuf>> {
-        self.uart_on_pty().map(Some)
+        let terminal = Terminal::open()
+            .map_err(|cause| Error::Fatal(format!("cannot open a pseudo-terminal: {cause}")))?;
+        Ok(Some(self.uart.insert(Arc::new(terminal)).path.clone()))
     }
 
     fn examine(&self, image: &Image) -> Vec<Finding> {

@@ -1,12 +1,14 @@
 //! The commands of the protocol, sent in as few round trips as the stub allows.
 
-use std::time::{Duration, Instant};
+mod running;
+
+use std::time::Instant;
 
 use mutrig_debug::{PortError, PortResult};
 use mutrig_target::Error;
 
 use super::packet::{escape, unescape};
-use super::{Link, PATIENCE, Signal, StopReply, broken, number, unexpected};
+use super::{Link, PATIENCE, StopReply, broken, number, unexpected};
 use crate::console::Console;
 
 /// Few enough requests at once that neither side's socket buffer can fill.
@@ -28,6 +30,8 @@ pub struct Stub {
     has_vcont: bool,
     /// Requests that are held back, each with what it means if the stub refuses it.
     held: Vec<(Vec<u8>, PortError)>,
+    /// Requests that were asked ahead, with their replies. Whatever else is sent ends their life.
+    foreseen: Vec<(Vec<u8>, Vec<u8>)>,
     pub is_qemu: bool,
     pub console: Console,
 }
@@ -41,6 +45,7 @@ impl Stub {
             depth: 1,
             has_vcont: false,
             held: Vec::new(),
+            foreseen: Vec::new(),
             is_qemu: false,
             console,
         };
@@ -83,6 +88,14 @@ impl Stub {
 
     /// Sends what was held back and then these requests, and gives the replies to these.
     pub fn ask_all(&mut self, requests: &[Vec<u8>]) -> PortResult<Vec<Vec<u8>>> {
+        let foreseen =
+            |request: &Vec<u8>| Some(self.foreseen.iter().find(|it| it.0 == *request)?.1.clone());
+        if self.held.is_empty()
+            && let Some(replies) = requests.iter().map(foreseen).collect()
+        {
+            return Ok(replies);
+        }
+        self.foreseen.clear();
         let held = std::mem::take(&mut self.held);
         let all: Vec<_> = held.iter().map(|(request, _)| request).chain(requests).collect();
         let mut replies = Vec::with_capacity(all.len());
@@ -94,6 +107,15 @@ impl Stub {
         }
         let wanted = replies.split_off(held.len());
         refusal(held, &replies).map_or(Ok(wanted), Err)
+    }
+
+    /// Asks for the registers and this memory in one round trip, before they are wanted.
+    pub fn foresee(&mut self, reads: &[(u64, usize)]) -> PortResult<()> {
+        let reads = reads.iter().map(|&(address, size)| read_request(address, size));
+        let requests: Vec<_> = reads.chain(["g".into()]).collect();
+        let replies = self.ask_all(&requests)?;
+        self.foreseen = requests.into_iter().zip(replies).collect();
+        Ok(())
     }
 
     /// Sends a request whose answer should be `OK` along with the next that needs an answer.
@@ -133,8 +155,8 @@ impl Stub {
             .flat_map(|(start, buffer)| addresses(*start, size).zip(buffer.chunks_mut(size)));
         let mut chunks: Vec<_> = chunks.collect();
         while !chunks.is_empty() || !self.held.is_empty() {
-            let request = |(at, chunk): &(u64, &mut [u8])| format!("m{at:x},{:x}", chunk.len());
-            let requests: Vec<_> = chunks.iter().map(request).map(Into::into).collect();
+            let requests: Vec<_> =
+                chunks.iter().map(|(at, it)| read_request(*at, it.len())).collect();
             let replies = self.ask_all(&requests)?;
             for ((address, chunk), reply) in std::mem::take(&mut chunks).into_iter().zip(replies) {
                 // A stub may give fewer bytes than were asked for.
@@ -201,69 +223,14 @@ impl Stub {
         }
         Ok(printed.take())
     }
-
-    /// Lets all threads run, and passes a signal to the one that stopped.
-    pub fn resume(&mut self, thread: Option<&str>, signal: Signal) -> PortResult<()> {
-        self.start(match (self.has_vcont, thread, signal.0) {
-            (true, _, 0) => "vCont;c".into(),
-            (true, Some(thread), signal) => format!("vCont;C{signal:02x}:{thread};c"),
-            (false, _, 0) => "c".into(),
-            (_, _, signal) => format!("C{signal:02x}"),
-        })
-    }
-
-    /// Lets one thread run one instruction.
-    pub fn step(&mut self, thread: Option<&str>) -> PortResult<()> {
-        self.start(match (self.has_vcont, thread) {
-            (true, Some(thread)) => format!("vCont;s:{thread}"),
-            (true, None) => "vCont;s".into(),
-            (false, _) => "s".into(),
-        })
-    }
-
-    /// Sends a request that is answered by a stop. Nothing may follow it, since QEMU takes any
-    /// byte for an interrupt.
-    pub fn start(&mut self, request: String) -> PortResult<()> {
-        if self.held.len() >= self.depth {
-            self.flush()?;
-        }
-        let held = std::mem::take(&mut self.held);
-        self.link.send(held.iter().map(|(held, _)| held.as_slice()).chain([request.as_bytes()]))?;
-        let replies = held.iter().map(|_| self.reply()).collect::<PortResult<Vec<_>>>()?;
-        let Some(refusal) = refusal(held, &replies) else { return Ok(()) };
-        self.interrupt()?;
-        self.stopped()?;
-        Err(refusal)
-    }
-
-    pub fn interrupt(&mut self) -> PortResult<()> {
-        self.link.interrupt()
-    }
-
-    /// Waits for the target to stop, for at most that long.
-    pub fn wait(&mut self, time: Duration) -> PortResult<Option<StopReply>> {
-        let deadline = Instant::now() + time;
-        while let Some(reply) = self.link.receive(deadline)? {
-            let Some(text) = output(&reply) else {
-                let stop = StopReply::parse(&reply);
-                return stop.map(Some).ok_or_else(|| unexpected(&reply, "a stop"));
-            };
-            self.console.push(&text);
-            if Instant::now() > deadline {
-                break;
-            }
-        }
-        Ok(None)
-    }
-
-    /// Waits for a stop that must come.
-    pub fn stopped(&mut self) -> PortResult<StopReply> {
-        self.wait(PATIENCE)?.ok_or_else(|| broken("cannot halt its target"))
-    }
 }
 
 fn refusal(held: Vec<(Vec<u8>, PortError)>, replies: &[Vec<u8>]) -> Option<PortError> {
     held.into_iter().zip(replies).find(|(_, reply)| *reply != b"OK").map(|((_, error), _)| error)
+}
+
+fn read_request(address: u64, size: usize) -> Vec<u8> {
+    format!("m{address:x},{size:x}").into()
 }
 
 fn addresses(start: u64, stride: usize) -> impl Iterator<Item = u64> {
