@@ -26,7 +26,7 @@ fn every_command_gives_the_same_result_with_and_without_a_daemon() {
     let (lift, daemon) = (Lift::build(&["BUG=double_chime"]), Daemon::start(&[]));
     lift.on(SIM);
     for args in [
-        &["check", "lift.pnml", "--full"][..],
+        &["check", "campaign.toml", "--full"][..],
         &["check", "missing.pnml"],
         &["mutate", "lift.pnml"],
         &["generate", "campaign.toml", "--json"],

@@ -30,7 +30,7 @@ fn the_shared_library_alone_does_what_the_linked_plugin_does() {
                 .all(|origin| origin.ends_with("libmutrig_pn_plugin.so"))
         );
         for args in [
-            &["check", "lift.pnml", "--full"][..],
+            &["check", "campaign.toml", "--full"][..],
             &["mutate", "lift.pnml"],
             &["generate", "campaign.toml", "--json"],
             &["export", "lift.pnml", "--to", "pnml"],

@@ -138,10 +138,9 @@ fn a_fault_that_the_model_reaches_stops_the_run() {
 
 #[test]
 fn shared_first_steps_run_once() {
-    let run = lift(&[])
-        .suite(&["open hold release", "open hold", "open close up", "open close open"])
-        .run_suite();
-    assert_eq!(run.exits(0).json()["steps"], 6);
+    let tests =
+        ["up", "open", "open hold", "stop"].map(|it| format!("open hold release close {it}"));
+    assert_eq!(lift(&[]).suite(&tests).run_suite().exits(0).json()["steps"], 8);
 }
 
 #[test]

@@ -60,7 +60,11 @@ impl Evidence {
             let most = imitators.iter().map(|&index| explained[index as usize]).max();
             let best =
                 imitators.into_iter().filter(|&index| Some(explained[index as usize]) == most);
-            best.take(MAX_SUSPECTS).map(|index| &mutants[index as usize]).collect()
+            let mut best: Vec<_> = best.map(|index| &mutants[index as usize]).collect();
+            // The smallest change is the likeliest mistake.
+            best.sort_by_key(|mutant| mutant.edits.0.len());
+            best.truncate(MAX_SUSPECTS);
+            best
         };
         Ok(imitators.into_iter().map(best).collect())
     }
