@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::time::{Duration, Instant};
 
 use mutrig_debug::{Image, PortResult, Stop};
 use mutrig_target::{Error, SnapshotId};
@@ -15,8 +14,8 @@ use crate::time::Metronome;
 
 /// The name of the snapshot taken at power-on.
 const BOOT: &str = "boot";
-/// About what a step of small firmware takes.
-const STEP_TIME: Duration = Duration::from_micros(300);
+/// About how many steps of small firmware a save takes. It is not timed, so that runs repeat.
+const SAVE_COST: usize = 30;
 
 pub struct QemuHost {
     qemu: Qemu,
@@ -25,8 +24,8 @@ pub struct QemuHost {
     core: Core,
     /// Outlives each QEMU, and so do the snapshots in it.
     store: File,
-    /// What saving the machine at power-on took, if it can be saved.
-    save_time: Option<Duration>,
+    /// Whether the machine could be saved at power-on.
+    is_saved: bool,
     saved: HashMap<u32, Progress>,
 }
 
@@ -35,11 +34,9 @@ impl QemuHost {
         let store = store::create()
             .map_err(|cause| Error::Fatal(format!("cannot create a temporary file: {cause}")))?;
         let (emulator, mut core) = Emulator::start(qemu, image, &store)?;
-        let start = Instant::now();
         let is_saved = core.stub.monitor(&format!("savevm {BOOT}"))?.trim().is_empty();
-        let save_time = is_saved.then(|| start.elapsed());
         let (qemu, image, saved) = (qemu.clone(), image.clone(), HashMap::new());
-        Ok(Self { qemu, image, emulator, core, store, save_time, saved })
+        Ok(Self { qemu, image, emulator, core, store, is_saved, saved })
     }
 
     /// Runs a monitor command that prints nothing unless it fails.
@@ -65,7 +62,7 @@ impl Host for QemuHost {
     }
 
     fn reset(&mut self) -> PortResult<()> {
-        if self.save_time.is_none() {
+        if !self.is_saved {
             return self.revive();
         }
         self.command(&format!("loadvm {BOOT}"))?;
@@ -91,8 +88,7 @@ impl Host for QemuHost {
     }
 
     fn snapshot_cost(&self) -> Option<usize> {
-        let time = self.save_time.filter(|_| self.qemu.is_saved_whole(&self.image))?;
-        Some(time.div_duration_f64(STEP_TIME).ceil() as usize)
+        (self.is_saved && self.qemu.is_saved_whole(&self.image)).then_some(SAVE_COST)
     }
 
     fn save(&mut self, SnapshotId(id): SnapshotId) -> PortResult<()> {
