@@ -25,12 +25,16 @@ impl Core {
         Err(PortError::unable(format!("raise interrupt {number}, which its NVIC lacks")))
     }
 
-    /// Whether one waits that would end a sleep.
+    /// Whether one waits that would end a sleep, as far as the stub shows it.
     pub(super) fn is_interrupt_pending(&mut self) -> PortResult<bool> {
-        Ok(match self.code.architecture {
-            Architecture::CortexM => self.word(ICSR)? & VECTPENDING != 0,
-            _ => self.register(MIP)? & self.register(MIE)? != 0,
-        })
+        let is_pending = match self.code.architecture {
+            Architecture::CortexM => self.word(ICSR).map(|state| state & VECTPENDING != 0),
+            _ => self.register(MIP).and_then(|pending| Ok(pending & self.register(MIE)? != 0)),
+        };
+        match is_pending {
+            Err(PortError::NoRegister(_) | PortError::NoMemory(ICSR)) => Ok(false),
+            is_pending => is_pending,
+        }
     }
 
     fn word(&mut self, address: u64) -> PortResult<u32> {

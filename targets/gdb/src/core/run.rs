@@ -33,6 +33,9 @@ impl Core {
         };
         let Progress { reported, sleep, .. } = self.progress;
         self.progress = Progress { reported, sleep, rest: reported, ..Progress::default() };
+        if let Some(pc) = reported.filter(|&pc| self.code.after_sleep(pc).is_some()) {
+            self.note_idle(pc);
+        }
         Ok(stop)
     }
 
@@ -42,7 +45,12 @@ impl Core {
         if self.progress.reported.take() != Some(pc) {
             return Ok(None);
         } else if let Some(next) = self.code.after_sleep(pc) {
-            self.progress.sleep = Some((pc, next));
+            if self.is_interrupt_pending()? {
+                // The sleep ends at once. A handler that ran before it would leave it endless.
+                self.set_register(Register::Pc, next)?;
+            } else {
+                self.progress.sleep = Some((pc, next));
+            }
             return Ok(None);
         } else if self.stub.is_qemu && self.take_shortcut(pc)? {
             return Ok(None);

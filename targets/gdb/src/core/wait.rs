@@ -57,7 +57,7 @@ impl Core {
     }
 
     /// Firmware is idle when it sleeps, or comes back to its resting place without having slept.
-    fn note_idle(&mut self, pc: u64) {
+    pub(super) fn note_idle(&mut self, pc: u64) {
         let has_lapped = self.progress.last_idle.replace(pc) == Some(pc);
         self.progress.longest_leap = match self.code.after_sleep(pc) {
             Some(_) => Some(Duration::MAX),

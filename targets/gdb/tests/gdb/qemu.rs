@@ -160,6 +160,22 @@ fn single_steps_enter_a_pended_interrupt() {
 }
 
 #[test]
+fn firmware_that_rests_at_a_sleep_takes_interrupts_and_waits() {
+    let firmware = Firmware::build(Board::CortexM0);
+    let mut running = firmware.start("");
+    running.arm(&["nap"]);
+    running.order(Do::Sleep, 100);
+    assert_eq!(running.port.resume(LONG).unwrap(), running.at("nap"));
+    running.port.pend_interrupt(5).unwrap();
+    assert_eq!(running.port.resume(SHORT).unwrap(), running.at("nap"));
+    assert_eq!(running.get("emitted"), 1);
+    running.arm(&[]);
+    assert_eq!(running.wait(Duration::from_secs(3600)), []);
+    running.arm(&["nap"]);
+    assert_eq!(running.port.resume(SHORT).unwrap(), running.at("nap"));
+}
+
+#[test]
 fn a_pended_interrupt_runs_once() {
     for board in [Board::CortexM0, Board::CortexM3] {
         let firmware = Firmware::build(board);
