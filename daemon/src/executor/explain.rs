@@ -82,7 +82,7 @@ impl Case {
         }
         if self.steps.is_empty() || wrong < self.steps.len() {
             self.steps = steps[..=wrong].into();
-            let console = runner.target().map(|target| target.console()).unwrap_or_default();
+            let console = runner.console();
             if !console.is_empty() {
                 let start =
                     console.ceil_char_boundary(console.len().saturating_sub(MAX_CONSOLE_BYTES));

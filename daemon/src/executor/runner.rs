@@ -56,6 +56,8 @@ pub struct Runner<'a> {
     path: Vec<Step>,
     /// For each snapshot, the length of the path at which it was saved.
     snapshots: Vec<usize>,
+    /// What the target has printed since its last reset or snapshot, as far as it was asked.
+    console: String,
     steps: u64,
 }
 
@@ -79,6 +81,7 @@ impl<'a> Runner<'a> {
             context,
             path: Vec::new(),
             snapshots: Vec::new(),
+            console: String::new(),
             steps: 0,
         }
     }
@@ -181,10 +184,16 @@ impl<'a> Runner<'a> {
         Ok(self.path.len())
     }
 
+    pub fn console(&mut self) -> &str {
+        self.console.extend(self.target.as_mut().map(|target| target.console()));
+        &self.console
+    }
+
     /// Goes back to the path's first `length` steps, or as near before as a snapshot or a reset can.
     fn return_to(&mut self, length: usize) -> Result<()> {
         self.snapshots.retain(|&saved| saved <= length);
         let (count, nearest) = (self.snapshots.len(), self.snapshots.last().copied());
+        self.console.clear();
         let target = self.target()?;
         target.console();
         if let (Some(saved), Some(snapshots)) = (nearest, target.snapshots()) {
