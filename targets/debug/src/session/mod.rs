@@ -16,6 +16,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::net::TcpStream;
 use std::rc::Rc;
 
+use mutrig_target::bindings::ResetKind;
 use mutrig_target::{
     Debugger, Error, Event, Frame, FreeRun, Observation, Origins, Outcome, Result, SnapshotId,
     Snapshots, Target, Value,
@@ -198,6 +199,10 @@ impl Target for Session {
     }
 
     fn snapshots(&mut self) -> Option<&mut dyn Snapshots> {
+        // What one test leaves in RAM is meant to reach the next, and a snapshot would undo it.
+        if self.plan.reset.kind == Some(ResetKind::Warm) && self.plan.reset.clear.is_none() {
+            return None;
+        }
         self.snapshot_cost = self.port.snapshots()?.cost_in_steps();
         Some(self)
     }
