@@ -35,6 +35,16 @@ impl Architecture {
         }
     }
 
+    /// The length of the instruction that this code starts with, if it waits for an interrupt.
+    pub fn sleep_length(self, code: &[u8]) -> Option<u64> {
+        match (self, code) {
+            // `wfe` and `wfi`.
+            (Self::CortexM, [0x20 | 0x30, 0xbf, ..]) => Some(2),
+            (Self::RiscV32 | Self::RiscV64, [0x73, 0x00, 0x50, 0x10, ..]) => Some(4),
+            _ => None,
+        }
+    }
+
     /// What a call disturbs, but for the floating-point state.
     pub(crate) fn scratch_registers(self) -> impl Iterator<Item = Register> {
         let (numbers, has_flags): (&[u16], _) = match self {

@@ -11,6 +11,8 @@ use crate::{Architecture, PortResult, Register};
 
 /// The bits of xPSR that make the next instructions conditional.
 const IF_THEN_STATE: u64 = 0x0600_fc00;
+/// The barrier that often comes before a sleep.
+const THUMB_DSB: &[u8] = &[0xbf, 0xf3, 0x4f, 0x8f];
 
 /// A call that has been entered.
 pub struct Entered {
@@ -35,8 +37,8 @@ impl Session {
     /// A port steps over its breakpoint before it lets an interrupt in, and that one instruction may
     /// be the firmware's look at what the handler sets. A call that does nothing lets it in first.
     pub(super) fn admit_interrupt(&mut self, plan: &Plan, pc: u64) -> Run<Option<Entered>> {
-        let sleeps = matches!(plan.firmware.bytes_at(pc), [0x20 | 0x30, 0xbf, ..]);
-        let Some(entry) = plan.empty_function.filter(|_| !sleeps) else { return Ok(None) };
+        let was_asleep = self.skip_sleep(plan, pc)?;
+        let Some(entry) = plan.empty_function.filter(|_| !was_asleep) else { return Ok(None) };
         let link = Register::Dwarf(14);
         let saved = vec![(link, self.port.register(link)?)];
         self.branch(entry, pc, saved).map(Some)
@@ -71,9 +73,23 @@ impl Session {
         for (index, result) in call.iter().flat_map(|call| &call.results) {
             self.state.results.insert(*index, result.evaluate(machine)?);
         }
-        Ok(saved
-            .into_iter()
-            .try_for_each(|(register, value)| self.port.set_register(register, value))?)
+        for (register, value) in saved {
+            self.port.set_register(register, value)?;
+        }
+        self.skip_sleep(plan, pc)?;
+        Ok(())
+    }
+
+    /// Moves the core past a sleep, if it stands before one. An input that was dealt with before
+    /// the sleep began could not end it, and would cost an idle RTOS a tick.
+    fn skip_sleep(&mut self, plan: &Plan, pc: u64) -> PortResult<bool> {
+        let code = plan.firmware.bytes_at(pc);
+        let barrier = if code.starts_with(THUMB_DSB) { THUMB_DSB.len() } else { 0 };
+        let Some(sleep) = plan.firmware.architecture().sleep_length(&code[barrier..]) else {
+            return Ok(false);
+        };
+        let next = (pc + barrier as u64 + sleep).wrapping_add(self.port.load_bias());
+        self.port.set_register(Register::Pc, next).map(|()| true)
     }
 
     /// Those that a function need not keep.

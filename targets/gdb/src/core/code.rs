@@ -5,10 +5,6 @@ use std::ops::Range;
 
 use mutrig_debug::{Architecture, Image, Segment};
 
-const THUMB_WFE: [u8; 2] = 0xbf20_u16.to_le_bytes();
-const THUMB_WFI: [u8; 2] = 0xbf30_u16.to_le_bytes();
-const RISCV_WFI: [u8; 4] = 0x1050_0073_u32.to_le_bytes();
-
 pub struct Code {
     pub architecture: Architecture,
     segments: Vec<Segment>,
@@ -60,12 +56,6 @@ impl Code {
 
     /// The address of the next instruction, if this one waits for an interrupt.
     pub fn after_sleep(&self, address: u64) -> Option<u64> {
-        let sleeps: &[&[u8]] = match self.architecture {
-            Architecture::CortexM => &[&THUMB_WFI, &THUMB_WFE],
-            Architecture::RiscV32 | Architecture::RiscV64 => &[&RISCV_WFI],
-            Architecture::X86_64 | Architecture::Aarch64 => &[],
-        };
-        let sleep = sleeps.iter().find(|sleep| self.at(address).starts_with(sleep))?;
-        Some(address + sleep.len() as u64)
+        Some(address + self.architecture.sleep_length(self.at(address))?)
     }
 }
