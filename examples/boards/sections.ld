@@ -22,6 +22,9 @@ SECTIONS
         bss_end = .;
     } > RAM AT > RAM
 
+    /* The start-up code leaves this alone, so it outlasts a reset. */
+    .noinit (NOLOAD) : { *(.noinit) } > RAM AT > RAM
+
     stack_top = ORIGIN(RAM) + LENGTH(RAM);
 
     /DISCARD/ : { *(.ARM.exidx .ARM.exidx.* .eh_frame) }
