@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use mutrig_tests::{Lift, Output, QEMU, SIM};
+use mutrig_tests::{Lift, Output, Project, QEMU, SIM};
 
 use crate::each;
 
@@ -42,7 +42,7 @@ fn a_test_replays_by_its_id() {
 }
 
 /// Hands the door bug to a real GDB, and returns what that prints.
-pub fn debug(lift: &Lift, args: &[&str], commands: &[&str]) -> Output {
+pub fn debug(lift: &Project, args: &[&str], commands: &[&str]) -> Output {
     let mut debug =
         lift.start(&[&["debug", "campaign.toml", "--test", "open up close"], args].concat());
     debug.wait_for("step 2 fails");

@@ -1,8 +1,10 @@
 //! The `mutrig` command, used as its users use it.
 
 mod bad_input;
+mod bindings;
 mod commands;
 mod daemon;
+mod examples;
 mod failures;
 mod main_job;
 mod plugins;

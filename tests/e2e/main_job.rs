@@ -1,10 +1,7 @@
 //! From the lift's net to verdicts on its firmware.
 
-use std::net::TcpListener;
-use std::process::Command;
-
 use mutrig_swd::{Model, SimulatedProbe};
-use mutrig_tests::{Daemon, Lift, QEMU, Running, SIM, eventually};
+use mutrig_tests::{Daemon, Lift, QEMU, SIM, Stub};
 use serde_json::Value;
 
 use crate::{each, list};
@@ -80,20 +77,6 @@ fn verdicts(lift: &Lift, target: &str) -> Vec<(String, String)> {
     verdicts
 }
 
-/// A QEMU that mutrig did not start, and the target that attaches to it.
-fn stub(lift: &Lift) -> (Running, String) {
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let mut qemu = Command::new("qemu-system-arm");
-    qemu.args(["-M", "mps2-an385", "-nodefaults", "-display", "none", "-S", "-kernel", "lift.elf"]);
-    qemu.args(["-gdb", &format!("tcp:127.0.0.1:{port}")]).current_dir(lift.path());
-    let qemu = Running::start(qemu);
-    eventually("QEMU's stub", || std::net::TcpStream::connect(("127.0.0.1", port)).ok());
-    (
-        qemu,
-        format!("[target]\nkind = \"gdb\"\naddress = \"127.0.0.1:{port}\"\nelf = \"lift.elf\"\n"),
-    )
-}
-
 #[test]
 fn one_campaign_gives_the_same_verdicts_on_every_debug_target() {
     // The suite depends on the model alone, and takes far longer to generate than to run.
@@ -110,8 +93,8 @@ fn one_campaign_gives_the_same_verdicts_on_every_debug_target() {
             "{bug}"
         );
         assert_eq!(verdicts(&lift, QEMU), on_sim, "{bug} on qemu");
-        let (_qemu, target) = stub(&lift);
-        assert_eq!(verdicts(&lift, &target), on_sim, "{bug} on gdb");
+        let stub = Stub::start(lift.path(), "lift.elf");
+        assert_eq!(verdicts(&lift, &stub.target("lift.elf")), on_sim, "{bug} on gdb");
         let probe = SimulatedProbe::start(Model::Plain);
         assert_eq!(verdicts(&lift, &probe.target("lift.elf")), on_sim, "{bug} on probe");
     }

@@ -47,6 +47,17 @@ impl Output {
         serde_json::from_str(&self.stdout).unwrap_or_else(|cause| panic!("{cause}: {self:?}"))
     }
 
+    /// Checks that a run with `--json` failed, and that its first failure has all these texts.
+    #[track_caller]
+    pub fn fails_with(self, mentions: &[&str]) -> Self {
+        let run = self.exits(1);
+        let failure = &run.json()["failures"][0];
+        for text in mentions {
+            assert!(failure.to_string().contains(text), "`{text}` is missing from {failure:#}");
+        }
+        run
+    }
+
     /// Checks that either stream has the text.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {

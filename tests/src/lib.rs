@@ -3,14 +3,18 @@
 mod build;
 mod command;
 mod lift;
+mod project;
 mod running;
+mod stub;
 
 use std::path::{Path, PathBuf};
 
 pub use build::{artifacts, binary};
 pub use command::{Output, command, mutrig};
 pub use lift::{Lift, QEMU, SIM};
+pub use project::{Project, make};
 pub use running::{Daemon, Process, Running, eventually};
+pub use stub::Stub;
 
 /// A path inside the repository.
 pub fn repository(path: &str) -> PathBuf {

@@ -35,7 +35,12 @@ impl Gate {
     pub fn handle(&mut self, event: Event) {
         match event {
             Event::Coin if self.credit < MAX_CREDIT => self.credit += 1,
-            Event::Coin if !cfg!(feature = "keeps-the-coin") => drivers::return_coin(),
+            Event::Coin => {
+                drivers::return_coin();
+                if cfg!(feature = "double-refund") {
+                    drivers::return_coin();
+                }
+            }
             Event::Push if self.may_turn() => {
                 self.credit -= 1;
                 self.arm = Arm::Turning;

@@ -11,6 +11,8 @@ use gate::{Event, Gate};
 
 /// On a real board, the interrupt handlers of the coin slot, the arm and the key write this.
 static mut PENDING: Event = Event::None;
+/// Without `#[used]`, the compiler may drop a field that the firmware writes but never reads.
+#[used]
 static mut GATE: Gate = Gate::NEW;
 
 #[inline(never)]
