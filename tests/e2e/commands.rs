@@ -100,6 +100,13 @@ fn a_suite_is_the_same_on_any_number_of_threads_and_runs_from_its_file() {
 }
 
 #[test]
+fn a_suite_replaces_no_other_file() {
+    let mutex = with_net(MUTEX);
+    json(&mutex, &["generate", "m.net", "--out", "m.net"]).exits(2).says("is no suite");
+    assert_eq!(std::fs::read_to_string(mutex.path().join("m.net")).unwrap(), MUTEX);
+}
+
+#[test]
 fn an_exported_net_reads_back() {
     let mutex = with_net(MUTEX);
     let pnml = mutrig(mutex.path(), &["export", "m.net", "--to", "pnml"]).exits(0).stdout;

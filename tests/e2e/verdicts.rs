@@ -126,6 +126,36 @@ fn a_net_can_carry_data_in_its_labels_and_states_in_its_places() {
 }
 
 #[test]
+fn a_watched_fault_that_the_model_passes_through_is_the_models_error() {
+    let lift = lift(&[]);
+    lift.edit(|campaign| format!("[[fault]]\nwhen = \"alarm_due = 1\"\n{campaign}"));
+    lift.mutrig(&["check", "campaign.toml"]).exits(0);
+    lift.edit(|campaign| campaign.replacen("[[fault]]", "[[fault]]\nwatch = true", 1));
+    let check = lift.mutrig(&["check", "campaign.toml", "--json"]).exits(1).json();
+    assert_eq!(each(&check["violations"][0]["steps"], "action").len(), 1);
+}
+
+#[test]
+fn a_pass_says_what_it_does_not_show() {
+    let lift = lift(&[]);
+    lift.edit(|campaign| campaign.replace(", \"mutants\"]", "]"));
+    lift.run().exits(0).says("only ways to the faults were tested");
+
+    std::fs::write(lift.path().join("idle.net"), "pl on (1)\ntr noise on -> on\n").unwrap();
+    lift.edit(|_| {
+        format!(
+            r#"model.file = "idle.net"
+            [bind]
+            input = "events.c:/= pending_event;/"
+            actions.noise.set.pending_event = "EV_NONE"
+            observe.on = "relays.brake"
+            {SIM}"#
+        )
+    });
+    lift.run().exits(0).says("no test shows that it arrives");
+}
+
+#[test]
 fn a_fault_that_the_model_reaches_stops_the_run() {
     let lift = lift(&[]);
     lift.edit(|campaign| {

@@ -12,8 +12,6 @@ pub struct Interface {
     pub signature: Signature,
     pub scenario: Scenario,
     pub wiring: Wiring,
-    /// The faults that count at every instant.
-    pub watched: Vec<u32>,
     actions: HashMap<String, u32>,
 }
 
@@ -27,8 +25,7 @@ impl Interface {
             faults: campaign.faults.clone(),
             setup: Vec::new(),
         };
-        let (wiring, watched) = (Wiring::default(), campaign.watched.clone());
-        let mut interface = Self { signature, scenario, wiring, watched, actions };
+        let mut interface = Self { signature, scenario, wiring: Wiring::default(), actions };
         if let Some(bindings) = &campaign.bindings {
             interface.bind(bindings)?;
         }
@@ -92,6 +89,11 @@ impl Interface {
             .observed
             .iter()
             .map(|&index| self.signature.observables[index as usize].as_str())
+    }
+
+    /// The faults that count at every instant.
+    pub fn watched(&self) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.scenario.faults).filter(|(_, it)| it.watched).map(|(fault, _)| fault)
     }
 
     pub fn fault_name(&self, fault: u32) -> String {

@@ -32,8 +32,6 @@ pub struct Campaign {
     pub silent: Vec<Snippet>,
     pub unspecified: Unspecified,
     pub faults: Vec<Fault>,
-    /// The faults that count at every instant, and not only between steps.
-    pub watched: Vec<u32>,
     pub generation: Generation,
     pub run: RunOptions,
     pub bindings: Option<Bindings>,
@@ -112,10 +110,8 @@ impl Campaign {
         if self.faults.iter().any(|fault| fault.name == name.text) {
             return Err(name.error(format!("there is already a fault named `{}`", name.text)));
         }
-        if table.get("watch", Item::boolean)? == Some(true) {
-            self.watched.push(self.faults.len() as u32);
-        }
-        self.faults.push(Fault { name: name.text, when });
+        let watched = table.get("watch", Item::boolean)?.unwrap_or(false);
+        self.faults.push(Fault { name: name.text, when, watched });
         table.finish()
     }
 
@@ -140,11 +136,11 @@ impl Campaign {
     pub fn override_faults(&mut self, expressions: &[String]) {
         if !expressions.is_empty() {
             self.faults.clear();
-            self.watched.clear();
         }
         for text in expressions {
             if self.faults.iter().all(|fault| fault.name != *text) {
-                self.faults.push(Fault { name: text.clone(), when: Snippet::new("--fault", text) });
+                let when = Snippet::new("--fault", text);
+                self.faults.push(Fault { name: text.clone(), when, watched: false });
             }
         }
     }

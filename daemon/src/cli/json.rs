@@ -47,6 +47,7 @@ enum Body<'a> {
         #[serde(flatten)]
         generated: Option<&'a Generated>,
         failures: &'a [Failure],
+        caveats: &'a [String],
         tests: &'a [TestResult],
         mutants: &'a [Mutant],
     },
@@ -70,6 +71,7 @@ impl Serialize for Json<'_> {
                 executed: report.execution(),
                 generated: generated.as_ref(),
                 failures: &report.failures,
+                caveats: &report.caveats,
                 tests: &report.results,
                 mutants,
             },

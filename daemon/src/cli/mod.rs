@@ -8,14 +8,16 @@ mod report;
 mod session;
 mod text;
 
+use std::collections::HashMap;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-use mutrig_input::{Position, Result};
+use mutrig_input::{Position, Result, read_file};
 use mutrig_proto::job_request::Work;
 use mutrig_proto::{self as proto, Outcome};
+use serde::de::IgnoredAny;
 
 use crate::error::Error;
 use crate::service::{self, Address, Settings};
@@ -151,7 +153,16 @@ fn print(
     }
 }
 
-fn save_suite(report: &Report, path: &PathBuf) -> Result<()> {
+fn save_suite(report: &Report, path: &Path) -> Result<()> {
+    let is_suite = |old: &[u8]| {
+        serde_json::from_slice::<HashMap<String, IgnoredAny>>(old)
+            .is_ok_and(|it| it.contains_key("tests"))
+    };
+    if path.is_file() && !read_file(path).is_ok_and(|old| old.is_empty() || is_suite(&old)) {
+        let error =
+            Position::whole(path.display()).error("this file is no suite, and stays as it is");
+        return Err(error.help("choose another `--out`"));
+    }
     let save = || {
         let mut file = BufWriter::new(std::fs::File::create(path)?);
         json::write(&mut file, &json::Json(report)).and_then(|()| file.flush())

@@ -3,48 +3,71 @@
 use std::collections::BTreeSet;
 
 use mutrig_sdk::Event;
+use mutrig_target::Outcome;
 
 use super::runner::Step;
 use super::seen::Seen;
 use crate::campaign::Interface;
+use crate::suite::Test;
 
-/// For each action, whether the run ever saw it do anything, right or wrong.
-pub struct Activity(Vec<bool>);
+pub struct Activity {
+    /// For each action, whether the run ever saw it do anything, right or wrong.
+    active: Vec<bool>,
+    ever_settled: bool,
+}
 
 impl Activity {
     pub fn new(interface: &Interface) -> Self {
-        Self(vec![false; interface.signature.actions.len()])
+        Self { active: vec![false; interface.signature.actions.len()], ever_settled: false }
     }
 
     pub fn record(&mut self, before: Option<&Seen>, input: Option<&Event>, seen: &Seen) {
+        self.ever_settled |= seen.values().is_some();
         for output in &seen.outputs {
-            self.0[output.action as usize] = true;
+            self.active[output.action as usize] = true;
         }
         if let (Some(before), Some(input)) = (before, input) {
-            let active = &mut self.0[input.action as usize];
+            let active = &mut self.active[input.action as usize];
             *active = *active || !seen.outputs.is_empty() || seen.values() != before.values();
         }
     }
 
     /// Names the bindings that a wrong step relies on, and that never did anything.
     pub fn hints(&self, step: &Step, interface: &Interface) -> Vec<String> {
-        let bound_at = &interface.wiring.bound_at;
-        let is_idle = |action: &u32| {
-            let mut same_binding = bound_at.iter().filter(|(_, at)| **at == bound_at[action]);
-            same_binding.all(|(&action, _)| !self.0[action as usize])
-        };
-        let hint = |action, what| {
-            let (name, at) = (interface.action_name(action), &bound_at[&action]);
-            format!("`{name}` {what} in the whole run; check its binding at {at}")
-        };
-        if step.seen.values().is_none() || step.seen.lapse.is_some() {
+        if !self.ever_settled && matches!(step.seen.outcome, Outcome::Hung { .. }) {
+            return vec!["no step ever ended; check where `input` and `settled` point".into()];
+        } else if step.seen.values().is_none() || step.seen.lapse.is_some() {
             return Vec::new();
         }
+        let is_idle = |action: &u32| self.is_idle(*action, interface);
+        let hint = |action, what| {
+            let (name, at) = (interface.action_name(action), &interface.wiring.bound_at[&action]);
+            format!("`{name}` {what} in the whole run; check its binding at {at}")
+        };
         if let Some(action) = step.input.as_ref().map(|input| input.action).filter(is_idle) {
             return vec![hint(action, "never had an effect")];
         }
         let expected = step.allowed.iter().flat_map(|allowed| allowed.outputs());
         let idle: BTreeSet<_> = expected.map(|output| output.action).filter(is_idle).collect();
         idle.into_iter().map(|action| hint(action, "was never reached")).collect()
+    }
+
+    /// Names the inputs that are exempt from the rule that a dead input does not pass.
+    pub fn caveats(&self, tests: &[Test], interface: &Interface) -> Vec<String> {
+        let sent = tests.iter().flat_map(|test| &test.inputs).map(|input| input.action);
+        let inert = sent.filter(|&action| interface.signature.actions[action as usize].inert);
+        let caveat = |action| {
+            let name = interface.action_name(action);
+            format!("`{name}` never changes the model's state, so no test shows that it arrives")
+        };
+        let inert = BTreeSet::from_iter(inert).into_iter();
+        inert.filter(|&action| self.is_idle(action, interface)).map(caveat).collect()
+    }
+
+    /// Whether no action of this one's binding did anything.
+    fn is_idle(&self, action: u32, interface: &Interface) -> bool {
+        let bound_at = &interface.wiring.bound_at;
+        let mut same_binding = bound_at.iter().filter(|(_, at)| **at == bound_at[&action]);
+        same_binding.all(|(&action, _)| !self.active[action as usize])
     }
 }

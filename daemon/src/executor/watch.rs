@@ -27,8 +27,8 @@ impl Watch {
                 Some(&known) => known,
                 None => {
                     let shown = oracle.faults_shown(&values)?;
-                    let mut watched = interface.watched.iter().copied();
-                    let fault = watched.find(|&fault| shown[fault as usize] == Some(true));
+                    let fault =
+                        interface.watched().find(|&fault| shown[fault as usize] == Some(true));
                     *self.0.entry(values).or_insert(fault)
                 }
             };
@@ -43,7 +43,7 @@ impl Watch {
 /// The bindings under `[bind.observe]` whose every change must be sampled.
 pub fn watched_bindings(oracle: &dyn Oracle, interface: &Interface) -> Result<Vec<usize>> {
     let mut bindings = Vec::new();
-    for &fault in &interface.watched {
+    for fault in interface.watched() {
         let when = &interface.scenario.faults[fault as usize].when;
         let reads = oracle.fault_reads(fault)?;
         if reads.is_empty() {

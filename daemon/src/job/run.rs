@@ -4,6 +4,7 @@ use mutrig_input::{Position, Snippet};
 use mutrig_proto::event::Kind;
 use mutrig_proto::selection::By;
 use mutrig_proto::{Executed, Outcome, Replay, Run, Selection, Verdict};
+use mutrig_sdk::Criterion;
 use mutrig_target::Rig;
 
 use super::Context;
@@ -29,6 +30,11 @@ pub fn run(subject: &Subject, options: &Run, context: &Context) -> Result<Outcom
                 .help("add a criterion under `[generate]`, such as `mutants`, or observe more"),
         };
         return Err(error.into());
+    }
+    if options.suite.is_none() && subject.campaign.criteria()? == [("faults", Criterion::Faults)] {
+        let caveat =
+            "only ways to the faults were tested; add `mutants` to `criteria` for other mistakes";
+        context.emit(Kind::Caveat(caveat.into()));
     }
     execute(subject, &driven, &*rig, referee, suite, context)
 }
@@ -122,6 +128,9 @@ fn execute(
     let options = subject.campaign.run;
     let mut runner = Runner::new(rig, referee, &driven.interface, options, context);
     let mut tally = executor::run_suite(&mut runner, &suite.tests, context);
+    for caveat in runner.activity.caveats(&suite.tests, &driven.interface) {
+        context.emit(Kind::Caveat(caveat));
+    }
     let complete = tally.complete && !suite.cut_short;
     let verdict = tally.worst.max(if complete { Verdict::Pass } else { Verdict::Inconclusive });
     context.emit(Kind::Executed(Executed {

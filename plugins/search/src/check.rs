@@ -1,4 +1,4 @@
-//! Looks for faults in the settled states of a model.
+//! Looks for faults in the settled states of a model, and for watched ones between them too.
 
 use mutrig_sdk::{CheckReport, Result};
 
@@ -21,11 +21,13 @@ pub(crate) fn search<M: Model>(
 ) -> Result<CheckReport> {
     let mut tree = Tree::<u32, (u32, Edge)>::new([OFF]);
     let mut found = vec![None; questions.len()];
+    let faults = &graph.system.scenario().faults;
+    let watched = Vec::from_iter((0..faults.len()).filter(|&fault| faults[fault].watched));
     let mut report = CheckReport { complete: true, ..CheckReport::default() };
     while let Some((index, state)) = tree.visit() {
         for (found, &question) in found.iter_mut().zip(questions) {
             if found.is_none() && graph.answers_question(state, question) {
-                *found = Some(index);
+                *found = Some((index, state));
             }
         }
         if !full && found.iter().all(Option::is_some) {
@@ -44,17 +46,23 @@ pub(crate) fn search<M: Model>(
                 tree.reach(next, Some((index, (state, edge))));
             }
         }
+        for &fault in watched.iter().filter(|_| state != OFF) {
+            let mut passed = graph.footprint(state).iter().copied();
+            let lapse = passed.find(|&passed| graph.answers_question(passed, questions[fault]));
+            found[fault] = found[fault].or(lapse.map(|end| (index, end)));
+        }
     }
     report.states = u64::from(tree.count() - 1);
 
-    for (question, index) in found.into_iter().enumerate() {
-        let Some(index) = index else { continue };
+    for (question, found) in found.into_iter().enumerate() {
+        let Some((index, end)) = found else { continue };
         let mut actions = Vec::new();
         for (from, edge) in tree.path(index).1 {
             let to = edge.settled().expect("the tree holds settled states");
             actions.extend(graph.actions(from, edge.input, edge.outputs, to));
         }
-        let end = &graph.states[tree.node(index)];
+        actions.extend(graph.actions_within(tree.node(index), end));
+        let end = &graph.states[end];
         report.violations.push(Question::violation(graph.system, question, &actions, end));
     }
     Ok(report)

@@ -4,7 +4,7 @@ use std::io::{Result, Write};
 use console::style;
 use mutrig_proto::{Outcome, Verdict, Word};
 
-use super::{count, failure, model};
+use super::{count, failure, model, printable};
 use crate::cli::report::Report;
 
 /// Further failures get one line each, up to a point.
@@ -46,6 +46,10 @@ pub fn run(out: &mut dyn Write, report: &Report) -> Result<()> {
             style(verdict.word()).yellow().bold(),
             count(number, "test")
         )?;
+    }
+
+    for caveat in &report.caveats {
+        writeln!(out, "{} {}", style("caveat:").yellow().bold(), printable(caveat))?;
     }
 
     let executed = report.execution();

@@ -109,4 +109,6 @@ pub struct Fault {
     pub name: String,
     /// A VDM-SL expression, or `deadlock`.
     pub when: Snippet,
+    /// It counts in the middle of a step too, except at the boot.
+    pub watched: bool,
 }

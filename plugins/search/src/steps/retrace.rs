@@ -30,6 +30,19 @@ impl<S: System> Graph<'_, S> {
         actions
     }
 
+    /// The actions from a settled state to itself, or to one that its steps pass through.
+    pub fn actions_within(&mut self, from: u32, to: u32) -> Vec<u32> {
+        let mut tree = Tree::<u32, u32>::new([from]);
+        while let Some((index, state)) = tree.visit().filter(|&(_, state)| state != to) {
+            for (made, next) in self.moves(state) {
+                if self.footprint(from).binary_search(&next).is_ok() {
+                    tree.reach(next, Some((index, made.action)));
+                }
+            }
+        }
+        tree.find(to).map_or_else(Vec::new, |end| tree.path(end).1)
+    }
+
     /// The transitions in any run that makes the step. Set-up is not judged, and so has none.
     pub fn transitions(&mut self, from: &[u32], input: u32, outputs: u32, to: &[u32]) -> Vec<u32> {
         if from == [OFF] && !self.scenario.setup.is_empty() {

@@ -34,7 +34,11 @@ impl Automaton {
             observed: vec![0],
             unspecified: Unspecified::Ignored,
             setup: Vec::new(),
-            faults: vec![Fault { name: "bad".into(), when: Snippet::new("test", "bad") }],
+            faults: vec![Fault {
+                name: "bad".into(),
+                when: Snippet::new("test", "bad"),
+                watched: false,
+            }],
         };
         let signature = Signature { actions, observables: vec!["state".into()] };
         Self { arrows: arrows.to_vec(), scenario, signature, position: Position::whole("test") }

@@ -163,5 +163,5 @@ fn fault(rng: &mut Rng, net: &Net) -> Fault {
         5 => format!("{a} - {b} > {n}"),
         _ => format!("{a} mod 4 = 3 or {b} > 9"),
     };
-    Fault { name: text.clone(), when: Snippet::new("fault", text) }
+    Fault { name: text.clone(), when: Snippet::new("fault", text), watched: false }
 }

@@ -18,7 +18,10 @@ fn leads_to(model: &System, violation: &Violation, fault: usize) -> bool {
 
 fn with_deadlock(scenario: &Scenario) -> Scenario {
     let when = mutrig_sdk::Snippet::new("fault", "deadlock");
-    Scenario { faults: vec![mutrig_sdk::Fault { name: String::new(), when }], ..scenario.clone() }
+    Scenario {
+        faults: vec![mutrig_sdk::Fault { name: String::new(), when, watched: false }],
+        ..scenario.clone()
+    }
 }
 
 #[test]
