@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use mutrig_tests::{Lift, Output, Project, QEMU, SIM};
+use mutrig_tests::{Lift, Output, Project, QEMU, SIM, Stub};
 
 use crate::each;
 
@@ -16,6 +16,33 @@ fn a_failure_is_rerun_and_shrunk() {
     assert_eq!(each(&failure["steps"], "action"), ["open", "up"]);
     assert_eq!((&failure["shrunk_from"], &failure["minimal"]), (&13.into(), &true.into()));
     assert_eq!((&failure["reruns"], &failure["recurrences"]), (&2.into(), &2.into()));
+}
+
+#[test]
+fn a_failure_that_does_not_come_back_is_flaky_and_still_fails() {
+    let project = Project::empty();
+    project.write("lamp.net", "tr press lit?-1 -> lit").suite(&["press"]);
+    project.write(
+        "lamp.c",
+        r#"#include <sys/stat.h>
+        volatile int pressed, lit;
+        void idle(void) {}
+        int main(void) {
+            int first_run = mkdir(MARK, 0700) == 0;
+            for (;;) { idle(); lit |= pressed && !first_run; }
+        }"#,
+    );
+    project.write(
+        "campaign.toml",
+        "model.file = 'lamp.net'
+        bind = { input = 'idle', actions.press.set.pressed = 1, observe.lit = 'lit' }
+        target = { kind = 'process', elf = 'lamp' }",
+    );
+    let mut cc = Command::new("cc");
+    cc.args(["-g", "lamp.c", "-o", "lamp", &format!("-DMARK={:?}", project.path().join("ran"))]);
+    Output::from(cc.current_dir(project.path()).output().unwrap()).exits(0);
+    let failure = &project.run_suite().exits(1).json()["failures"][0];
+    assert_eq!((&failure["reruns"], &failure["recurrences"]), (&2.into(), &0.into()));
 }
 
 #[test]
@@ -59,7 +86,10 @@ pub fn debug(lift: &Project, args: &[&str], commands: &[&str]) -> Output {
 #[test]
 fn gdb_prints_the_variable_that_went_wrong() {
     let lift = Lift::build(&["BUG=door_interlock"]);
-    for target in [SIM, QEMU] {
+    let host = Lift::build(&["BUG=door_interlock", "BOARD=host"]);
+    let stub = Stub::start(lift.path(), "lift.elf");
+    let (gdb, process) = (stub.target("lift.elf"), "[target]\nkind = 'process'\nelf = 'lift.elf'");
+    for (lift, target) in [(&lift, SIM), (&lift, QEMU), (&lift, &gdb), (&host, process)] {
         debug(lift.on(target), &[], &["print relays.motor", "print lift.door"])
             .says("$1 = MOTOR_UP")
             .says("$2 = DOOR_OPEN");
