@@ -1,5 +1,7 @@
 //! The valve example: two tasks, queues, interrupts, packets, a timer and a `.noinit` variable.
 
+use std::fs;
+
 use mutrig_tests::Project;
 
 use super::{BOARDS, Gdb, Kind, Probe, Qemu, Sim};
@@ -19,6 +21,10 @@ const DIAGNOSES: [(&str, &[&str]); 8] = [
 fn on<T>(kind: Kind, valve: &Project, work: impl Fn(&Project) -> T) -> T {
     let keys = if matches!(kind, Sim | Qemu) { "" } else { "reset = { clear = ['latch'] }" };
     super::on(kind, valve, "valve.elf", keys, work)
+}
+
+fn without_investigation(valve: &Project) -> &Project {
+    valve.edit(|campaign| format!("[run]\ninvestigate = 0\n{campaign}"))
 }
 
 #[test]
@@ -41,11 +47,13 @@ fn the_right_build_passes() {
 #[test]
 fn every_bug_is_diagnosed() {
     assert_eq!(Project::bugs("valve"), DIAGNOSES.map(|(bug, _)| bug));
+    let right = Project::example("valve", &[]);
+    right.mutrig(&["generate", "campaign.toml", "--out", "suite.json"]).exits(0);
+    let suite = fs::read(right.path().join("suite.json")).unwrap();
     for (bug, mentions) in DIAGNOSES {
         let valve = Project::example("valve", &[&format!("BUG={bug}")]);
-        for kind in [Sim, Qemu] {
-            on(kind, &valve, Project::run).fails_with(mentions);
-        }
+        on(Sim, valve.write("suite.json", &suite), Project::run_suite).fails_with(mentions);
+        on(Qemu, without_investigation(&valve), Project::run_suite).fails_with(mentions);
     }
 }
 
@@ -56,7 +64,7 @@ fn a_long_test_meets_only_the_time_outs_that_it_asks_for() {
     let joining = format!("connect {}expire accept ", "stale_accept leak rearm open ".repeat(100));
     let test = joining + &"open close ".repeat(46) + "open dismiss connect accept reboot";
     let valve = Project::example("valve", &[]);
-    valve.edit(|campaign| format!("[run]\ninvestigate = 0\n{campaign}"));
+    without_investigation(&valve);
     for kind in [Sim, Qemu] {
         for _ in 0..20 {
             let run = on(kind, valve.suite(&[&test]), Project::run_suite);
