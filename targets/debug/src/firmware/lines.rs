@@ -27,7 +27,7 @@ pub struct Row {
     pub column: u32,
     pub is_statement: bool,
     pub ends_prologue: bool,
-    ends_sequence: bool,
+    pub ends_sequence: bool,
 }
 
 #[derive(Default)]

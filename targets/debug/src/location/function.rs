@@ -2,8 +2,10 @@
 
 use mutrig_input::Snippet;
 
+use super::copies::Repeats;
+use super::graph::Addresses;
 use super::host::{Host, Start};
-use super::{End, Site};
+use super::{Doubt, End, Site};
 use crate::expression::{Problem, parse_name};
 use crate::firmware::{Die, Firmware, Instance, Kind, Name, Named, Row, Scope, Symbol};
 
@@ -18,17 +20,26 @@ pub fn sites(firmware: &Firmware, name: &Name) -> Result<Vec<Site>> {
         let (rests, copies): (Vec<_>, Vec<_>) =
             code.iter().filter(|it| is_copy(it)).partition(|it| is_rest(firmware, code, it));
         if copies.first().is_some_and(|copy| copy.depth == 0) {
-            let entry = host.site((body(&host), 0));
-            sites.push(Site { function: code[0].ranges.clone(), ..entry });
+            sites.push(Site { function: code[0].ranges.clone(), ..Site::at(body(&host)) });
         }
         let inlined: Vec<_> = copies.into_iter().filter(|copy| copy.depth > 0).collect();
-        let starts = inlined_starts(&host, &inlined, &rests);
+        let mut starts = inlined_starts(&host, &inlined, &rests);
+        // Copies may share their last instructions.
+        let is_own = |it| inlined.iter().any(|copy| copy.contains(it));
+        let mut doubt = host.has_merged_call(is_own).then_some(Doubt::Merged);
+        for copy in inlined.iter().filter(|_| !host.has_markers) {
+            let Repeats { apart, adjacent } = unrolled(&host, copy, &starts);
+            starts.extend(apart.into_iter().map(|address| (address, 0)));
+            doubt = doubt.or((!adjacent.is_empty()).then_some(Doubt::Unrolled));
+        }
         for &start in &starts {
             let nearness = |it: &&&Instance| (!it.contains(start.0), it.start().abs_diff(start.0));
             let copy = inlined.iter().min_by_key(nearness).expect("a start comes from a copy");
-            let is_own = |it| copy.contains(it) && starts.iter().all(|start| start.0 != it);
-            let end = End::new(&host.graph, start.0, |it| !is_own(it), is_own);
-            sites.push(Site { end, function: copy.ranges.clone(), ..host.site(start) });
+            let is_start = |it| starts.iter().any(|start| start.0 == it);
+            let end = End::new(&host.graph, start.0, |it| !is_own(it), is_own, is_start);
+            let declared = firmware.declared_at(copy.die).map(|(line, _)| line);
+            let site = host.site(start, |line| host.owner(line) == declared).doubted(doubt);
+            sites.push(Site { end, function: copy.ranges.clone(), ..site });
         }
     }
     Ok(sites)
@@ -113,10 +124,24 @@ fn inlined_starts(host: &Host<'_>, copies: &[&Instance], rests: &[&Instance]) ->
             let rows = |inside| {
                 host.addresses(|row| row.line.number != 0 && copy.contains(row.address) == inside)
             };
-            host.first_rows(&rows(true), &rows(false))
+            let first = host.first_rows(&rows(true), &rows(false)).into_iter();
+            first
+                .flat_map(|start| host.lowered(start, |it| copy.contains(it)))
+                .collect::<Addresses>()
         }
     });
     starts.map(|address| (address, 0)).collect()
+}
+
+/// The further rounds of a copy in an unrolled loop, by a call or store that it always begins with.
+fn unrolled(host: &Host<'_>, copy: &Instance, starts: &[Start]) -> Repeats {
+    let is_own = |it| copy.contains(it);
+    let has_effect = |&start: &u64| {
+        host.graph.block_from(start).any(|it| is_own(it) && host.graph.is_effect(it))
+    };
+    let starts: Addresses =
+        starts.iter().map(|it| it.0).filter(|&it| is_own(it)).filter(has_effect).collect();
+    host.repeats(&starts, host.graph.effects().filter(|it| is_own(it.0)), is_own)
 }
 
 fn is_recursive(host: &Host<'_>, copy: &Instance) -> bool {

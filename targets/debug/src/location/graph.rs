@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::instruction::{Flow, decode};
+use super::access::{Access, access};
+use super::instruction::{Flow, decode, is_padding};
+use super::tables;
 use crate::firmware::{Firmware, Instance};
 
 pub type Addresses = BTreeSet<u64>;
@@ -15,6 +17,7 @@ pub struct Graph {
 
 struct Node {
     flow: Flow,
+    access: Option<Access>,
     next: Option<u64>,
     is_predicated: bool,
     /// Where a jump through a table may land.
@@ -55,36 +58,71 @@ impl Graph {
                 let next = address.checked_add(length).filter(|_| !ends || predicated > 0);
                 nodes.insert(
                     address,
-                    Node { flow, next, is_predicated: predicated > 0, cases: Vec::new() },
+                    Node {
+                        flow,
+                        access: access(firmware.architecture(), firmware.bytes_at(address)),
+                        next,
+                        is_predicated: predicated > 0,
+                        cases: Vec::new(),
+                    },
                 );
-                landings.extend(is_landing.then_some(address));
+                let pads = is_landing
+                    && firmware.lines.at(address).is_none_or(|row| row.address != address)
+                    && is_padding(firmware.architecture(), firmware.bytes_at(address));
+                landings.extend((is_landing && !pads).then_some(address));
                 predicated = match flow {
                     Flow::Predicate(count) => count,
                     _ => predicated.saturating_sub(1),
                 };
-                (address, is_landing) = (address.saturating_add(length), next.is_none());
+                (address, is_landing) = (address.saturating_add(length), next.is_none() || pads);
             }
         }
         let jumped_to: Addresses = nodes.values().filter_map(Node::target).collect();
         landings.retain(|landing| *landing != entry && !jumped_to.contains(landing));
         let mut graph = Self { entry, nodes, jumped_to };
-        graph.add_cases(firmware, &landings);
+        graph.read_tables(firmware, &mut landings);
+        graph.add_cases(firmware, &landings, firmware.has_markers(function));
         graph
     }
 
-    /// Tables are not read. What nothing else leads to is taken for a case of each `switch` in the
-    /// innermost instance around it that has any.
-    fn add_cases(&mut self, firmware: &Firmware, landings: &[u64]) {
-        let instances = |address| firmware.index.instances_at(address).into_iter().map(|it| it.die);
+    /// Leaves in `landings` the cases whose `switch` is not known.
+    fn read_tables(&mut self, firmware: &Firmware, landings: &mut Vec<u64>) {
+        let instructions: Addresses =
+            self.nodes.keys().copied().filter(|&it| it != self.entry).collect();
+        let mut has_others = false;
+        for (&switch, node) in self.nodes.iter_mut().filter(|(_, it)| it.flow == Flow::Computed) {
+            node.cases = tables::inline_cases(firmware, switch).unwrap_or_default();
+            node.cases.retain(|it| instructions.contains(it));
+            self.jumped_to.extend(&node.cases);
+            has_others |= node.cases.is_empty();
+        }
+        landings.retain(|it| !self.jumped_to.contains(it));
+        if has_others {
+            // Only its table shows a case that other code falls into.
+            let mut listed =
+                tables::word_cases(firmware, |it| instructions.contains(&it), landings);
+            listed.retain(|&it| self.jumped_to.insert(it) && !landings.contains(&it));
+            landings.append(&mut listed);
+        }
+    }
+
+    /// Each landing is taken for a case of each `switch` in the
+    /// innermost instance around it that has any. GCC lets inlined copies share their cases.
+    fn add_cases(&mut self, firmware: &Firmware, landings: &[u64], shares_cases: bool) {
+        let identity =
+            |it: &Instance| if shares_cases { firmware.index.origin(it.die) } else { it.die };
+        let instances = |address| firmware.index.instances_at(address).into_iter().map(identity);
         let has_line = |it: &u64| firmware.lines.at(*it).is_some_and(|row| row.line.number != 0);
         let owner = |switch| {
             instances(self.nodes.range(..=switch).map(|(at, _)| *at).rfind(has_line)?).next_back()
         };
-        let switches = self.nodes.iter().filter(|(_, node)| node.flow == Flow::Computed);
+        let switches =
+            self.nodes.iter().filter(|(_, it)| it.flow == Flow::Computed && it.cases.is_empty());
         let switches: Vec<_> = switches.map(|(&switch, _)| (switch, owner(switch))).collect();
         for &landing in landings.iter().filter(|_| !switches.is_empty()) {
-            let owner =
-                instances(landing).rfind(|die| switches.iter().any(|it| it.1 == Some(*die)));
+            let around = firmware.index.instances_at(landing).into_iter();
+            let mut around = around.filter(|it| it.start() != landing).map(identity);
+            let owner = around.rfind(|die| switches.iter().any(|it| it.1 == Some(*die)));
             for (switch, _) in switches.iter().filter(|it| owner.is_none() || it.1 == owner) {
                 self.nodes.entry(*switch).and_modify(|node| node.cases.push(landing));
             }
@@ -109,6 +147,39 @@ impl Graph {
         self.jumped_to.contains(&address)
     }
 
+    pub fn is_call(&self, address: u64) -> bool {
+        self.nodes.get(&address).is_some_and(|node| matches!(node.flow, Flow::Call(_)))
+    }
+
+    pub fn access(&self, address: u64) -> Option<Access> {
+        self.nodes.get(&address)?.access
+    }
+
+    /// Whether it is a call or a store.
+    pub fn is_effect(&self, address: u64) -> bool {
+        self.is_call(address) || self.access(address) == Some(Access::Store)
+    }
+
+    pub fn is_branch(&self, address: u64) -> bool {
+        self.successors(address).nth(1).is_some()
+    }
+
+    /// Whether every jump to an instruction comes after the one that falls into it has run.
+    pub fn is_loop_head(&self, address: u64) -> bool {
+        self.block_before(address).next().is_some_and(|before| self.dominates(before, address))
+    }
+
+    /// Whether every path to an instruction passes another.
+    pub fn dominates(&self, other: u64, address: u64) -> bool {
+        !self.walk([self.entry], |it| it == other).passed.contains(&address)
+    }
+
+    /// The first of the instructions that always run together with this one.
+    pub fn block_start(&self, address: u64) -> u64 {
+        let before = self.block_before(address).filter(|_| !self.is_jumped_to(address));
+        before.last().unwrap_or(address)
+    }
+
     /// Where an unconditional jump at this address goes.
     pub fn jump_target(&self, address: u64) -> Option<u64> {
         self.nodes.get(&address).filter(|node| node.next.is_none())?.target()
@@ -122,6 +193,13 @@ impl Graph {
         })
     }
 
+    /// The direct calls with their targets, and the stores.
+    pub fn effects(&self) -> impl Iterator<Item = (u64, Option<u64>)> {
+        let stores = self.nodes.iter().filter(|(_, node)| node.access == Some(Access::Store));
+        let calls = self.direct_calls().map(|(address, target)| (address, Some(target)));
+        calls.chain(stores.map(|(&address, _)| (address, None)))
+    }
+
     /// The instructions that always run together and fall into this one, nearest first.
     pub fn block_before(&self, address: u64) -> impl Iterator<Item = u64> {
         let previous = move |&next: &u64| {
@@ -130,6 +208,14 @@ impl Graph {
             (is_straight && (next == address || !self.is_jumped_to(next))).then_some(previous)
         };
         std::iter::successors(previous(&address), previous)
+    }
+
+    /// The rest of the block from this instruction on, calls included.
+    pub fn block_from(&self, address: u64) -> impl Iterator<Item = u64> {
+        std::iter::successors(Some(address), |address| {
+            let node = self.nodes.get(address).filter(|it| it.target().is_none())?;
+            node.next.filter(|&next| !self.is_jumped_to(next))
+        })
     }
 
     pub fn successors(&self, address: u64) -> impl Iterator<Item = u64> {

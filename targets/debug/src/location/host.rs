@@ -1,7 +1,8 @@
 //! A function that is not inlined, with all that is inlined in it.
 
-use super::Site;
+use super::access::Access;
 use super::graph::{Addresses, Graph};
+use super::{Doubt, Load, Site, markers};
 use crate::firmware::{Firmware, Instance, Line, Row};
 
 pub struct Host<'a> {
@@ -11,6 +12,8 @@ pub struct Host<'a> {
     pub graph: Graph,
     pub rows: Vec<Row>,
     pub has_markers: bool,
+    /// Markers at which other paths arrive as well.
+    strays: Vec<Row>,
     /// Where each of `code` is declared.
     pub declarations: Vec<Option<Line>>,
 }
@@ -24,7 +27,11 @@ impl<'a> Host<'a> {
         let rows = firmware.rows_of(&code[0]).filter(|row| graph.has_instruction(row.address));
         let declarations = code.iter().map(|it| Some(firmware.declared_at(it.die)?.0)).collect();
         let has_markers = firmware.has_markers(&code[0]);
-        Self { firmware, code, rows: rows.copied().collect(), graph, has_markers, declarations }
+        let (mut rows, mut strays) = (rows.copied().collect(), Vec::new());
+        if has_markers {
+            strays = markers::realign(firmware, code, &graph, &mut rows);
+        }
+        Self { firmware, code, rows, graph, has_markers, strays, declarations }
     }
 
     /// The declaration of the function in whose source a line stands.
@@ -51,13 +58,8 @@ impl<'a> Host<'a> {
                 left.extend((!is_own(row.line)).then_some(row.address));
                 continue;
             }
-            let address = self.caught_up(rank, &is_marker, &is_own);
-            let is_elsewhere = address != row.address && self.graph.is_jumped_to(row.address);
-            if !is_elsewhere && left.remove(&row.address) {
-                entered.push((address, rank));
-            } else {
-                markers.push((address, rank));
-            }
+            let starts = if left.remove(&row.address) { &mut entered } else { &mut markers };
+            starts.push((row.address, rank));
         }
         let has = |starts: &[Start], address| starts.iter().any(|start| start.0 == address);
         let elsewhere = left.iter().flat_map(|&address| self.graph.successors(address));
@@ -80,33 +82,26 @@ impl<'a> Host<'a> {
         markers.iter().chain(&entered).copied().filter(|(address, _)| !leads_on(*address)).collect()
     }
 
-    /// The address of a marker, or of its instructions if the scheduler has put them all before it.
-    /// It may then even have slipped to where other paths join.
-    fn caught_up(
-        &self,
-        rank: usize,
-        is_marker: impl Fn(&Row) -> bool,
-        is_own: impl Fn(Line) -> bool,
-    ) -> u64 {
-        let marker = self.rows[rank].address;
-        let owns =
-            |address: &u64| self.firmware.lines.at(*address).is_some_and(|row| is_own(row.line));
-        let mut next = self.rows[rank + 1..].iter().take_while(|row| row.address == marker);
-        let is_empty = next.any(|row| row.is_statement && !is_own(row.line));
-        if !is_empty || self.graph.straight_from(marker).any(|it| owns(&it)) {
-            return marker;
+    /// The first load of a statement that the scheduler has put before its start.
+    fn early_load(&self, (start, rank): Start, is_own: impl Fn(Line) -> bool) -> Option<Load> {
+        let Self { firmware, graph, .. } = self;
+        let first = graph.block_start(start);
+        let mut earlier = self.rows[..rank].iter().rev().take_while(|row| row.address >= first);
+        if !self.has_markers || earlier.any(|row| row.is_statement && is_own(row.line)) {
+            return None;
         }
-        let previous = self.rows[..rank].iter().rfind(|row| row.is_statement && is_marker(row));
-        let block: Vec<_> = self.graph.block_before(marker).filter(owns).collect();
-        match (block.last(), previous) {
-            (Some(&first), Some(previous))
-                if (first..marker).contains(&previous.address)
-                    && !self.graph.is_jumped_to(marker) =>
-            {
-                marker
+        let (mut load, mut passes_store) = (None, false);
+        for address in graph.block_before(start).take_while(|&it| it >= first && !graph.is_call(it))
+        {
+            match graph.access(address) {
+                Some(Access::Store) => passes_store = true,
+                Some(_) if firmware.lines.at(address).is_some_and(|row| is_own(row.line)) => {
+                    load = Some(Load { address, passes_store })
+                }
+                _ => {}
             }
-            (first, _) => first.copied().unwrap_or(marker),
         }
+        load
     }
 
     /// Without markers: the first of these rows on each path, but for those hoisted out of a loop.
@@ -135,7 +130,17 @@ impl<'a> Host<'a> {
         (address, self.rows.iter().rposition(|row| row.address == address).unwrap_or(0))
     }
 
-    pub fn site(&self, (address, rank): Start) -> Site {
-        Site { rank, is_predicated: self.graph.is_predicated(address), ..Site::at(address) }
+    /// Of a statement, or of a function that is inlined.
+    pub fn site(&self, start: Start, is_own: impl Fn(Line) -> bool) -> Site {
+        let (address, rank) = start;
+        if let Some((address, predicate)) = self.predicate(start, &is_own) {
+            return Site { rank, predicate: Some(predicate), ..Site::at(address) };
+        }
+        let is_stray = |it: &Row| it.address == address && it.line == self.rows[rank].line;
+        let doubt = match self.graph.is_predicated(address) {
+            true => Some(Doubt::Predicated),
+            false => self.strays.iter().any(is_stray).then_some(Doubt::Stray),
+        };
+        Site { rank, doubt, early_load: self.early_load(start, is_own), ..Site::at(address) }
     }
 }

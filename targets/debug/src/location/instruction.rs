@@ -32,6 +32,12 @@ pub fn decode(architecture: Architecture, bytes: &[u8], address: u64) -> (u64, F
     }
 }
 
+/// Whether it may be there only to align what follows.
+pub fn is_padding(architecture: Architecture, bytes: &[u8]) -> bool {
+    architecture == Architecture::X86_64
+        && iced_x86::Decoder::new(64, bytes, 0).decode().mnemonic() == iced_x86::Mnemonic::Nop
+}
+
 #[derive(Clone, Copy)]
 struct Encoding {
     word: u32,

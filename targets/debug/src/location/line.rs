@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::graph::Addresses;
 use super::host::{Host, Start};
-use super::{End, Site};
+use super::{Doubt, End, Site};
 use crate::firmware::{Die, Firmware, Instance, Line, Row};
 
 pub fn sites(firmware: &Firmware, line: Line) -> Vec<Site> {
@@ -72,43 +72,42 @@ impl<'a> LineUse<'a> {
             }
         }
         let foreign = self.foreign();
+        let first = by_instance.values().flat_map(|rows| self.host.first_rows(rows, &foreign));
         let mut starts: Addresses =
-            by_instance.values().flat_map(|rows| self.host.first_rows(rows, &foreign)).collect();
-        starts.extend(self.unrolled_calls(&starts));
+            first.flat_map(|it| self.host.lowered(it, |it| self.owns(it))).collect();
+        starts.extend(self.unrolled(&starts));
         starts.into_iter().map(|address| self.host.start_at(address)).collect()
     }
 
-    /// A call that follows the very same call, with no start between, is from an unrolled loop.
-    fn unrolled_calls(&self, starts: &Addresses) -> Addresses {
-        let Host { firmware, graph, .. } = &self.host;
-        let source = |(address, target)| {
-            let row =
-                firmware.lines.at(address).filter(|row| row.line == self.line && row.column > 0)?;
-            Some((address, (row.column, target)))
-        };
-        let calls: BTreeMap<_, _> = graph.direct_calls().filter_map(source).collect();
-        let first =
-            graph.walk(starts.iter().copied(), |address| calls.contains_key(&address)).stops;
-        let originals: Vec<_> = first.iter().map(|address| calls[address]).collect();
-        let is_copy = |address| calls.get(&address).is_some_and(|call| originals.contains(call));
-        calls
-            .keys()
-            .copied()
-            .filter(|&address| is_copy(address) && !first.contains(&address))
-            .collect()
+    /// The further rounds of an unrolled loop, by the line's calls or else by its stores.
+    fn unrolled(&self, starts: &Addresses) -> Addresses {
+        let effects =
+            || self.host.graph.effects().filter(|it| self.line_at(it.0) == Some(self.line));
+        let calls = effects().any(|(_, target)| target.is_some());
+        let effects = effects().filter(|(_, target)| target.is_some() == calls);
+        let repeats = self.host.repeats(starts, effects, |it| self.owns(it));
+        &repeats.apart | &repeats.adjacent
+    }
+
+    fn line_at(&self, address: u64) -> Option<Line> {
+        self.host.firmware.lines.at(address).map(|row| row.line)
+    }
+
+    fn owns(&self, address: u64) -> bool {
+        self.line_at(address).is_some_and(|line| self.is_own(line))
     }
 
     fn sites(&self, starts: Vec<Start>) -> Vec<Site> {
-        let (foreign, lines) = (self.foreign(), &self.host.firmware.lines);
+        let (host, foreign) = (&self.host, self.foreign());
         let is_start = |address| starts.iter().any(|start| start.0 == address);
-        let has_ended = |address| foreign.contains(&address) || is_start(address);
-        let is_own = |address| {
-            !is_start(address) && lines.at(address).is_some_and(|it| self.is_own(it.line))
-        };
+        let has_ended = |address| foreign.contains(&address);
+        let is_inlined = host.owner(self.line) != host.declarations[0];
+        let is_merged =
+            is_inlined && host.has_merged_call(|it| self.line_at(it) == Some(self.line));
         let site = |&start: &Start| Site {
-            end: End::new(&self.host.graph, start.0, has_ended, is_own),
-            ..self.host.site(start)
+            end: End::new(&self.host.graph, start.0, has_ended, |it| self.owns(it), is_start),
+            ..host.site(start, |line| self.is_own(line))
         };
-        starts.iter().map(site).collect()
+        starts.iter().map(|start| site(start).doubted(is_merged.then_some(Doubt::Merged))).collect()
     }
 }

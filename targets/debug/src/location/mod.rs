@@ -1,11 +1,17 @@
 //! Turns a line, a function or an address into the addresses to stop at.
 
+mod access;
+mod copies;
 mod function;
 mod graph;
 mod host;
 mod instruction;
 mod line;
+mod markers;
+mod predicate;
 mod source;
+mod speculation;
+mod tables;
 
 use std::ops::Range;
 
@@ -15,6 +21,7 @@ use crate::expression::parse_name;
 use crate::firmware::{Firmware, Scope};
 pub use function::callable;
 use graph::Graph;
+use predicate::Predicate;
 
 /// One copy of a location's code.
 #[derive(Clone, Debug)]
@@ -25,7 +32,27 @@ pub struct Site {
     pub end: End,
     /// The code of the copy, if the location is a function.
     pub function: Vec<Range<u64>>,
-    is_predicated: bool,
+    /// It runs only if this holds of the core's flags.
+    pub predicate: Option<Predicate>,
+    pub early_load: Option<Load>,
+    doubt: Option<Doubt>,
+}
+
+/// A load that belongs to a site and runs before it.
+#[derive(Clone, Copy, Debug)]
+pub struct Load {
+    pub address: u64,
+    /// Whether an earlier statement stores in between.
+    pub passes_store: bool,
+}
+
+/// Why the arrivals at a site may not be the executions of its source.
+#[derive(Clone, Copy, Debug)]
+enum Doubt {
+    Predicated,
+    Stray,
+    Merged,
+    Unrolled,
 }
 
 /// Where the firmware is once a site has run.
@@ -57,14 +84,27 @@ pub fn resolve(firmware: &Firmware, text: &Snippet) -> Result<Vec<Site>> {
     if sites.is_empty() {
         return Err(text.error(format!("`{place}` has no code that can be reached")));
     }
-    if let Some(site) = sites.iter().find(|site| site.is_predicated) {
-        let message = format!("`{place}` is a conditional instruction at {:#x}", site.address);
-        return Err(text.error(message).help(
-            "the core passes there even when it is skipped: bind a function that is not inlined, \
-             or compile with -fno-if-conversion -fno-if-conversion2",
-        ));
-    }
-    Ok(sites)
+    let Some((address, doubt)) = sites.iter().find_map(|it| Some((it.address, it.doubt?))) else {
+        return Ok(sites);
+    };
+    let (fault, flags) = match doubt {
+        Doubt::Predicated => {
+            ("begins among conditional instructions", "-fno-if-conversion -fno-if-conversion2")
+        }
+        Doubt::Stray => ("has no instruction of its own", "-fno-crossjumping -fno-schedule-insns"),
+        Doubt::Merged => ("may have further copies that were merged, besides that", "-O0"),
+        Doubt::Unrolled => ("either holds an unrolled loop or lies in one", "-fno-unroll-loops"),
+    };
+    let callee = firmware.index.function_at(address).first().and_then(|function| {
+        let graph = Graph::new(firmware, function);
+        let call = graph.block_from(address).find(|&it| graph.is_call(it))?;
+        firmware.layout.function_at(graph.direct_calls().find(|it| it.0 == call)?.1)
+    });
+    let nearest = callee.map(|it| format!(" (the nearest is `{}`)", it.name)).unwrap_or_default();
+    Err(text.error(format!("`{place}` {fault} at {address:#x}")).help(format!(
+        "its executions cannot be counted: bind a function that is not inlined{nearest}, \
+         or compile with {flags}"
+    )))
 }
 
 fn address(text: &str) -> Option<u64> {
@@ -79,9 +119,10 @@ fn by_address(firmware: &Firmware, text: &Snippet, address: u64) -> Result<Site>
     let graph = firmware.index.function_at(address).first().map(|it| Graph::new(firmware, it));
     let is_code = firmware.layout.is_code(address) && !firmware.layout.is_inline_data(address);
     match graph {
-        Some(graph) if graph.has_instruction(address) => {
-            Ok(Site { end: End::new(&graph, address, |_| true, |_| false), ..Site::at(address) })
-        }
+        Some(graph) if graph.has_instruction(address) => Ok(Site {
+            end: End::new(&graph, address, |_| true, |_| false, |_| false),
+            ..Site::at(address)
+        }),
         None if is_code => Ok(Site::at(address)),
         _ => Err(text.error(format!("no instruction starts at {address:#x}"))),
     }
@@ -89,7 +130,19 @@ fn by_address(firmware: &Firmware, text: &Snippet, address: u64) -> Result<Site>
 
 impl Site {
     fn at(address: u64) -> Self {
-        Self { address, rank: 0, end: End::RETURN, function: Vec::new(), is_predicated: false }
+        Self {
+            address,
+            rank: 0,
+            end: End::RETURN,
+            function: Vec::new(),
+            predicate: None,
+            early_load: None,
+            doubt: None,
+        }
+    }
+
+    fn doubted(self, doubt: Option<Doubt>) -> Self {
+        Self { doubt: self.doubt.or(doubt), ..self }
     }
 }
 
@@ -101,15 +154,25 @@ impl End {
         start: u64,
         has_ended: impl Fn(u64) -> bool,
         is_own: impl Fn(u64) -> bool,
+        is_start: impl Fn(u64) -> bool,
     ) -> Self {
         // A scheduler moves a statement's last instructions among those of the next.
         let settle = |exit| {
-            let run: Vec<_> = graph.straight_from(exit).take_while(|&it| it != start).collect();
-            run.windows(2).rfind(|pair| is_own(pair[0])).map_or(exit, |pair| pair[1])
+            let stays = |&it: &u64| !is_start(it) && !graph.is_jumped_to(it);
+            let last = graph.straight_from(exit).take_while(stays).filter(|&it| is_own(it)).last();
+            last.and_then(|it| graph.straight_from(it).nth(1)).unwrap_or(exit)
         };
-        let walk = graph.walk_from(start, has_ended);
+        let walk = graph.walk_from(start, |it| is_start(it) || has_ended(it));
         Self { exits: walk.stops.into_iter().map(settle).collect(), returns: walk.returns }
     }
+}
+
+/// Whether a function calls nothing and never returns.
+pub fn spins(firmware: &Firmware, address: u64) -> bool {
+    firmware.index.function_at(address).first().is_some_and(|function| {
+        let walk = Graph::new(firmware, function).walk([address], |_| false);
+        !walk.calls && !walk.returns
+    })
 }
 
 /// Whether a call in the firmware's own code returns to this address.

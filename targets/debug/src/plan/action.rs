@@ -39,6 +39,8 @@ impl Action {
                     "add `input` to [bind]: where the firmware is about to take its next input",
                 )
             })?;
+        let written = [input.filter(|_| !set.is_empty()), (!clear.is_empty()).then_some(end)];
+        written.into_iter().flatten().try_for_each(|id| plan.triggers[id].check_writable())?;
         let observed = &plan.bindings.observed;
         let call =
             call.as_ref().map(|call| plan.compile(input, |it| Call::new(call, observed, it)));

@@ -145,7 +145,7 @@ impl Plan {
 
     fn add_location(&mut self, location: &Option<Location>) -> Result<Option<TriggerId>> {
         let Some(location) = location else { return Ok(None) };
-        self.triggers.push(Trigger::new(&self.firmware, location, &[])?);
+        self.triggers.push(Trigger::goal(&self.firmware, location)?);
         Ok(Some(self.triggers.len() - 1))
     }
 

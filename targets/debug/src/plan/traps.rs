@@ -1,8 +1,8 @@
 //! The addresses at which firmware arrives only when it has gone wrong.
 
-use crate::Architecture;
 use crate::expression::little_endian;
 use crate::firmware::Firmware;
+use crate::{Architecture, location};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trap {
@@ -27,9 +27,19 @@ pub fn find(firmware: &Firmware) -> Vec<(u64, Trap)> {
     let mut tables = firmware.layout.sections.iter().map(|section| section.range.start);
     let table = tables.find(|&table| handler(table, 1).is_some() && handler(table, 3).is_some());
     let Some(table) = table.filter(|_| architecture == Architecture::CortexM) else {
-        return Vec::from_iter(firmware.layout.is_code(entry).then_some((entry, Trap::Reset)));
+        let reset = firmware.layout.is_code(entry).then_some((entry, Trap::Reset));
+        return dead_ends(firmware).map(|address| (address, Trap::Fault)).chain(reset).collect();
     };
     let vectors =
         [(3, Trap::Fault), (1, Trap::Reset), (4, Trap::Fault), (5, Trap::Fault), (6, Trap::Fault)];
     vectors.into_iter().filter_map(|(number, trap)| Some((handler(table, number)?, trap))).collect()
+}
+
+/// RISC-V has no table of handlers, and one that returns may serve interrupts as well.
+fn dead_ends(firmware: &Firmware) -> impl Iterator<Item = u64> {
+    let handlers = firmware.layout.functions.iter().filter(|function| {
+        let name = function.name.to_lowercase();
+        name.split('_').any(|word| word.starts_with("trap") || word.starts_with("exception"))
+    });
+    handlers.map(|it| it.range.start).filter(|&address| location::spins(firmware, address))
 }

@@ -42,8 +42,39 @@ impl Trigger {
         location: &bindings::Location,
         args: &[bindings::Definition],
     ) -> Result<Self> {
-        let sites = location.places.iter().map(|place| location::resolve(firmware, place));
-        let mut sites = sites.collect::<Result<Vec<_>>>()?.concat();
+        Self::with_sites(firmware, location, args, sites(firmware, location)?)
+    }
+
+    /// Where a step begins or ends. What is written there must come before the line reads it.
+    pub fn goal(firmware: &Firmware, location: &bindings::Location) -> Result<Self> {
+        let mut sites = sites(firmware, location)?;
+        for site in &mut sites {
+            if let Some(load) = site.early_load.take_if(|it| location.after || !it.passes_store) {
+                site.address = if location.after { site.address } else { load.address };
+            }
+        }
+        Self::with_sites(firmware, location, &[], sites)
+    }
+
+    /// Refuses a goal at which a write would come too late, or the observation too early.
+    pub fn check_writable(&self) -> Result<()> {
+        let Some(load) = self.sites.iter().find_map(|site| site.early_load) else { return Ok(()) };
+        let message = format!(
+            "`{}` reads memory at {:#x}, before the lines above it have stored their results",
+            self.text.text, load.address
+        );
+        Err(self.text.error(message).help(
+            "bind a function that is not inlined, make what those lines store `volatile`, \
+             or compile with -fno-schedule-insns -fno-schedule-insns2",
+        ))
+    }
+
+    fn with_sites(
+        firmware: &Firmware,
+        location: &bindings::Location,
+        args: &[bindings::Definition],
+        mut sites: Vec<Site>,
+    ) -> Result<Self> {
         sites.sort_by_key(|site| (site.address, site.rank));
         sites.dedup_by_key(|site| (site.address, site.rank));
         let (text, after) = (location.places[0].clone(), location.after);
@@ -103,6 +134,11 @@ impl Trigger {
         let values = args.iter().map(|(name, it)| Ok((name.clone(), it.evaluate(machine)?)));
         values.collect::<PortResult<_>>().map(Some)
     }
+}
+
+fn sites(firmware: &Firmware, location: &bindings::Location) -> Result<Vec<Site>> {
+    let sites = location.places.iter().map(|place| location::resolve(firmware, place));
+    Ok(sites.collect::<Result<Vec<_>>>()?.concat())
 }
 
 impl<T> Scoped<T> {

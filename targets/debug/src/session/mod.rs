@@ -56,6 +56,8 @@ struct State {
     /// Absent while the firmware boots.
     standing: Option<Standing>,
     running: Vec<Running>,
+    /// The outputs, with their sites, that share the address of `standing` and come after it.
+    ahead: Vec<(TriggerId, usize)>,
     /// What calls have returned, by the index of the observed value.
     results: BTreeMap<usize, Value>,
 }

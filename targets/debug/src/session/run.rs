@@ -43,6 +43,12 @@ impl Session {
         if let Some(watch) = self.watch.as_mut().filter(|_| self.state.standing.is_some()) {
             watch.arm(&mut *self.port)?;
         }
+        // A call runs first, and comes back to where the core stands.
+        if !matches!(goal, Goal::Return { .. }) {
+            for (id, site) in std::mem::take(&mut self.state.ahead) {
+                self.pass(plan, id, site)?;
+            }
+        }
         let (mut stops, mut start) = (0, None);
         loop {
             let (stop, bias) = (self.advance(plan, &mut goal)?, self.port.load_bias());
@@ -105,19 +111,34 @@ impl Session {
         }
         let mut is_bound = false;
         for (id, site) in plan.sites_at(pc, goal.location()) {
-            let trigger = &plan.triggers[id];
             is_bound = true;
-            if trigger.after {
-                self.begin(plan, id, site, pc)?;
-            } else if let Some(args) = trigger.sample(&mut *self.port, Some(pc))? {
-                is_reached |=
-                    self.fire(plan, Standing { pc, trigger: id, point: Some(pc) }, args)?;
+            if is_reached && id < plan.bindings.outputs.len() {
+                self.state.ahead.push((id, site));
+            } else {
+                is_reached |= self.pass(plan, id, site)?;
             }
         }
         match plan.traps.iter().find(|(address, _)| *address == pc && !is_bound) {
             Some(&(_, trap)) => Err(self.trapped(trap, pc)),
             None => Ok(is_reached),
         }
+    }
+
+    /// Tells whether that reaches the goal.
+    fn pass(&mut self, plan: &Plan, id: TriggerId, site: usize) -> Run<bool> {
+        let trigger = &plan.triggers[id];
+        let pc = trigger.sites[site].address;
+        if let Some(predicate) = trigger.sites[site].predicate
+            && !predicate.holds(self.port.register(Register::Status)?)
+        {
+            return Ok(false);
+        }
+        if trigger.after {
+            self.begin(plan, id, site, pc)?;
+        } else if let Some(args) = trigger.sample(&mut *self.port, Some(pc))? {
+            return self.fire(plan, Standing { pc, trigger: id, point: Some(pc) }, args);
+        }
+        Ok(false)
     }
 
     /// Tells whether it is the goal that fires.

@@ -33,7 +33,7 @@ pub const BUILDS: [Build; 15] = [
     Build(Board::Sim, "clang", "-O0"),
     Build(Board::Sim, "clang", "-O1 -gdwarf-4"),
     Build(Board::Sim, "clang", "-O2"),
-    Build(Board::CortexM4, "gcc", "-O2 -fno-if-conversion -fno-if-conversion2"),
+    Build(Board::CortexM4, "gcc", "-O2"),
     Build(Board::RiscV32, "gcc", "-O0"),
     Build(Board::RiscV32, "gcc", "-O2"),
     Build(Board::RiscV64, "gcc", "-O1"),

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use mutrig_target::{Outcome, Value};
 
-use crate::bench::{BUILDS, Board, Build};
+use crate::bench::{BUILDS, Board, Build, PLAIN};
 
 const HELPERS: usize = 3;
 
@@ -18,7 +18,7 @@ struct Program {
 
 impl Program {
     fn new(seed: u64, only_calls: bool) -> Self {
-        let head = "volatile unsigned input, sum, other; unsigned plain;";
+        let head = "volatile unsigned input, sum, other; unsigned plain; __attribute__((used)) unsigned last;";
         let mut program =
             Self { rng: Rng::with_seed(seed), only_calls, lines: vec![head.into()], bound: vec![] };
         for helper in 0..HELPERS {
@@ -36,7 +36,7 @@ impl Program {
         );
         program.lines.extend((0..HELPERS).map(|helper| format!("helper{helper}(x >> {helper});")));
         program.block(2, HELPERS);
-        program.lines.extend(["other = 0;", "}}"].map(String::from));
+        program.lines.extend(["other = 0;", "last = x;", "}}"].map(String::from));
         program
     }
 
@@ -91,28 +91,28 @@ impl Program {
     }
 }
 
-/// What makes the debug information exact, as the docs advise.
-const GCC: &str = "-fno-schedule-insns -fno-schedule-insns2";
-const CLANG: &str = "-fno-unroll-loops -mllvm -enable-tail-merge=0 -mllvm -simplifycfg-sink-common=0 \
-                     -mllvm -simplifycfg-hoist-common=0";
-
-fn check(Build(board, compiler, level): Build, seed: u64) {
-    let flags = format!("{level} {}", if compiler == "gcc" { GCC } else { CLANG });
-    let build = Build(board, compiler, flags.leak());
+/// Tells whether the bindings were accepted.
+fn check(build: Build, seed: u64) -> bool {
+    let Build(board, compiler, level) = build;
     let Program { mut rng, lines, bound, .. } =
         Program::new(seed, compiler == "clang" && level != "-O0");
     let firmware = build.compile("random.c", &lines.join("\n"));
-    let start = |key| {
+    let bind = |key| {
         let actions = bound
             .iter()
             .zip(1..)
             .map(|(place, number)| format!("actions.o{number}.{key} = '{place}'\n"));
-        let bind = "input = 'random.c:/takes/'\nactions.go.set = { input = '$p', sum = 0 }\nobserve.sum = 'sum'\n";
-        firmware.start(&(bind.to_string() + &actions.collect::<String>()))
+        let bind = "input = 'random.c:/takes/'\nactions.go.set = { input = '$p', sum = 0 }\n";
+        format!("{bind}observe = {{ sum = 'sum', last = 'last' }}\n{}", actions.collect::<String>())
     };
-    let (mut at, mut after) = (start("at"), start("after"));
-    for _ in 0..if board == Board::Sim { 40 } else { 3 } {
-        let input = format!("go {}", rng.u32(..4096));
+    if let Err(error) = firmware.rig(&firmware.bindings(&bind("at")).unwrap(), "") {
+        assert!(compiler == "clang" && error.to_string().contains("cannot be counted"), "{error}");
+        return false;
+    }
+    let (mut at, mut after) = (firmware.start(&bind("at")), firmware.start(&bind("after")));
+    for _ in 0..if board == Board::Sim { 25 } else { 3 } {
+        let value = rng.u32(..4096);
+        let input = format!("go {value}");
         let observations = [at.observe(&input), after.observe(&input)];
         let [mut begun, mut ended] = observations
             .each_ref()
@@ -121,7 +121,7 @@ fn check(Build(board, compiler, level): Build, seed: u64) {
         let context = format!("`{input}` in program {seed} of {build:?}");
         assert_eq!(
             observations[0].outcome,
-            Outcome::Settled(vec![Value::Int(sum.into())]),
+            Outcome::Settled(vec![Value::Int(sum.into()), Value::Int(value.into())]),
             "{context}"
         );
         // A function ends after the lines in it.
@@ -129,14 +129,31 @@ fn check(Build(board, compiler, level): Build, seed: u64) {
         ended.sort();
         assert_eq!(begun, ended, "{context}");
     }
+    true
 }
 
 #[test]
 fn random_programs_count_the_same_arrivals() {
-    for build in BUILDS.into_iter().filter(|build| (build.1, build.2) != ("clang", "-O2")) {
-        for seed in 0..if build.0 == Board::Sim { 6 } else { 1 } {
-            check(build, seed);
-        }
+    for build in BUILDS {
+        let seeds = 0..if build.0 == Board::Sim { 4 } else { 1 };
+        assert!(seeds.filter(|&seed| check(build, seed)).count() > 0, "{build:?} was refused");
+    }
+}
+
+/// In each, GCC has moved markers past calls, branches or joins, shared code between copies, or
+/// made a line conditional.
+#[test]
+fn misplaced_markers_count_the_same_arrivals() {
+    let programs: [(_, _, &[u64]); 6] = [
+        (Board::Sim, "-O2", &[6, 17, 60, 89, 113]),
+        (Board::Sim, "-Os", &[17, 27, 79]),
+        (Board::CortexM4, "-O2", &[2, 7, 19]),
+        (Board::CortexM4, "-Os", &[3]),
+        (Board::RiscV32, "-O2", &[2]),
+        (Board::Host, "-O2", &[11]),
+    ];
+    for (board, level, seeds) in programs {
+        assert!(seeds.iter().all(|&seed| check(Build(board, "gcc", level), seed)));
     }
 }
 
@@ -156,4 +173,56 @@ fn each_call_of_an_unrolled_loop_arrives() {
         let mut bench = Build(Board::Sim, compiler, "-O3").compile("loop.c", source).start(bind);
         assert_eq!(bench.step("go"), "!beep !beep !beep", "{compiler}");
     }
+}
+#[test]
+fn an_input_is_written_before_its_line_reads_it() {
+    let source = |kind| {
+        format!(
+            "
+        {kind} int event, count, total, state;
+        __attribute__((noinline)) void idle(void) {{ __asm__ volatile(\"\" ::: \"memory\"); }}
+        int main(void) {{
+            for (;;) {{
+                idle();
+                count = total * 3 + 1;
+                switch (event) {{ /* takes */
+                case 1: state += 1; break;
+                case 2: state *= 5; break;
+                }}
+            }}
+        }}"
+        )
+    };
+    let bind = "input = 'poll.c:/takes/'\nactions.go.set = { event = '$p', total = '$p' }
+        observe = { state = 'state', count = 'count' }";
+    for build in BUILDS.into_iter().filter(|build| !build.2.contains("-flto")) {
+        for kind in ["volatile", ""] {
+            let firmware = build.compile("poll.c", &source(kind));
+            if let Err(error) = firmware.rig(&firmware.bindings(bind).unwrap(), "") {
+                assert!(kind.is_empty() && error.to_string().contains("before the lines above it"));
+                continue;
+            }
+            let mut bench = firmware.start(bind);
+            assert_eq!(
+                [bench.step("go 1"), bench.step("go 2")],
+                ["1 4", "5 7"],
+                "{kind} {build:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_output_that_shares_the_inputs_address_follows_the_input() {
+    let source = "volatile int event, state;
+        __attribute__((noinline)) void poll(void)
+        {
+            int taken = event; /* takes */
+            state = taken;
+        }
+        int main(void) { for (;;) poll(); }";
+    let bind = "input = 'poll'\nactions.go.set = { event = 7 }
+        actions.took = { at = 'poll.c:/takes/', args = { event = 'event' } }";
+    let mut bench = PLAIN.compile("poll.c", source).start(bind);
+    assert_eq!([bench.boot.clone(), bench.step("go")], ["", "!took(event=7)"]);
 }

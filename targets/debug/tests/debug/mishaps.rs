@@ -1,6 +1,6 @@
 //! Firmware that goes wrong gives an outcome, and works again after a reset.
 
-use crate::bench::{BUILDS, Board, PLAIN};
+use crate::bench::{BUILDS, Board, Build, PLAIN};
 
 const BIND: &str = "
     input = { at = 'mishaps.c:/waits/', timeout = '200ms' }
@@ -51,4 +51,11 @@ fn an_input_behind_a_null_pointer_is_the_firmwares_failure() {
     let bind = format!("{BIND}actions.lost.set = {{ '*(int *)sink' = 1 }}");
     let shown = PLAIN.fixture("mishaps.c").start(&bind).step("lost");
     assert_eq!(shown, "crashed: `lost` cannot be delivered: it meets a null pointer in main");
+}
+
+#[test]
+fn a_risc_v_trap_does_not_wait_for_the_timeout() {
+    let firmware = Build(Board::RiscV32, "gcc", "-O2").fixture("mishaps.c");
+    let shown = firmware.start(&BIND.replace("200ms", "3600s")).step("go EV_FAULT");
+    assert_eq!(shown, "crashed: trap: illegal instruction in handle main");
 }
