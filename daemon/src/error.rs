@@ -50,6 +50,7 @@ impl From<mutrig_target::Error> for Error {
             mutrig_target::Error::BadInput(diagnostic) => Self::BadInput(diagnostic),
             mutrig_target::Error::Transient(cause) => Self::Transient(cause),
             mutrig_target::Error::Fatal(cause) => Self::Rig(cause),
+            mutrig_target::Error::Abandoned => Self::OutOfTime,
         }
     }
 }

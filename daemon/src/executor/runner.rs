@@ -99,7 +99,11 @@ impl<'a> Runner<'a> {
     pub fn target(&mut self) -> Result<&mut dyn Target> {
         let target = match self.target.take() {
             Some(target) => target,
-            None => self.rig.connect()?,
+            None => {
+                let mut target = self.rig.connect()?;
+                target.set_permit(self.context.permit());
+                target
+            }
         };
         Ok(&mut **self.target.insert(target))
     }

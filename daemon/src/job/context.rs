@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use mutrig_proto::event::Kind;
 use mutrig_proto::{Finished, Outcome, Progress};
 use mutrig_sdk::{Host, Limit, Limits, Test};
+use mutrig_target::Permit;
 use prost::Message;
 use sysinfo::{MemoryRefreshKind, System};
 
@@ -87,6 +88,12 @@ impl<'a> Context<'a> {
             Some(deadline) if Instant::now() >= deadline => Err(Error::OutOfTime),
             _ => self.unless_cancelled(),
         }
+    }
+
+    /// Ends when [`Context::proceed`] starts to fail.
+    pub fn permit(&self) -> Permit {
+        let (cancel, deadline) = (self.cancel.clone(), self.deadline);
+        Permit::until(move || cancel.requested() || deadline.is_some_and(|it| Instant::now() >= it))
     }
 
     /// A cancelled job's other errors are only side effects.

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use mutrig_target::{Error, Finding, Snapshots};
+use mutrig_target::{Error, Finding, Permit, Snapshots};
 
 use crate::Image;
 
@@ -82,6 +82,14 @@ pub trait DebugPort {
     fn run_for(&mut self, _span: &mut Duration) -> PortResult<Stop> {
         Err(PortError::unable("measure its own time"))
     }
+
+    /// The target's own time since some moment in the past, if it has any.
+    fn now(&mut self) -> PortResult<Option<Duration>> {
+        Ok(None)
+    }
+
+    /// Once this has ended, `resume` and `run_for` may give [`Stop::Paused`] before their time.
+    fn set_permit(&mut self, _permit: Permit) {}
 
     /// Makes an external interrupt pending, by its number in the NVIC, and changes nothing else.
     fn pend_interrupt(&mut self, _number: u32) -> PortResult<()> {

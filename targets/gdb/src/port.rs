@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::time::Duration;
 
 use mutrig_debug::{DebugPort, PortError, PortResult, Register, Stop};
-use mutrig_target::{Error, SnapshotId, Snapshots};
+use mutrig_target::{Error, Permit, SnapshotId, Snapshots};
 
 use crate::core::{Core, Traps};
+use crate::time::Clock;
 
 /// What stands behind a stub, and so decides how it is reset and what its loss means.
 pub trait Host {
@@ -160,6 +161,17 @@ impl<H: Host + 'static> DebugPort for Port<H> {
 
     fn run_for(&mut self, span: &mut Duration) -> PortResult<Stop> {
         self.run(|core, traps| core.run_for(traps, span))
+    }
+
+    fn now(&mut self) -> PortResult<Option<Duration>> {
+        self.inspect(PortError::NoRegister(Register::Pc), |core| match &mut core.clock {
+            Clock::Wall(_) => Ok(None),
+            clock => clock.now().map(Some),
+        })
+    }
+
+    fn set_permit(&mut self, permit: Permit) {
+        self.traps.permit = permit;
     }
 
     fn pend_interrupt(&mut self, number: u32) -> PortResult<()> {

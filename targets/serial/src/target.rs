@@ -3,7 +3,9 @@
 use std::net::TcpStream;
 use std::time::Duration;
 
-use mutrig_target::{Debugger, Error, Event, Observation, Origins, Outcome, Result, Target, Value};
+use mutrig_target::{
+    Debugger, Error, Event, Observation, Origins, Outcome, Permit, Result, Target, Value,
+};
 
 use crate::exchange::{Exchange, Heard, Occasion, Trouble};
 use crate::mixed::Mixed;
@@ -168,6 +170,12 @@ impl Target for SerialTarget {
             *frames = core.halt()?;
         }
         Ok(Observation { outputs: heard.outputs, outcome, samples: Vec::new() })
+    }
+
+    fn set_permit(&mut self, permit: Permit) {
+        if let Control::Mixed(mixed) = &mut self.control {
+            mixed.target.set_permit(permit);
+        }
     }
 
     fn console(&mut self) -> String {

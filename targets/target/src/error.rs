@@ -14,4 +14,7 @@ pub enum Error {
     /// No further test can run.
     #[error("{0}")]
     Fatal(String),
+    /// The [`crate::Permit`] ended in the middle of a step.
+    #[error("the step was abandoned")]
+    Abandoned,
 }

@@ -7,6 +7,7 @@ pub mod bindings;
 mod error;
 mod finding;
 mod observation;
+mod permit;
 mod program;
 mod target;
 
@@ -14,5 +15,6 @@ pub use bindings::Bindings;
 pub use error::{Error, Result};
 pub use finding::{Finding, Health};
 pub use observation::{Event, Frame, Observation, Outcome, Sample, Value};
+pub use permit::Permit;
 pub use program::Program;
 pub use target::{Debugger, FreeRun, Origins, Prepare, Rig, SnapshotId, Snapshots, Target};

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use mutrig_input::{Snippet, Table};
 
-use crate::{Bindings, Event, Finding, Frame, Observation, Result, Value};
+use crate::{Bindings, Event, Finding, Frame, Observation, Permit, Result, Value};
 
 /// Reads the rest of a campaign's `[target]` table, and checks the bindings against the firmware.
 pub type Prepare = fn(Table, &Bindings) -> Result<Box<dyn Rig>>;
@@ -42,6 +42,9 @@ pub trait Target {
     fn send(&mut self, input: &Event) -> Result<()>;
     /// Runs until the target settles, crashes or runs out of time.
     fn observe(&mut self) -> Result<Observation>;
+
+    /// Long steps give [`crate::Error::Abandoned`] soon after this ends.
+    fn set_permit(&mut self, _permit: Permit) {}
 
     /// Takes what the firmware has printed since this was last called.
     fn console(&mut self) -> String {

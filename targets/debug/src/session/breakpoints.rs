@@ -29,17 +29,21 @@ impl Breakpoints {
         Ok(Self { sets, armed: Vec::new(), wanted: Vec::new() })
     }
 
+    /// Those of `optional` are left out unless they fit.
     pub fn arm(
         &mut self,
         port: &mut dyn DebugPort,
         goal: Option<TriggerId>,
         is_booting: bool,
         ends: impl Iterator<Item = u64>,
+        optional: &[u64],
     ) -> PortResult<()> {
         let (Set { addresses, reset }, bias) = (&self.sets[&goal], port.load_bias());
         let addresses = addresses.iter().copied().chain(reset.filter(|_| !is_booting)).chain(ends);
         self.wanted.clear();
         self.wanted.extend(addresses.map(|address| address.wrapping_add(bias)));
+        let spare = port.breakpoint_limit().unwrap_or(usize::MAX).saturating_sub(self.wanted.len());
+        self.wanted.extend(optional.iter().take(spare).map(|address| address.wrapping_add(bias)));
         self.wanted.sort_unstable();
         self.wanted.dedup();
         if self.wanted != self.armed {

@@ -11,8 +11,6 @@ use crate::{Architecture, PortResult, Register};
 
 /// The bits of xPSR that make the next instructions conditional.
 const IF_THEN_STATE: u64 = 0x0600_fc00;
-/// The barrier that often comes before a sleep.
-const THUMB_DSB: &[u8] = &[0xbf, 0xf3, 0x4f, 0x8f];
 
 /// A call that has been entered.
 pub struct Entered {
@@ -78,18 +76,6 @@ impl Session {
         }
         self.skip_sleep(plan, pc)?;
         Ok(())
-    }
-
-    /// Moves the core past a sleep, if it stands before one. An input that was dealt with before
-    /// the sleep began could not end it, and would cost an idle RTOS a tick.
-    fn skip_sleep(&mut self, plan: &Plan, pc: u64) -> PortResult<bool> {
-        let code = plan.firmware.bytes_at(pc);
-        let barrier = if code.starts_with(THUMB_DSB) { THUMB_DSB.len() } else { 0 };
-        let Some(sleep) = plan.firmware.architecture().sleep_length(&code[barrier..]) else {
-            return Ok(false);
-        };
-        let next = (pc + barrier as u64 + sleep).wrapping_add(self.port.load_bias());
-        self.port.set_register(Register::Pc, next).map(|()| true)
     }
 
     /// Those that a function need not keep.

@@ -6,8 +6,10 @@ mod breakpoints;
 mod call;
 mod mishap;
 mod run;
+mod sleep;
 mod stack;
 mod step;
+mod stopwatch;
 mod trace;
 mod verify;
 mod watch;
@@ -18,8 +20,8 @@ use std::rc::Rc;
 
 use mutrig_target::bindings::ResetKind;
 use mutrig_target::{
-    Debugger, Error, Event, Frame, FreeRun, Observation, Origins, Outcome, Result, SnapshotId,
-    Snapshots, Target, Value,
+    Debugger, Error, Event, Frame, FreeRun, Observation, Origins, Outcome, Permit, Result,
+    SnapshotId, Snapshots, Target, Value,
 };
 
 use crate::expression::Failure;
@@ -48,6 +50,9 @@ pub struct Session {
     watch: Option<Watch>,
     outputs: Vec<Event>,
     trace: Option<Trace>,
+    /// Sleeps of which the first that is reached ends at once.
+    wakes: Vec<u64>,
+    permit: Permit,
 }
 
 /// What belongs in a snapshot beside the machine.
@@ -117,6 +122,8 @@ impl Session {
             delivery: None,
             outputs: Vec::new(),
             trace: None,
+            wakes: Vec::new(),
+            permit: Permit::default(),
         };
         session.try_abilities(&plan)?;
         Ok(session)
@@ -149,6 +156,7 @@ impl Session {
     fn forget_step(&mut self) {
         self.delivery = None;
         self.outputs.clear();
+        self.wakes.clear();
         self.watch.iter_mut().for_each(|watch| watch.samples.clear());
     }
 
@@ -194,6 +202,11 @@ impl Target for Session {
             outcome,
             samples: samples.unwrap_or_default(),
         })
+    }
+
+    fn set_permit(&mut self, permit: Permit) {
+        self.port.set_permit(permit.clone());
+        self.permit = permit;
     }
 
     fn console(&mut self) -> String {

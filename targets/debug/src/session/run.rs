@@ -1,17 +1,18 @@
 //! Runs the core to a goal, and notes the outputs on the way.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use mutrig_target::Event;
+use mutrig_target::{Error, Event};
 
+use super::sleep::sleep_before;
+use super::stopwatch::Stopwatch;
 use super::{Run, Session, Standing};
 use crate::plan::{Args, Plan, TriggerId};
-use crate::{PortResult, Register, Stop};
+use crate::{PortError, PortResult, Register, Stop};
 
 /// Of outputs, and of samples, in one step.
 const MAX_EVENTS: usize = 100_000;
-/// A run may stop this often before its time is looked at, so that a slow rig causes no hang.
-const FREE_STOPS: u64 = 1000;
+const ASLEEP: &str = ", and the core is asleep (if it is idle there, bind `settled` to that line)";
 
 #[derive(Clone, Copy)]
 pub enum Goal {
@@ -35,6 +36,7 @@ impl Session {
     /// From wherever a wait has left the core.
     pub(super) fn run_on_to(&mut self, plan: &Plan, goal: TriggerId) -> Run<Standing> {
         self.run(plan, Goal::Location(goal))?;
+        self.wakes.clear();
         self.state.running.retain(|running| running.trigger != goal);
         Ok(self.state.standing.expect("the goal was reached"))
     }
@@ -49,38 +51,49 @@ impl Session {
                 self.pass(plan, id, site)?;
             }
         }
-        let (mut stops, mut start) = (0, None);
+        let mut stopwatch = Stopwatch::default();
         loop {
             let (stop, bias) = (self.advance(plan, &mut goal)?, self.port.load_bias());
+            if self.permit.has_ended() {
+                return Err(PortError::Rig(Error::Abandoned).into());
+            }
             let pc = match stop {
                 Stop::Breakpoint(pc) if self.arrive(plan, goal, pc.wrapping_sub(bias))? => {
                     return Ok(());
                 }
-                Stop::Breakpoint(pc) => pc.wrapping_sub(bias),
+                Stop::Breakpoint(pc) => {
+                    self.wake_at(plan, pc.wrapping_sub(bias))?;
+                    pc.wrapping_sub(bias)
+                }
                 Stop::Watched(pc) => {
                     let (port, pc) = (&mut *self.port, pc.wrapping_sub(bias));
                     self.watch.iter_mut().try_for_each(|watch| watch.note_write(port, plan, pc))?;
                     pc
                 }
                 Stop::Paused(_) if matches!(goal, Goal::Wait(_)) => return Ok(()),
-                Stop::Paused(pc) => return Err(self.hung(goal.missed(plan), pc.wrapping_sub(bias))),
+                Stop::Paused(pc) => {
+                    let (pc, mut cause) = (pc.wrapping_sub(bias), goal.missed(plan));
+                    let sleep = sleep_before(plan, pc);
+                    cause.extend(sleep.map(|_| ASLEEP));
+                    return Err(self.hung(cause, sleep.unwrap_or(pc)));
+                }
                 Stop::Crashed { cause, pc } => {
                     return Err(self.crashed(cause, pc.map(|it| it.wrapping_sub(bias))));
                 }
             };
-            stops += 1;
             if self.outputs.len().max(self.watch.as_ref().map_or(0, |it| it.samples.len()))
                 >= MAX_EVENTS
             {
                 return Err(
                     self.hung(format!("the step had not ended after {MAX_EVENTS} events"), pc)
                 );
-            } else if stops >= FREE_STOPS
-                && goal
-                    .timeout(plan)
-                    .is_some_and(|it| start.get_or_insert_with(Instant::now).elapsed() > it)
+            } else if let Some(timeout) = goal.timeout(plan)
+                && stopwatch.lap(&mut *self.port)? > timeout
             {
-                return Err(self.hung(goal.missed(plan), pc));
+                let (missed, stops) = (goal.missed(plan), stopwatch.stops);
+                let cause =
+                    format!("{missed} and {stops} stops (if it needs more, raise `timeout`)");
+                return Err(self.hung(cause, pc));
             }
         }
     }
@@ -89,7 +102,8 @@ impl Session {
         let back = if let Goal::Return { pc, .. } = *goal { Some(pc) } else { None };
         let ends = self.state.running.iter().flat_map(|running| running.ends(plan)).chain(back);
         let port = &mut *self.port;
-        self.breakpoints.arm(port, goal.location(), self.state.standing.is_none(), ends)?;
+        let is_booting = self.state.standing.is_none();
+        self.breakpoints.arm(port, goal.location(), is_booting, ends, &self.wakes)?;
         match (goal.timeout(plan).unwrap_or_default(), goal, &mut self.trace) {
             (_, Goal::Wait(span), _) => port.run_for(span),
             (timeout, _, Some(trace)) => trace.follow(port, plan, &self.breakpoints.armed, timeout),

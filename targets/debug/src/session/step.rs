@@ -59,9 +59,11 @@ impl Session {
             if let Some(entered) = call {
                 let call = action.call.as_ref().map(|call| call.at(point));
                 self.finish_call(plan, call, entered, action.end)?;
+                self.wake_once(plan, action.end);
             }
             if let Some(span) = action.binding.wait {
                 self.run(plan, Goal::Wait(span))?;
+                self.wake_after_wait(plan, action.end)?;
             }
             if action.binding.reset.is_some() {
                 self.restart(action.binding.reset)?;
@@ -92,6 +94,7 @@ impl Session {
 
     pub(super) fn restart(&mut self, kind: Option<ResetKind>) -> PortResult<()> {
         self.state = State::default();
+        self.wakes.clear();
         abilities::reset(&mut *self.port, kind)?;
         // What the start-up code does to variables is no state of the firmware.
         self.watch.iter_mut().try_for_each(|watch| watch.disarm(&mut *self.port))

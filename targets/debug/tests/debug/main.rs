@@ -8,4 +8,5 @@ mod lines;
 mod mishaps;
 mod ports;
 mod refusals;
+mod time;
 mod variables;

@@ -16,6 +16,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use mutrig_debug::{Architecture, Image, PortError, PortResult, Register};
+use mutrig_target::Permit;
 
 use crate::remote::{Description, Signal, Stub};
 use crate::time::Clock;
@@ -50,6 +51,7 @@ pub struct Core {
 pub struct Traps {
     pub armed: Vec<u64>,
     pub watched: Vec<Range<u64>>,
+    pub permit: Permit,
 }
 
 /// What is needed, besides the machine's own state, to go on from a stop.

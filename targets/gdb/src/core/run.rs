@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use mutrig_debug::{Architecture, PortResult, Register, Stop};
+use mutrig_target::Permit;
 use rustix::process::{Pid, kill_process};
 
 use super::{Core, Progress, Traps};
@@ -71,7 +72,7 @@ impl Core {
                 // Each needs a resumption of its own.
                 self.interrupt()?;
             }
-            let (signal, is_late) = match self.halt(&mut timeout)? {
+            let (signal, is_late) = match self.halt(&mut timeout, &traps.permit)? {
                 Halted::By(signal) => (signal, false),
                 Halted::Late(signal) => (signal, true),
                 Halted::Watched => return self.finish_write(traps),
@@ -136,7 +137,7 @@ impl Core {
         let (before, mut timeout) = (self.doubtful_bytes()?, Timeout::new(PATIENCE));
         loop {
             self.stub.step(self.thread.as_deref())?;
-            match self.halt(&mut timeout)? {
+            match self.halt(&mut timeout, &traps.permit)? {
                 Halted::By(Signal::TRAP) | Halted::Late(_) => attempts -= 1,
                 Halted::By(signal) if signal.is_fault() => return Ok(crash(signal, start)),
                 // A signal may have come before the instruction, and now waits until that has run.
@@ -187,7 +188,7 @@ impl Core {
 
     /// Halts a core that was released.
     pub fn catch(&mut self) -> PortResult<Stop> {
-        match self.halt(&mut Timeout::on_the_wall(Duration::ZERO))? {
+        match self.halt(&mut Timeout::on_the_wall(Duration::ZERO), &Permit::default())? {
             Halted::Ended(end) => Ok(end),
             _ => self.register(Register::Pc).map(Stop::Paused),
         }
@@ -209,11 +210,11 @@ impl Core {
     }
 
     /// Waits for the core to halt, and halts it when the time is up.
-    fn halt(&mut self, timeout: &mut Timeout) -> PortResult<Halted> {
+    fn halt(&mut self, timeout: &mut Timeout, permit: &Permit) -> PortResult<Halted> {
         let (reply, is_late) = loop {
             if let Some(reply) = self.stub.wait(timeout.patience())? {
                 break (reply, false);
-            } else if timeout.has_passed(&mut self.clock)? {
+            } else if permit.has_ended() || timeout.has_passed(&mut self.clock)? {
                 self.interrupt()?;
                 break (self.stub.stopped()?, true);
             }

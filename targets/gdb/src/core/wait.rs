@@ -35,10 +35,16 @@ impl Core {
     fn run_until(&mut self, traps: &Traps, end: Duration) -> PortResult<Stop> {
         let idle: Vec<_> = self.code.sleeps().iter().copied().chain(self.progress.rest).collect();
         let all = traps.with(&idle);
+        if Some(self.register(Register::Pc)?) != self.progress.reported {
+            // The core was moved past its sleep, and may have work to do.
+            self.progress.longest_leap = None;
+        }
         loop {
             let left = end.saturating_sub(self.clock.now()?);
             let stop = match self.progress.longest_leap.take() {
-                _ if left.is_zero() => return self.register(Register::Pc).map(Stop::Paused),
+                _ if left.is_zero() || traps.permit.has_ended() => {
+                    return self.register(Register::Pc).map(Stop::Paused);
+                }
                 Some(longest) => self.leap(&all, longest.min(left))?,
                 None => match self.step_over(&all)? {
                     Some(stop) => stop,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use mutrig_debug::{self as debug, DebugPort, Image, PortError, PortResult, Stop};
-use mutrig_target::{Error, SnapshotId, Snapshots};
+use mutrig_target::{Error, Permit, SnapshotId, Snapshots};
 
 use super::blame::Blame;
 use super::config::Config;
@@ -13,11 +13,14 @@ use super::load;
 use crate::{Board, Halt, IRQ_COUNT, NoMemory, Register, Snapshot};
 
 const NANOSECONDS: u128 = 1_000_000_000;
+/// The cycles between two looks at the permit.
+const SLICE: u64 = 1 << 22;
 
 pub struct SimPort {
     board: Board,
     clock: u64,
     blame: Blame,
+    permit: Permit,
     /// The address of the last stop, if the instruction there is not to be reported again.
     reported: Option<u32>,
     power_on: Snapshot,
@@ -32,6 +35,7 @@ impl SimPort {
             board,
             clock: config.clock,
             blame,
+            permit: Permit::default(),
             reported: None,
             power_on,
             saved: HashMap::new(),
@@ -114,8 +118,8 @@ impl DebugPort for SimPort {
             Halt::Paused
         };
         while matches!(halt, Halt::Paused | Halt::Reset) {
-            halt = self.board.run(deadline.saturating_sub(self.board.cycles()));
-            if halt == Halt::Paused {
+            halt = self.board.run(deadline.saturating_sub(self.board.cycles()).min(SLICE));
+            if halt == Halt::Paused && self.board.cycles() >= deadline || self.permit.has_ended() {
                 break;
             }
         }
@@ -132,6 +136,14 @@ impl DebugPort for SimPort {
         let stop = self.resume(*span);
         *span = span.saturating_sub(self.time_of(self.board.cycles() - start));
         stop
+    }
+
+    fn now(&mut self) -> PortResult<Option<Duration>> {
+        Ok(Some(self.time_of(self.board.cycles())))
+    }
+
+    fn set_permit(&mut self, permit: Permit) {
+        self.permit = permit;
     }
 
     fn pend_interrupt(&mut self, number: u32) -> PortResult<()> {
