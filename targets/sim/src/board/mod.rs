@@ -17,6 +17,7 @@ use devices::{Nvic, SysTick, SystemControl, Uart};
 pub use halt::{Access, Fault, Halt};
 pub use memory::{Contents, MemoryMap, Region, UartWiring};
 use memory::{Memory, Pages};
+pub(crate) use run::LONGEST_RUN;
 
 /// How many of the latest bytes of output are kept until they are taken.
 const OUTPUT_LIMIT: usize = 1 << 20;

@@ -5,7 +5,7 @@ use super::devices::nvic::{ANY, HARD_FAULT, SVCALL, bit};
 use super::{Board, Halt};
 
 /// The most cycles that one run lasts, which keeps the clock far from overflow.
-const LONGEST_RUN: u64 = 1 << 48;
+pub const LONGEST_RUN: u64 = 1 << 48;
 /// The exceptions that an instruction causes.
 const SYNCHRONOUS: u64 = bit(HARD_FAULT) | bit(SVCALL);
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use mutrig_debug::{self as debug, DebugPort, Image, PortError, PortResult, Stop};
 use mutrig_target::{Error, Permit, SnapshotId, Snapshots};
@@ -10,11 +10,13 @@ use mutrig_target::{Error, Permit, SnapshotId, Snapshots};
 use super::blame::Blame;
 use super::config::Config;
 use super::load;
+use crate::board::LONGEST_RUN;
 use crate::{Board, Halt, IRQ_COUNT, NoMemory, Register, Snapshot};
 
 const NANOSECONDS: u128 = 1_000_000_000;
-/// The cycles between two looks at the permit.
-const SLICE: u64 = 1 << 22;
+/// The cycles between two looks at the permit. They double while they take hardly any real time.
+const FIRST_SLICE: u64 = 1 << 22;
+const QUICK_SLICE: Duration = Duration::from_millis(5);
 
 pub struct SimPort {
     board: Board,
@@ -110,17 +112,21 @@ impl DebugPort for SimPort {
     }
 
     fn resume(&mut self, timeout: Duration) -> PortResult<Stop> {
-        let deadline = self.board.cycles().saturating_add(self.cycles_in(timeout));
+        let deadline = self.board.cycles() + self.cycles_in(timeout).min(LONGEST_RUN);
         // Interrupts wait for that one instruction, or the core would come back to it after them.
         let mut halt = if self.reported == Some(self.board.pc()) {
             self.board.step_masked()
         } else {
             Halt::Paused
         };
+        let mut slice = FIRST_SLICE;
         while matches!(halt, Halt::Paused | Halt::Reset) {
-            halt = self.board.run(deadline.saturating_sub(self.board.cycles()).min(SLICE));
+            let start = Instant::now();
+            halt = self.board.run(deadline.saturating_sub(self.board.cycles()).min(slice));
             if halt == Halt::Paused && self.board.cycles() >= deadline || self.permit.has_ended() {
                 break;
+            } else if halt == Halt::Paused && start.elapsed() < QUICK_SLICE {
+                slice = slice.saturating_mul(2);
             }
         }
         self.stop(halt)
