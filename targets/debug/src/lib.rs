@@ -10,7 +10,9 @@ mod plan;
 mod port;
 mod rig;
 mod session;
+mod tolerance;
 
 pub use image::{Architecture, Image, Segment};
 pub use port::{Adapter, DebugPort, PortError, PortResult, Register, Stop};
 pub use rig::rig;
+pub use tolerance::WaitTolerance;

@@ -1,9 +1,9 @@
 //! The debug port that all targets here share.
 
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use mutrig_debug::{DebugPort, PortError, PortResult, Register, Stop};
+use mutrig_debug::{DebugPort, PortError, PortResult, Register, Stop, WaitTolerance};
 use mutrig_target::{Error, Permit, SnapshotId, Snapshots};
 
 use crate::core::{Core, Traps};
@@ -30,6 +30,11 @@ pub trait Host {
     }
 
     fn breakpoint_limit(&self) -> Option<usize> {
+        None
+    }
+
+    /// Present where this computer's clock stands in for the target's.
+    fn wait_tolerance(&self) -> Option<WaitTolerance> {
         None
     }
 
@@ -160,7 +165,10 @@ impl<H: Host + 'static> DebugPort for Port<H> {
     }
 
     fn run_for(&mut self, span: &mut Duration) -> PortResult<Stop> {
-        self.run(|core, traps| core.run_for(traps, span))
+        let (asked, start) = (*span, Instant::now());
+        let stop = self.run(|core, traps| core.run_for(traps, span))?;
+        let excess = start.elapsed().saturating_sub(asked);
+        self.host.wait_tolerance().map_or(Ok(()), |it| it.check(excess)).map(|()| stop)
     }
 
     fn now(&mut self) -> PortResult<Option<Duration>> {

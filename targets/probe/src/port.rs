@@ -212,14 +212,7 @@ impl DebugPort for Port {
         *span = span.saturating_sub(passed);
         self.excess += stopwatch.at_most.saturating_sub(passed);
         let excess = if let Stop::Paused(_) = stop { take(&mut self.excess) } else { self.excess };
-        if excess <= self.settings.wait_tolerance {
-            return Ok(stop);
-        }
-        Err(Error::Transient(format!(
-            "a `wait` may have lasted {excess:.0?} too long; if the model leaves room for that, \
-             raise `wait_tolerance`"
-        ))
-        .into())
+        self.settings.wait_tolerance.check(excess).map(|()| stop)
     }
 
     fn pend_interrupt(&mut self, number: u32) -> PortResult<()> {

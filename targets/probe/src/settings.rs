@@ -1,7 +1,6 @@
 //! The keys of `[target]`.
 
-use std::time::Duration;
-
+use mutrig_debug::WaitTolerance;
 use mutrig_debug::{Architecture, Image};
 use mutrig_input::{Item, Position, Result, Snippet, Source, Table};
 use probe_rs::config::{Registry, RegistryError};
@@ -12,7 +11,6 @@ use crate::debug_bits::{self, DebugBits};
 use crate::error::describe;
 
 const SPEEDS_KHZ: std::ops::RangeInclusive<u32> = 1..=1_000_000;
-const DEFAULT_WAIT_TOLERANCE: Duration = Duration::from_millis(20);
 const MAX_CHIPS_LISTED: usize = 12;
 
 #[derive(Clone)]
@@ -30,7 +28,7 @@ pub struct Settings {
     pub allow_option_bytes: bool,
     pub fast: bool,
     /// By how much a span of time may be too long.
-    pub wait_tolerance: Duration,
+    pub wait_tolerance: WaitTolerance,
     pub debug_bits: Vec<DebugBits>,
 }
 
@@ -54,9 +52,7 @@ impl Settings {
             allow_erase_all: table.get("allow_erase_all", Item::boolean)?.unwrap_or(false),
             allow_option_bytes: table.get("allow_option_bytes", Item::boolean)?.unwrap_or(false),
             fast: table.get("fast", Item::boolean)?.unwrap_or(true),
-            wait_tolerance: table
-                .get("wait_tolerance", Item::duration)?
-                .unwrap_or(DEFAULT_WAIT_TOLERANCE),
+            wait_tolerance: WaitTolerance::read(&mut table)?,
             debug_bits,
             chip,
         };

@@ -142,8 +142,10 @@ fn time_passes_when_an_input_waits() {
             observe.lit = 'lit'",
     };
     let mentions = &["`expire`", "lit is 1, not 0"];
-    case.finds(&[Sim, Qemu, Gdb], mentions);
-    case.finds_with(&[Probe], "wait_tolerance = '1min'", mentions);
+    case.finds(&[Sim, Qemu], mentions);
+    case.finds_with(&[Gdb, Probe], "wait_tolerance = '1min'", mentions);
+    let right = case.project(false);
+    super::run(&right, Gdb, "wait_tolerance = '1ns'").exits(3).says("raise `wait_tolerance`");
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod load;
 
 use std::time::Instant;
 
-use mutrig_debug::{Adapter, Architecture, DebugPort, Image, PortResult, Register};
+use mutrig_debug::{Adapter, Architecture, DebugPort, Image, PortResult, Register, WaitTolerance};
 use mutrig_input::{Item, Position, Table};
 use mutrig_target::{Bindings, Error, Finding, Result, Rig};
 
@@ -33,6 +33,7 @@ pub struct Attach {
     /// Monitor commands. With none, the usual one of the stub serves.
     reset: Vec<String>,
     load: bool,
+    wait_tolerance: WaitTolerance,
 }
 
 impl Attach {
@@ -43,7 +44,8 @@ impl Attach {
             |item: Item| Ok(item.text()?.text.trim().trim_start_matches("monitor ").into());
         let reset = table.get_all("monitor_reset", command)?;
         let load = table.get("load", Item::boolean)?.unwrap_or(false);
-        Ok(Self { at: table.at.clone(), address, reset, load })
+        let wait_tolerance = WaitTolerance::read(table)?;
+        Ok(Self { at: table.at.clone(), address, reset, load, wait_tolerance })
     }
 
     fn open(&self, image: &Image) -> PortResult<(Core, Dialect)> {
@@ -124,6 +126,10 @@ impl Host for AttachedHost {
 
     fn core(&mut self) -> &mut Core {
         &mut self.core
+    }
+
+    fn wait_tolerance(&self) -> Option<WaitTolerance> {
+        Some(self.attach.wait_tolerance)
     }
 
     fn reset(&mut self) -> PortResult<()> {

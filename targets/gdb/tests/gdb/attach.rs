@@ -37,7 +37,8 @@ impl Drop for Stub {
 }
 
 fn attach(address: impl std::fmt::Debug, keys: &str) -> Attach {
-    Attach::read(&mut table(&format!("address = {address:?}\n{keys}"))).unwrap()
+    Attach::read(&mut table(&format!("address = {address:?}\nwait_tolerance = '1h'\n{keys}")))
+        .unwrap()
 }
 
 #[test]
