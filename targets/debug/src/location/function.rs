@@ -20,7 +20,9 @@ pub fn sites(firmware: &Firmware, name: &Name) -> Result<Vec<Site>> {
         let (rests, copies): (Vec<_>, Vec<_>) =
             code.iter().filter(|it| is_copy(it)).partition(|it| is_rest(firmware, code, it));
         if copies.first().is_some_and(|copy| copy.depth == 0) {
-            sites.push(Site { function: code[0].ranges.clone(), ..Site::at(body(&host)) });
+            let start = body(&host);
+            let loops = host.graph.comes_back(start, |_| true);
+            sites.push(Site { function: code[0].ranges.clone(), loops, ..Site::at(start) });
         }
         let inlined: Vec<_> = copies.into_iter().filter(|copy| copy.depth > 0).collect();
         let mut starts = inlined_starts(&host, &inlined, &rests);
@@ -39,7 +41,11 @@ pub fn sites(firmware: &Firmware, name: &Name) -> Result<Vec<Site>> {
             let end = End::new(&host.graph, start.0, |it| !is_own(it), is_own, is_start);
             let declared = firmware.declared_at(copy.die).map(|(line, _)| line);
             let site = host.site(start, |line| host.owner(line) == declared).doubted(doubt);
-            sites.push(Site { end, function: copy.ranges.clone(), ..site });
+            let foreign =
+                host.addresses(|row| row.is_statement && host.owner(row.line) != declared);
+            let loops =
+                host.graph.comes_back(start.0, |it| copy.contains(it) && !foreign.contains(&it));
+            sites.push(Site { end, function: copy.ranges.clone(), loops, ..site });
         }
     }
     Ok(sites)
@@ -159,10 +165,9 @@ fn body(host: &Host<'_>) -> u64 {
     let rows = rows.map(|range| firmware.lines.within(range)).unwrap_or_default();
     let marked = rows.iter().find(|row| row.ends_prologue);
     let after = marked.or(rows.iter().find(|row| row.address > start)).map(|row| row.address);
-    let repeats = |after| !graph.walk_from(after, |address| address == after).stops.is_empty();
     match after {
         // A body that starts with a loop has no instruction that runs once.
-        Some(after) if repeats(after) => {
+        Some(after) if graph.comes_back(after, |_| true) => {
             graph.straight_from(start).take_while(|&it| it < after).last().unwrap_or(start)
         }
         after => after.unwrap_or(start),

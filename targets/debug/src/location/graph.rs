@@ -246,6 +246,11 @@ impl Graph {
         walk
     }
 
+    /// Whether a path leads from an instruction back to it, over such others as are `within`.
+    pub fn comes_back(&self, start: u64, within: impl Fn(u64) -> bool) -> bool {
+        self.walk_from(start, |it| it == start || !within(it)).stops.contains(&start)
+    }
+
     /// Like [`Graph::walk`], but does not stop before the first instruction.
     pub fn walk_from(&self, start: u64, stop: impl Fn(u64) -> bool) -> Walk {
         let mut walk = self.walk([start], |address| address != start && stop(address));

@@ -66,6 +66,7 @@ impl<'a> Host<'a> {
         let is_marked = |address| has(&markers, address) || has(&entered, address);
         let reached = self.graph.walk(elsewhere.chain([self.graph.entry]), is_marked).stops;
         markers.retain(|(address, _)| reached.contains(address));
+        markers.retain(|it| !entered.iter().any(|first| first.0 == it.0 && first.1 < it.1));
         markers.dedup_by_key(|(address, _)| *address);
 
         // Of a `for`, the step leads into the condition. Code that was merged is marked twice.

@@ -35,6 +35,8 @@ pub struct Site {
     /// It runs only if this holds of the core's flags.
     pub predicate: Option<Predicate>,
     pub early_load: Option<Load>,
+    /// The function begins with a loop, so one call may arrive many times.
+    pub loops: bool,
     doubt: Option<Doubt>,
 }
 
@@ -137,6 +139,7 @@ impl Site {
             function: Vec::new(),
             predicate: None,
             early_load: None,
+            loops: false,
             doubt: None,
         }
     }

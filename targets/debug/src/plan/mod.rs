@@ -51,10 +51,10 @@ impl Plan {
     pub fn new(mut firmware: Firmware, bindings: &Bindings, reset: Option<Item>) -> Result<Self> {
         firmware.lets = bindings.lets.clone();
         let outputs = bindings.outputs.iter().map(|output| match &output.sign {
-            Sign::Arrival(location) => Trigger::new(&firmware, location, &output.args),
+            Sign::Arrival(location) => Trigger::output(&firmware, location, &output.args),
             Sign::Reply(pattern) => Err(needs_serial(pattern)),
         });
-        let crashes = bindings.crash.iter().map(|location| Trigger::new(&firmware, location, &[]));
+        let crashes = bindings.crash.iter().map(|location| Trigger::crash(&firmware, location));
         let mut plan = Self {
             triggers: outputs.chain(crashes).collect::<Result<_>>()?,
             results: BTreeMap::new(),

@@ -37,18 +37,34 @@ struct Sample {
 pub type Args = Vec<(String, Value)>;
 
 impl Trigger {
-    pub fn new(
+    /// Only its first arrival matters.
+    pub fn crash(firmware: &Firmware, location: &bindings::Location) -> Result<Self> {
+        let mut sites = sites(firmware, location)?;
+        sites.iter_mut().for_each(|site| site.loops = false);
+        Self::with_sites(firmware, location, &[], sites)
+    }
+
+    pub fn output(
         firmware: &Firmware,
         location: &bindings::Location,
         args: &[bindings::Definition],
     ) -> Result<Self> {
-        Self::with_sites(firmware, location, args, sites(firmware, location)?)
+        let trigger = Self::with_sites(firmware, location, args, sites(firmware, location)?)?;
+        // Only a return tells a new call from a new round.
+        if trigger.sites.iter().any(|site| site.loops && !site.end.exits.is_empty()) {
+            let Snippet { text, at } = &trigger.text;
+            let error = at.error(format!("`{text}` is inlined, and begins with a loop"));
+            return Err(error.help("its calls cannot be counted: bind a line after the loop"));
+        }
+        Ok(trigger)
     }
 
     /// Where a step begins or ends. What is written there must come before the line reads it.
     pub fn goal(firmware: &Firmware, location: &bindings::Location) -> Result<Self> {
         let mut sites = sites(firmware, location)?;
         for site in &mut sites {
+            // Firmware that polls for its input is ready in every round.
+            site.loops = false;
             if let Some(load) = site.early_load.take_if(|it| location.after || !it.passes_store) {
                 site.address = if location.after { site.address } else { load.address };
             }
@@ -113,10 +129,10 @@ impl Trigger {
         self.sites.binary_search_by_key(&address, |site| site.address).ok()
     }
 
-    /// How many more breakpoints it takes while an `after` runs.
+    /// How many more breakpoints it takes while it waits for the end of a site.
     pub fn breakpoints_to_end(&self) -> usize {
-        let counts = self.sites.iter().map(|it| it.end.exits.len() + usize::from(it.end.returns));
-        counts.max().filter(|_| self.after).unwrap_or(0)
+        let followed = self.sites.iter().filter(|it| self.after || it.loops);
+        followed.map(|it| it.end.exits.len() + usize::from(it.end.returns)).max().unwrap_or(0)
     }
 
     /// The values, if the condition holds. One that has no value, as behind a null pointer, does not.

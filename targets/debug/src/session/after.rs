@@ -59,6 +59,18 @@ impl Session {
         Ok(())
     }
 
+    /// Whether an arrival at a function that begins with a loop is only a further round.
+    pub(super) fn is_round(&mut self, id: TriggerId, site: usize, pc: u64) -> PortResult<bool> {
+        let caller = self.caller(pc)?;
+        let running = &mut self.state.running;
+        let is_round =
+            running.iter().any(|it| (it.trigger, it.site, it.caller) == (id, site, caller));
+        if !is_round && caller.is_some() {
+            running.push(Running { trigger: id, site, caller, args: None });
+        }
+        Ok(is_round)
+    }
+
     /// Those that end at this address and whose condition holds, innermost first.
     pub(super) fn take_ended(&mut self, plan: &Plan, pc: u64) -> PortResult<Vec<(Standing, Args)>> {
         let mut ended = Vec::new();
@@ -75,6 +87,7 @@ impl Session {
                 _ => continue,
             };
             let args = match self.state.running.remove(position).args {
+                _ if !plan.triggers[trigger].after => None,
                 None => plan.triggers[trigger].sample(&mut *self.port, point)?,
                 early => early,
             };

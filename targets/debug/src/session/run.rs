@@ -149,6 +149,8 @@ impl Session {
         }
         if trigger.after {
             self.begin(plan, id, site, pc)?;
+        } else if trigger.sites[site].loops && self.is_round(id, site, pc)? {
+            return Ok(false);
         } else if let Some(args) = trigger.sample(&mut *self.port, Some(pc))? {
             return self.fire(plan, Standing { pc, trigger: id, point: Some(pc) }, args);
         }

@@ -226,3 +226,45 @@ fn an_output_that_shares_the_inputs_address_follows_the_input() {
     let mut bench = PLAIN.compile("poll.c", source).start(bind);
     assert_eq!([bench.boot.clone(), bench.step("go")], ["", "!took(event=7)"]);
 }
+
+#[test]
+fn a_loop_at_the_start_of_a_function_or_on_one_line_arrives_once() {
+    let source = "volatile int input, busy, three = 3;
+        __attribute__((noinline)) void flush(void) { do busy++; while (busy & 3); }
+        __attribute__((noinline)) void fill(void) {
+            for (int i = 0; i < three; i++) input = 0; /* fills */
+        }
+        int main(void) {
+            for (;;) {
+                if (input) /* takes */
+                    flush(), flush(), fill();
+            }
+        }";
+    let bind = "input = 'loop.c:/takes/'\nactions.go.set.input = 1\nactions.flush.at = 'flush'\n";
+    for board in [Board::Sim, Board::RiscV32, Board::Host] {
+        let firmware = Build(board, "gcc", "-O2").compile("loop.c", source);
+        let mut bench = firmware.start(&format!("{bind}actions.fill.at = 'loop.c:/fills/'"));
+        for _ in 0..2 {
+            assert_eq!(bench.step("go"), "!flush !flush !fill", "{board:?}");
+        }
+    }
+}
+
+#[test]
+fn an_inlined_output_that_begins_with_a_loop_is_refused() {
+    let source = "volatile int input, busy;
+        static void drain(void) {
+            while (++busy & 3) {}
+        }
+        int main(void) {
+            for (;;) {
+                if (input) { /* takes */
+                    busy = 0;
+                    drain();
+                }
+            }
+        }";
+    let firmware = Build(Board::Sim, "gcc", "-O2").compile("loop.c", source);
+    let refusal = firmware.refusal("input = 'loop.c:/takes/'\nactions.drain.at = 'drain'");
+    assert!(refusal.contains("begins with a loop"), "{refusal}");
+}
