@@ -40,7 +40,11 @@ const DIAGNOSES: [(&str, &str, &[&str]); 16] = [
 
 #[test]
 fn through_a_daemon_on_qemu_the_right_build_passes_and_every_bug_is_diagnosed() {
-    let daemon = Daemon::start(&[]);
+    main_job(&Daemon::start(&[]));
+}
+
+/// Through the daemon on QEMU, the right build passes and every bug is diagnosed.
+pub fn main_job(daemon: &Daemon) {
     let run = |lift: &Lift| {
         lift.on(QEMU)
             .mutrig(&["run", "campaign.toml", "--json", "--server", &daemon.address])

@@ -2,6 +2,7 @@ use std::process::Command;
 
 use mutrig_tests::{Daemon, Lift, Output, QEMU, artifacts};
 
+use crate::main_job::main_job;
 use crate::{each, list};
 
 /// The lift, with one of the workspace's libraries in `plugins/`.
@@ -42,6 +43,13 @@ fn the_shared_library_alone_does_what_the_linked_plugin_does() {
             assert_eq!((linked.status, linked.stdout), (loaded.status, loaded.stdout), "{args:?}");
         }
     }
+}
+
+#[test]
+fn the_main_job_runs_on_the_shared_library_alone() {
+    let lift = lift_with("mutrig_pn_plugin", &[]);
+    let plugins = lift.path().join("plugins").display().to_string();
+    main_job(&Daemon::start(&["--no-bundled-plugins", "--plugins", &plugins]));
 }
 
 #[test]

@@ -94,9 +94,13 @@ fn a_run_that_runs_out_of_time_is_no_pass() {
 
 #[test]
 fn a_suite_that_a_limit_cut_short_is_no_pass() {
-    let run = lift(&[]).mutrig(&["run", "campaign.toml", "--json", "--state-limit", "1"]);
-    let run = run.exits(3).says("generation met a limit").json();
-    assert_eq!((&run["verdict"], &run["complete"]), (&"inconclusive".into(), &false.into()));
+    let lift = lift(&[]);
+    lift.mutrig(&["generate", "campaign.toml", "--state-limit", "1", "--out", "suite.json"]);
+    let direct = lift.mutrig(&["run", "campaign.toml", "--json", "--state-limit", "1"]);
+    for run in [direct, lift.run_suite()] {
+        let run = run.exits(3).says("generation met a limit").json();
+        assert_eq!((&run["verdict"], &run["complete"]), (&"inconclusive".into(), &false.into()));
+    }
 }
 
 #[test]

@@ -16,7 +16,7 @@ pub struct Generation {
     pub tests: Vec<Test>,
     /// Present if the criteria needed them.
     pub mutants: Option<Vec<Mutant>>,
-    /// The job's limits were met, or no input was found in time. The suite cannot give a pass.
+    /// A limit left the suite without some tests, so it cannot give a pass.
     pub cut_short: bool,
 }
 
@@ -58,6 +58,14 @@ pub fn suite(subject: &Subject, driven: &Driven, context: &Context) -> Result<Op
     let host = context.host();
     let report = behaviour.generate(&request, &host)?;
 
+    let tests = host.into_tests();
+    let cut_short = report.limit.is_some_and(|limit| {
+        // The default budgets are meant to leave a few mutants of a large model open.
+        matches!(limit, Limit::Time | Limit::Memory)
+            || request.limits.states.is_some()
+            || tests.iter().all(|test| test.inputs.is_empty())
+    });
+
     let sound = report.violations.is_empty();
     let coverage = names.into_iter().zip(report.coverage).map(|(name, coverage)| proto::Coverage {
         criterion: name.into(),
@@ -69,6 +77,7 @@ pub fn suite(subject: &Subject, driven: &Driven, context: &Context) -> Result<Op
         criteria: coverage.collect(),
         limit: report.limit.map(limit_name),
         fingerprint: subject.fingerprint(interface),
+        cut_short,
     }));
     if !sound {
         return Ok(None);
@@ -88,13 +97,7 @@ pub fn suite(subject: &Subject, driven: &Driven, context: &Context) -> Result<Op
         mutants: test.mutants.iter().map(|&index| mutants[index as usize].id.clone()).collect(),
         ..Test::negative(test.inputs, test.fault, interface, &mut ids)
     };
-    let tests: Vec<_> = host.into_tests().into_iter().map(identify).collect();
-    let cut_short = report.limit.is_some_and(|limit| {
-        // The default budgets are meant to leave a few mutants of a large model open.
-        matches!(limit, Limit::Time | Limit::Memory)
-            || request.limits.states.is_some()
-            || tests.iter().all(|test| test.inputs.is_empty())
-    });
+    let tests = tests.into_iter().map(identify).collect();
     Ok(Some(Generation { tests, mutants: needs_mutants.then_some(mutants), cut_short }))
 }
 

@@ -81,7 +81,7 @@ fn obtain(
         )),
         _ => super::mutate::emit(stored.mutants, context),
     }
-    Ok(Some(Generation { tests: stored.tests, mutants: None, cut_short: false }))
+    Ok(Some(Generation { tests: stored.tests, mutants: None, cut_short: stored.cut_short }))
 }
 
 pub fn select(

@@ -20,12 +20,15 @@ pub struct Suite {
     pub mutants: Vec<proto::Mutant>,
     /// Of the model and campaign that it was generated for.
     pub fingerprint: Option<String>,
+    pub cut_short: bool,
 }
 
 #[derive(Deserialize)]
 struct StoredSuite {
     version: Option<u32>,
     fingerprint: Option<String>,
+    #[serde(default)]
+    cut_short: bool,
     tests: Vec<StoredTest>,
     #[serde(default)]
     mutants: Vec<StoredMutant>,
@@ -96,6 +99,7 @@ pub fn read(path: &Path, interface: &Interface) -> Result<Suite> {
             .map(|mutant| reader.mutant(mutant))
             .collect::<Result<_>>()?,
         fingerprint: stored.fingerprint,
+        cut_short: stored.cut_short,
     })
 }
 
