@@ -88,6 +88,8 @@ fn a_time_out_halts_the_core(running: &mut Running) {
 fn a_released_core_runs_unwatched(running: &mut Running) {
     eventually(|| {
         running.port.release().unwrap();
+        // A halt that follows at once can overtake the release.
+        std::thread::sleep(std::time::Duration::from_millis(5));
         assert!(matches!(running.port.halt().unwrap(), Stop::Paused(_)));
         running.get("rounds") > 10
     });
