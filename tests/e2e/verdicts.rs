@@ -10,6 +10,12 @@ fn lift(variables: &[&str]) -> Lift {
     lift
 }
 
+/// Tests the lift's firmware against another net, with these further keys.
+fn remodel(lift: &Lift, net: &str, keys: &str) {
+    let head = "model.file = 'model.net'\nbind.input = 'events.c:/= pending_event;/'";
+    lift.write("model.net", net).write("campaign.toml", format!("{head}\n{keys}\n{SIM}"));
+}
+
 #[test]
 fn an_ignored_input_counts_only_once_its_action_was_seen_to_take_effect() {
     let lift = lift(&[]);
@@ -51,19 +57,14 @@ fn an_unspecified_input_is_never_sent_when_it_is_free() {
 fn an_allowed_choice_that_misses_the_goal_is_inconclusive() {
     let lift = lift(&[]);
     let net = "pl shut (1)\ntr works : open shut -> ajar\ntr jams : open shut -> jammed\ntr close ajar -> shut\n";
-    std::fs::write(lift.path().join("door.net"), net).unwrap();
-    lift.edit(|_| {
-        format!(
-            r#"model.file = "door.net"
-            generate.criteria = ["transitions"]
-            [bind]
-            input = "events.c:/= pending_event;/"
-            actions.open.set.pending_event = "EV_OPEN"
-            actions.close.set.pending_event = "EV_CLOSE"
-            observe.ajar = "lift.door == DOOR_OPEN"
-            {SIM}"#
-        )
-    });
+    remodel(
+        &lift,
+        net,
+        r#"generate.criteria = ["transitions"]
+        bind.actions.open.set.pending_event = "EV_OPEN"
+        bind.actions.close.set.pending_event = "EV_CLOSE"
+        bind.observe.ajar = "lift.door == DOOR_OPEN""#,
+    );
     lift.run().exits(3).says("allowed choice");
     lift.suite(&["open close open"]).run_suite().exits(0);
 }
@@ -78,9 +79,9 @@ fn names_in_labels_are_the_firmwares_constants_whatever_the_variables_type() {
         input = "events.c:/= pending_event;/"
         actions.press.set.pending_event = "$key + 0"
         actions.got = { at = "lift_handle", args.key = "(int)event" }"#;
-    std::fs::write(lift.path().join("keys.net"), net).unwrap();
+    lift.write("keys.net", net);
     lift.edit(|_| format!("{campaign}\n{SIM}")).run().exits(0);
-    std::fs::write(lift.path().join("keys.net"), net.replace("got(key=EV_", "got(key=")).unwrap();
+    lift.write("keys.net", net.replace("got(key=EV_", "got(key="));
     lift.run().exits(2).says("the firmware has no enumerator or macro `OPEN`");
 }
 
@@ -108,22 +109,17 @@ fn a_net_can_carry_data_in_its_labels_and_states_in_its_places() {
     let lift = lift(&[]);
     let net = "pl Closed (1)\ntr a : {door(event=EV_OPEN)} Closed -> Open\n\
         tr b : {door(event=EV_CLOSE)} Open -> Closed\n";
-    std::fs::write(lift.path().join("door.net"), net).unwrap();
-    lift.edit(|_| {
-        format!(
-            r#"model.file = "door.net"
-            [bind]
-            input = "events.c:/= pending_event;/"
-            actions.door.set.pending_event = "$event"
-            observe.state = "lift.door"
-            {SIM}"#
-        )
-    });
+    remodel(
+        &lift,
+        net,
+        r#"bind.actions.door.set.pending_event = "$event"
+        bind.observe.state = "lift.door""#,
+    );
     lift.run().exits(0);
     let steps = "door(EV_OPEN) door(event=EV_CLOSE)";
     lift.mutrig(&["replay", "campaign.toml", "--test", steps]).exits(0).says("2 steps executed");
 
-    std::fs::write(lift.path().join("door.net"), net.replace("-> Open", "-> Open count")).unwrap();
+    lift.write("model.net", net.replace("-> Open", "-> Open count"));
     lift.run().exits(2).says("`state` stands for `count` too");
     lift.edit(|campaign| campaign.replace("$event", "$evnt"));
     lift.run().exits(2).says("did you mean `event`?");
@@ -145,17 +141,12 @@ fn a_pass_says_what_it_does_not_show() {
     lift.edit(|campaign| campaign.replace(", \"mutants\"]", "]"));
     lift.run().exits(0).says("only ways to the faults were tested");
 
-    std::fs::write(lift.path().join("idle.net"), "pl on (1)\ntr noise on -> on\n").unwrap();
-    lift.edit(|_| {
-        format!(
-            r#"model.file = "idle.net"
-            [bind]
-            input = "events.c:/= pending_event;/"
-            actions.noise.set.pending_event = "EV_NONE"
-            observe.on = "relays.brake"
-            {SIM}"#
-        )
-    });
+    remodel(
+        &lift,
+        "pl on (1)\ntr noise on -> on\n",
+        r#"bind.actions.noise.set.pending_event = "EV_NONE"
+        bind.observe.on = "relays.brake""#,
+    );
     lift.run().exits(0).says("no test shows that it arrives");
 }
 
@@ -181,7 +172,7 @@ fn shared_first_steps_run_once() {
 fn a_negative_test_goes_on_to_its_fault_unless_told_not_to() {
     let lift = lift(&["BUG=missing_alarm"]);
     let suite = r#"{"tests": [{"fault": "moves while overloaded", "steps": [{"action": "overload"}, {"action": "up"}]}]}"#;
-    std::fs::write(lift.path().join("suite.json"), suite).unwrap();
+    lift.write("suite.json", suite);
     assert_eq!(lift.run_suite().exits(1).json()["steps"], 2);
     lift.edit(|campaign| format!("[run]\nfollow_faults = false\n{campaign}"));
     assert_eq!(lift.run_suite().exits(1).json()["steps"], 1);

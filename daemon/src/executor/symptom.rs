@@ -43,20 +43,25 @@ impl Symptom {
             None => "at the boot".into(),
             Some(input) => format!("after `{}`", written(std::slice::from_ref(input), interface)),
         };
-        let mut differences = Vec::new();
+        let compared = step.allowed.iter().filter(|_| step.seen.values().is_some());
+        let each = compared.map(|allowed| compare(step, allowed, interface));
+        let differences = each.min_by_key(Vec::len).unwrap_or_default();
         let function = |frames: &[mutrig_target::Frame]| {
             frames.iter().take(1).filter_map(|frame| frame.function.clone()).collect()
         };
-        let (kind, names, summary) = match &step.seen.outcome {
-            Outcome::Crashed { cause, frames } => {
+        let (kind, names, summary) = match (&step.seen.outcome, &step.seen.lapse) {
+            (Outcome::Crashed { cause, frames }, _) => {
                 ("crash", function(frames), format!("the target crashed {when}: {cause}"))
             }
-            Outcome::Hung { cause, frames } => {
+            (Outcome::Hung { cause, frames }, _) => {
                 ("hang", function(frames), format!("the target hung {when}: {cause}"))
             }
-            Outcome::Settled(_) => {
-                let each = step.allowed.iter().map(|allowed| compare(step, allowed, interface));
-                differences = each.min_by_key(Vec::len).unwrap_or_default();
+            (Outcome::Settled(_), Some(lapse)) if differences.is_empty() => {
+                let fault = interface.fault_name(lapse.fault);
+                let summary = format!("{when}, the target was in \"{fault}\" for an instant");
+                ("fault", vec![fault], summary)
+            }
+            (Outcome::Settled(_), _) => {
                 let told = differences.iter().map(
                     |(concern, Difference { name, expected, observed, .. })| match concern {
                         Concern::Output(_) => format!("the outputs are {observed}, not {expected}"),
@@ -65,18 +70,8 @@ impl Symptom {
                 );
                 let aside = if ignored { ", which must be ignored here" } else { "" };
                 let summary = format!("{when}{aside}, {}", told.collect::<Vec<_>>().join("; "));
-                match step.seen.lapse.as_ref().filter(|_| differences.is_empty()) {
-                    Some(lapse) => {
-                        let fault = interface.fault_name(lapse.fault);
-                        let summary =
-                            format!("{when}, the target was in \"{fault}\" for an instant");
-                        ("fault", vec![fault], summary)
-                    }
-                    None => {
-                        let names = differences.iter().map(|(_, it)| it.name.clone());
-                        ("mismatch", names.collect(), summary)
-                    }
-                }
+                let names = differences.iter().map(|(_, difference)| difference.name.clone());
+                ("mismatch", names.collect(), summary)
             }
         };
         let action = step.input.as_ref().map(|input| input.action);
