@@ -1,0 +1,3 @@
+//! Promela, the language of SPIN: checked without a compiler, mutated and repaired.
+
+pub mod syntax;

@@ -1,0 +1,77 @@
+//! The files of a model, and places in them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use mutrig_input::{Diagnostic, Position, Snippet, Source};
+
+/// Bytes of a file. What a macro made stands at the macro's call, what an inline holds stands in
+/// the inline's body, and an inline's argument stands at the parameter that it replaced.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub file: u16,
+    pub start: u32,
+    pub end: u32,
+    /// No expansion that began before this goes on into it, so text can be put before it.
+    pub opens: bool,
+    /// Likewise, text can be put after it.
+    pub closes: bool,
+}
+
+impl Span {
+    /// From the start of this to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        if self.file == last.file && self.start <= last.start {
+            Span { end: last.end, closes: last.closes, ..self }
+        } else {
+            Span { closes: false, ..self }
+        }
+    }
+
+    /// Whether the text stands for the construct and for nothing more, so that it can be replaced.
+    pub fn is_exact(self) -> bool {
+        self.opens && self.closes
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// The model's own file, then those that it includes and the formulas that were read against it.
+#[derive(Clone, Debug)]
+pub struct Files {
+    files: Vec<File>,
+}
+
+#[derive(Clone, Debug)]
+struct File {
+    source: Arc<Source>,
+    /// The option or the part of a campaign that the text came from.
+    snippet: Option<Snippet>,
+}
+
+impl Files {
+    pub fn new(main: Source) -> Self {
+        Self { files: vec![File { source: Arc::new(main), snippet: None }] }
+    }
+
+    pub fn source(&self, file: u16) -> &Arc<Source> {
+        &self.files[file as usize].source
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.source(span.file).text()[span.range()]
+    }
+
+    pub fn position(&self, span: Span) -> Position {
+        self.error(span, "").at
+    }
+
+    pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        match &self.files[span.file as usize] {
+            File { snippet: Some(snippet), .. } => snippet.error_at(span.start as usize, message),
+            File { source, .. } => source.error(span.start as usize, message),
+        }
+    }
+}
