@@ -18,6 +18,7 @@ pub type OperatorBox = RawOperator_TO<'static, RBox<()>>;
 pub type ModelBox = RawModel_TO<'static, RBox<()>>;
 pub type BehaviourBox = RawBehaviour_TO<'static, RBox<()>>;
 pub type OracleBox = RawOracle_TO<'static, RBox<()>>;
+pub type QueriesBox = RawQueries_TO<'static, RBox<()>>;
 
 /// The name of a `u32` that holds the [`crate::ABI_VERSION`] a library was built for.
 pub const VERSION_SYMBOL: &str = "MUTRIG_ABI_VERSION";
@@ -73,9 +74,11 @@ pub trait RawOperator: Send + Sync {
 #[sabi_trait]
 pub trait RawModel: Send + Sync {
     fn view(&self) -> Reply;
+    fn sift(&self, mutants: Bytes) -> Reply;
     fn mutant_file(&self, edits: Bytes) -> Reply;
     fn export(&self, format: Bytes) -> Reply;
     fn behaviour(&self) -> Reply<ROption<BehaviourBox>>;
+    fn queries(&self) -> Reply<ROption<QueriesBox>>;
 }
 
 #[sabi_trait]
@@ -94,4 +97,14 @@ pub trait RawOracle: Send {
     fn inputs(&mut self, state: u32) -> Reply;
     fn faults_shown(&mut self, values: Bytes) -> Reply;
     fn fault_reads(&self, fault: u32) -> Reply;
+}
+
+#[sabi_trait]
+pub trait RawQueries: Send + Sync {
+    fn statements(&self) -> Reply;
+    fn informed(&self, samples: Bytes) -> Reply<ModelBox>;
+    fn variant(&self, edits: Bytes) -> Reply;
+    fn compare(&self, comparison: Bytes) -> Reply;
+    fn propose(&self, request: Bytes) -> Reply;
+    fn shrink(&self, proposal: Bytes) -> Reply;
 }

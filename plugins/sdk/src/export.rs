@@ -6,7 +6,7 @@ use abi_stable::sabi_trait::TD_Opaque;
 use abi_stable::std_types::ROption;
 use mutrig_abi::raw::{
     BehaviourBox, Bytes, Described, FormalismBox, HostRef, ModelBox, OperatorBox, OracleBox,
-    RawBehaviour, RawFormalism, RawModel, RawOperator, RawOracle,
+    QueriesBox, RawBehaviour, RawFormalism, RawModel, RawOperator, RawOracle,
 };
 #[doc(hidden)]
 pub use mutrig_abi::raw::{Entry, RawPlugin, Reply};
@@ -56,7 +56,7 @@ pub fn create(plugin: fn() -> Plugin) -> Reply<RawPlugin> {
 }
 
 /// A panic that reached the boundary would end the process, so it is caught on this side.
-fn guard<T>(call: impl FnOnce() -> Result<T>) -> Reply<T> {
+pub(crate) fn guard<T>(call: impl FnOnce() -> Result<T>) -> Reply<T> {
     let result = catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         Err(Error::Panic(text.or(panic.downcast_ref().copied()).unwrap_or("no message").into()))
@@ -64,11 +64,11 @@ fn guard<T>(call: impl FnOnce() -> Result<T>) -> Reply<T> {
     result.map_err(|error| encode(&error)).into()
 }
 
-fn answer<T: serde::Serialize>(call: impl FnOnce() -> Result<T>) -> Reply {
+pub(crate) fn answer<T: serde::Serialize>(call: impl FnOnce() -> Result<T>) -> Reply {
     guard(|| call().map(|value| encode(&value)))
 }
 
-struct Exported<T: ?Sized>(Box<T>);
+pub(crate) struct Exported<T: ?Sized>(pub Box<T>);
 
 impl RawFormalism for Exported<dyn Formalism> {
     fn load(&self, file: Bytes) -> Reply<ModelBox> {
@@ -87,6 +87,10 @@ impl RawModel for Exported<dyn Model> {
         answer(|| self.0.view())
     }
 
+    fn sift(&self, mutants: Bytes) -> Reply {
+        answer(|| self.0.sift(&decode::<Vec<_>>(mutants)?))
+    }
+
     fn mutant_file(&self, edits: Bytes) -> Reply {
         answer(|| self.0.mutant_file(&decode(edits)?))
     }
@@ -98,6 +102,11 @@ impl RawModel for Exported<dyn Model> {
     fn behaviour(&self) -> Reply<ROption<BehaviourBox>> {
         let export = |behaviour| BehaviourBox::from_value(Exported(behaviour), TD_Opaque);
         guard(|| Ok(self.0.behaviour()?.map(export).into()))
+    }
+
+    fn queries(&self) -> Reply<ROption<QueriesBox>> {
+        let export = |queries| QueriesBox::from_value(Exported(queries), TD_Opaque);
+        guard(|| Ok(self.0.queries()?.map(export).into()))
     }
 }
 

@@ -1,6 +1,7 @@
 use crate::{
     CheckReport, CheckRequest, Event, File, FormalismInfo, GenerateReport, GenerateRequest,
-    ImitateRequest, Message, Progress, Reaction, Result, Scenario, Signature, StateId, Test, Value,
+    ImitateRequest, Message, Progress, Queries, Reaction, Result, Scenario, Signature, StateId,
+    Test, Value,
 };
 
 /// A kind of model, and the reader of its files.
@@ -12,12 +13,21 @@ pub trait Formalism: Send + Sync {
 pub trait Model: Send + Sync {
     /// The model as its operators see it: an encoded [`crate::View`].
     fn view(&self) -> Result<Message>;
+    /// Of all the operators' mutants, the indices of those to keep, in order. A model of queries
+    /// drops duplicates, and mutants that it knows to be equivalent or ill-typed.
+    fn sift(&self, mutants: &[Message]) -> Result<Vec<u32>> {
+        Ok((0..mutants.len() as u32).collect())
+    }
     /// The mutant that the edits make, in the model's own format.
     fn mutant_file(&self, edits: &Message) -> Result<File>;
     /// The model in one of [`FormalismInfo::exports`].
     fn export(&self, format: &str) -> Result<File>;
     /// Present if the model has states and actions.
     fn behaviour(&self) -> Result<Option<Box<dyn Behaviour>>>;
+    /// Present if the model is statements for a database.
+    fn queries(&self) -> Result<Option<Box<dyn Queries>>> {
+        Ok(None)
+    }
 }
 
 pub trait Behaviour: Send + Sync {

@@ -1,6 +1,6 @@
 //! The daemon's side of the ABI: a library or a linked entry becomes a [`Plugin`].
 
-mod proxy;
+pub(crate) mod proxy;
 
 use std::path::Path;
 

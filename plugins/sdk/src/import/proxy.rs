@@ -12,7 +12,7 @@ use crate::wire::{decode, encode};
 use crate::{
     AnyOperator, Behaviour, CheckReport, CheckRequest, Event, File, Formalism, FormalismInfo,
     GenerateReport, GenerateRequest, Host, ImitateRequest, Message, Model, Mutation, OperatorInfo,
-    Oracle, Plugin, Reaction, Result, Scenario, Signature, StateId, Value,
+    Oracle, Plugin, Queries, Reaction, Result, Scenario, Signature, StateId, Value,
 };
 
 pub fn plugin(reply: Reply<RawPlugin>) -> Result<Plugin> {
@@ -27,11 +27,11 @@ pub fn plugin(reply: Reply<RawPlugin>) -> Result<Plugin> {
     Ok(plugin)
 }
 
-fn object<T>(reply: Reply<T>) -> Result<T> {
+pub fn object<T>(reply: Reply<T>) -> Result<T> {
     reply.into_result().or_else(|error| Err(decode(error)?))
 }
 
-fn data<T: DeserializeOwned>(reply: Reply) -> Result<T> {
+pub fn data<T: DeserializeOwned>(reply: Reply) -> Result<T> {
     decode(object(reply)?)
 }
 
@@ -65,11 +65,15 @@ impl AnyOperator for OperatorProxy {
     }
 }
 
-struct Proxy<T>(T);
+pub struct Proxy<T>(pub T);
 
 impl Model for Proxy<ModelBox> {
     fn view(&self) -> Result<Message> {
         data(self.0.view())
+    }
+
+    fn sift(&self, mutants: &[Message]) -> Result<Vec<u32>> {
+        data(self.0.sift(encode(mutants)))
     }
 
     fn mutant_file(&self, edits: &Message) -> Result<File> {
@@ -82,6 +86,10 @@ impl Model for Proxy<ModelBox> {
 
     fn behaviour(&self) -> Result<Option<Box<dyn Behaviour>>> {
         Ok(object(self.0.behaviour())?.into_option().map(|raw| Box::new(Proxy(raw)) as _))
+    }
+
+    fn queries(&self) -> Result<Option<Box<dyn Queries>>> {
+        Ok(object(self.0.queries())?.into_option().map(|raw| Box::new(Proxy(raw)) as _))
     }
 }
 
