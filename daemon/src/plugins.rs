@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use mutrig_input::{Position, Snippet};
 use mutrig_sdk::export::Entry;
-use mutrig_sdk::{AnyOperator, Formalism, FormalismInfo, Plugin, entry, import};
+use mutrig_sdk::{AnyOperator, File, Formalism, FormalismInfo, Plugin, entry, import};
 
 use crate::error::{Error, Result};
 
@@ -58,22 +58,30 @@ impl Catalogue {
         Ok(())
     }
 
-    /// The formalism with the longest extension that the file has.
-    pub fn formalism_for(&self, file: &Path) -> Option<&dyn Formalism> {
+    /// The formalisms that have the file's ending, each with the length of that ending.
+    pub fn readers(&self, file: &Path) -> impl Iterator<Item = (&dyn Formalism, usize)> {
         let name = file.to_string_lossy().to_lowercase();
-        let fit = |formalism: &dyn Formalism| {
-            let extensions = formalism.info().extensions;
-            extensions.iter().filter(|extension| name.ends_with(*extension)).map(String::len).max()
-        };
-        let formalisms = self.formalisms.iter().map(|offered| &*offered.object);
-        formalisms
-            .filter(|formalism| fit(*formalism).is_some())
-            .max_by_key(|formalism| fit(*formalism))
+        self.formalisms.iter().filter_map(move |Offered { object, .. }| {
+            let endings = object.info().extensions.into_iter();
+            Some((&**object, endings.filter(|it| name.ends_with(it)).map(|it| it.len()).max()?))
+        })
     }
 
-    pub fn unknown_format(&self, file: &Path) -> Error {
+    /// The longest ending wins, and then the strongest claim.
+    pub fn formalism_for(&self, file: &File) -> Result<&dyn Formalism> {
+        let (path, mut ranked) = (Path::new(&file.name), Vec::new());
+        for (reader, length) in self.readers(path) {
+            ranked.push((reader, (length, reader.claim(file)?)));
+        }
+        let best = ranked.into_iter().max_by_key(|&(_, rank)| rank);
+        best.map(|(reader, _)| reader).ok_or_else(|| self.unknown_format(path))
+    }
+
+    fn unknown_format(&self, file: &Path) -> Error {
         let known = self.formalisms.iter().flat_map(|offered| offered.object.info().extensions);
-        let endings: Vec<_> = known.chain([".toml for a campaign".into()]).collect();
+        let mut endings: Vec<_> = known.chain([".toml for a campaign".into()]).collect();
+        endings.sort();
+        endings.dedup();
         let error = Position::whole(file.display()).error("no plugin reads files with this ending");
         error.help(format!("the known endings are {}", endings.join(", "))).into()
     }
@@ -84,10 +92,11 @@ impl Catalogue {
         formalism: &FormalismInfo,
         names: &[Snippet],
     ) -> Result<Vec<&Offered<dyn AnyOperator>>> {
-        let applies = |operator: &&Offered<dyn AnyOperator>| {
-            operator.object.info().view.name == formalism.view.name
+        let view_for = |operator: &Offered<dyn AnyOperator>| {
+            formalism.views.iter().find(|view| view.name == operator.object.info().view.name)
         };
-        let mut operators: Vec<_> = self.operators.iter().filter(applies).collect();
+        let mut operators: Vec<_> =
+            self.operators.iter().filter(|operator| view_for(operator).is_some()).collect();
         let known = || operators.iter().map(|operator| operator.name.as_str());
         if let Some(name) = names.iter().find(|name| known().all(|known| known != name.text)) {
             let error = name.error(format!("`{}` has no operator `{}`", formalism.name, name.text));
@@ -99,13 +108,12 @@ impl Catalogue {
         operators.retain(|operator| {
             names.is_empty() || names.iter().any(|name| name.text == operator.name)
         });
-        if let Some(stale) =
-            operators.iter().find(|operator| operator.object.info().view != formalism.view)
-        {
-            let (built, offered) = (stale.object.info().view.version, formalism.view.version);
+        let mut views = operators.iter().filter_map(|it| Some((it, view_for(it)?)));
+        if let Some((stale, view)) = views.find(|(it, view)| it.object.info().view != **view) {
+            let (built, offered) = (stale.object.info().view.version, view.version);
             let message = format!(
                 "the operator `{}` reads version {built} of the `{}` view, and `{}` offers version {offered}",
-                stale.name, formalism.view.name, formalism.name
+                stale.name, view.name, formalism.name
             );
             return Err(Position::whole(stale.origin()).error(message).into());
         }

@@ -32,17 +32,17 @@ impl<'a> Subject<'a> {
     pub fn load(file: &Path, catalogue: &'a Catalogue) -> Result<Self> {
         let is_toml =
             file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-        let is_campaign = is_toml && catalogue.formalism_for(file).is_none();
+        let is_campaign = is_toml && catalogue.readers(file).next().is_none();
         let campaign = if is_campaign { Campaign::read(file)? } else { Campaign::of_model(file) };
         let path = &campaign.model;
         let bytes = read_file(path).map_err(|error| match &campaign.model_named_at {
             Some(at) => at.error(error.to_string()),
             None => error,
         })?;
-        let reader = catalogue.formalism_for(path).ok_or_else(|| catalogue.unknown_format(path))?;
-        let (formalism, digest) = (reader.info(), xxh3_64(&bytes));
-        let model = reader.load(&File { name: path.display().to_string(), bytes });
-        let model = model.map_err(|cause| {
+        let file = File { name: path.display().to_string(), bytes };
+        let reader = catalogue.formalism_for(&file)?;
+        let (formalism, digest) = (reader.info(), xxh3_64(&file.bytes));
+        let model = reader.load(&file).map_err(|cause| {
             Error::from(cause).within(format!("formalism `{}`", formalism.name))
         })?;
         Ok(Self { campaign, formalism, model, catalogue, digest })

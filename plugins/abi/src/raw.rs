@@ -63,6 +63,7 @@ pub trait RawHost: Send + Sync {
 
 #[sabi_trait]
 pub trait RawFormalism: Send + Sync {
+    fn claim(&self, file: Bytes) -> Reply;
     fn load(&self, file: Bytes) -> Reply<ModelBox>;
 }
 

@@ -17,7 +17,7 @@ impl Formalism for PetriNets {
             name: "pn".into(),
             extensions: ENDINGS.iter().map(|&(ending, _)| ending.into()).collect(),
             exports: vec!["dot".into(), "pnml".into()],
-            view: Net::id(),
+            views: vec![Net::id()],
         }
     }
 

@@ -71,6 +71,10 @@ pub(crate) fn answer<T: serde::Serialize>(call: impl FnOnce() -> Result<T>) -> R
 pub(crate) struct Exported<T: ?Sized>(pub Box<T>);
 
 impl RawFormalism for Exported<dyn Formalism> {
+    fn claim(&self, file: Bytes) -> Reply {
+        answer(|| self.0.claim(&decode(file)?))
+    }
+
     fn load(&self, file: Bytes) -> Reply<ModelBox> {
         guard(|| Ok(ModelBox::from_value(Exported(self.0.load(&decode(file)?)?), TD_Opaque)))
     }

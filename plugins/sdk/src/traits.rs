@@ -1,5 +1,5 @@
 use crate::{
-    CheckReport, CheckRequest, Event, File, FormalismInfo, GenerateReport, GenerateRequest,
+    CheckReport, CheckRequest, Claim, Event, File, FormalismInfo, GenerateReport, GenerateRequest,
     ImitateRequest, Message, Progress, Queries, Reaction, Result, Scenario, Signature, StateId,
     Test, Value,
 };
@@ -7,6 +7,10 @@ use crate::{
 /// A kind of model, and the reader of its files.
 pub trait Formalism: Send + Sync {
     fn info(&self) -> FormalismInfo;
+    /// Decides among the formalisms that share the file's ending.
+    fn claim(&self, _: &File) -> Result<Claim> {
+        Ok(Claim::Plausible)
+    }
     fn load(&self, file: &File) -> Result<Box<dyn Model>>;
 }
 

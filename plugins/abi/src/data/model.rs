@@ -11,8 +11,16 @@ pub struct FormalismInfo {
     pub extensions: Vec<String>,
     /// The formats that its models export to.
     pub exports: Vec<String>,
-    /// What its operators see.
-    pub view: ViewId,
+    /// What its operators see. A model gives one view, which reads as each of these.
+    pub views: Vec<ViewId>,
+}
+
+/// What a file's content says of whether a formalism should read it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Claim {
+    Unlikely,
+    Plausible,
+    Certain,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -10,9 +10,9 @@ use serde::de::DeserializeOwned;
 
 use crate::wire::{decode, encode};
 use crate::{
-    AnyOperator, Behaviour, CheckReport, CheckRequest, Event, File, Formalism, FormalismInfo,
-    GenerateReport, GenerateRequest, Host, ImitateRequest, Message, Model, Mutation, OperatorInfo,
-    Oracle, Plugin, Queries, Reaction, Result, Scenario, Signature, StateId, Value,
+    AnyOperator, Behaviour, CheckReport, CheckRequest, Claim, Event, File, Formalism,
+    FormalismInfo, GenerateReport, GenerateRequest, Host, ImitateRequest, Message, Model, Mutation,
+    OperatorInfo, Oracle, Plugin, Queries, Reaction, Result, Scenario, Signature, StateId, Value,
 };
 
 pub fn plugin(reply: Reply<RawPlugin>) -> Result<Plugin> {
@@ -43,6 +43,10 @@ struct FormalismProxy {
 impl Formalism for FormalismProxy {
     fn info(&self) -> FormalismInfo {
         self.info.clone()
+    }
+
+    fn claim(&self, file: &File) -> Result<Claim> {
+        data(self.object.claim(encode(file)))
     }
 
     fn load(&self, file: &File) -> Result<Box<dyn Model>> {
