@@ -9,16 +9,38 @@ const NAMED: [(&str, &str); 5] = [
     ("TestResult.verdict", "Verdict"),
 ];
 
+/// The fields that JSON leaves out when they are empty.
+const RARE_LISTS: [&str; 9] = [
+    "Checked.unbounded",
+    "Checked.notes",
+    "Coverage.missed",
+    "Coverage.infeasible",
+    "Coverage.unknown",
+    "Generated.notes",
+    "Test.choices",
+    "Violation.statements",
+    "Violation.chart",
+];
+const RARE_OPTIONS: [&str; 5] =
+    ["Checked.lockstep", "Mutant.reason", "Violation.message", "Violation.at", "Violation.cycle"];
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=mutrig");
     let mut builder = tonic_prost_build::configure()
         .btree_map(".")
         .boxed(".mutrig.v1.Event.kind.failure")
+        .boxed(".mutrig.v1.Event.kind.repaired")
         .type_attribute(".", "#[derive(serde::Serialize)]")
         .type_attribute(".mutrig.v1.Value.kind", "#[serde(untagged)]")
-        .message_attribute("Value", "#[serde(transparent)]")
-        .field_attribute("Checked.unbounded", r#"#[serde(skip_serializing_if = "Vec::is_empty")]"#)
-        .field_attribute("Test.choices", r#"#[serde(skip_serializing_if = "Vec::is_empty")]"#);
+        .message_attribute("Value", "#[serde(transparent)]");
+    for (fields, is_empty) in
+        [(&RARE_LISTS[..], "Vec::is_empty"), (&RARE_OPTIONS, "Option::is_none")]
+    {
+        for field in fields {
+            let attribute = format!(r#"#[serde(skip_serializing_if = "{is_empty}")]"#);
+            builder = builder.field_attribute(format!(".mutrig.v1.{field}"), attribute);
+        }
+    }
     for (field, enumeration) in NAMED {
         let attribute =
             format!(r#"#[serde(serialize_with = "crate::words::serialize::<{enumeration}, _>")]"#);

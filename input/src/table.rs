@@ -162,6 +162,11 @@ impl Item {
             .map_err(|_| self.at.error(format!("{value} is out of range for `{}`", self.key.text)))
     }
 
+    pub fn number(self) -> Result<f64> {
+        let error = self.expected("a number");
+        self.expression().ok().and_then(|number| number.text.parse().ok()).ok_or(error)
+    }
+
     pub fn boolean(self) -> Result<bool> {
         match self.data {
             Data::Boolean(value) => Ok(value),

@@ -13,6 +13,8 @@ impl job_request::Work {
             Self::Check(_) => "check",
             Self::Mutate(_) => "mutate",
             Self::Generate(_) => "generate",
+            Self::Cover(_) => "coverage",
+            Self::Repair(_) => "repair",
             Self::Export(_) => "export",
             Self::Run(_) => "run",
             Self::Replay(_) => "replay",

@@ -1,7 +1,7 @@
 use hashbrown::HashMap;
 use mutrig_input::{Diagnostic, Result, Snippet};
 use mutrig_proto as proto;
-use mutrig_sdk::{Event, Observation, Role, Scenario, Signature, Value, Violation};
+use mutrig_sdk::{Event, Executed, Observation, Role, Scenario, Signature, Value, Violation};
 use mutrig_target::Bindings;
 
 use super::Campaign;
@@ -20,7 +20,9 @@ impl Interface {
         let actions = signature.actions.iter().map(|action| action.name.clone()).zip(0..).collect();
         let scenario = Scenario {
             roles: signature.actions.iter().map(|action| action.role).collect(),
-            observed: (0..signature.observables.len() as u32).collect(),
+            observed: (0..signature.observables.len() as u32)
+                .filter(|it| !signature.hidden.contains(it))
+                .collect(),
             unspecified: campaign.unspecified,
             faults: campaign.faults.clone(),
             setup: Vec::new(),
@@ -121,13 +123,31 @@ impl Interface {
     }
 
     pub fn violations(&self, violations: Vec<Violation>) -> Vec<proto::Violation> {
-        let violation = |Violation { kind, fault, steps, state }| proto::Violation {
+        violations.into_iter().map(|violation| self.violation(violation)).collect()
+    }
+
+    pub fn violation(&self, violation: Violation) -> proto::Violation {
+        let Violation { kind, fault, message, at, cycle, shortest, state, chart, .. } = violation;
+        let mut steps = self.steps(&violation.steps);
+        let mut statements = Vec::new();
+        for Executed { process, text, at, effect } in violation.statements {
+            steps.push(proto::Step { action: text.clone(), args: Vec::new() });
+            let (file, line) = (at.file.to_string(), at.line);
+            statements.push(proto::Statement { process, text, file, line, effect });
+        }
+        let (fault, at) = (fault.map(|it| self.fault_name(it)), at.map(|at| at.to_string()));
+        proto::Violation {
             kind,
-            fault: fault.map(|fault| self.fault_name(fault)),
-            steps: self.steps(&steps),
+            fault,
+            steps,
             state,
-        };
-        violations.into_iter().map(violation).collect()
+            message,
+            at,
+            cycle,
+            shortest,
+            statements,
+            chart,
+        }
     }
 }
 

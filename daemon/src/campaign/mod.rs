@@ -1,5 +1,7 @@
 //! The campaign file, and how its names fit the model's.
 
+pub mod criterion;
+mod generation;
 mod interface;
 mod wiring;
 
@@ -9,18 +11,9 @@ use mutrig_input::{Item, Position, Result, Snippet, Source, Table};
 use mutrig_sdk::{Criterion, Fault, Unspecified};
 use mutrig_target::Bindings;
 
+pub use generation::Generation;
 pub use interface::Interface;
 pub use wiring::{Wiring, value};
-
-pub const CRITERIA: [(&str, Criterion); 4] = [
-    ("faults", Criterion::Faults),
-    ("mutants", Criterion::Mutants),
-    ("states", Criterion::States),
-    ("transitions", Criterion::Transitions),
-];
-
-/// The most ways to one fault that can be asked for.
-const MAX_K: u32 = 1000;
 
 /// A bare model is a campaign with nothing else in it.
 #[derive(Default)]
@@ -39,14 +32,6 @@ pub struct Campaign {
     pub target: Option<Table>,
 }
 
-pub struct Generation {
-    /// None means `faults` where one is given, else `mutants`.
-    pub criteria: Vec<Criterion>,
-    pub k: u32,
-    /// None means all.
-    pub operators: Vec<Snippet>,
-}
-
 #[derive(Clone, Copy)]
 pub struct RunOptions {
     /// Whether a negative test goes on towards its fault after a wrong observation. If it is not
@@ -54,12 +39,6 @@ pub struct RunOptions {
     pub follow_faults: Option<bool>,
     /// How many distinct failures are rerun and shrunk.
     pub investigate: usize,
-}
-
-impl Default for Generation {
-    fn default() -> Self {
-        Self { criteria: Vec::new(), k: 1, operators: Vec::new() }
-    }
 }
 
 impl Default for RunOptions {
@@ -116,11 +95,7 @@ impl Campaign {
     }
 
     fn read_generate(&mut self, mut table: Table) -> Result<()> {
-        self.generation.criteria = table.get_all("criteria", |item| item.choice(&CRITERIA))?;
-        self.generation.operators = table.get_all("operators", Item::text)?;
-        if let Some(k) = table.take("k") {
-            self.generation.set_k(&k.at.clone(), k.integer()?)?;
-        }
+        self.generation.read(&mut table)?;
         self.read_unspecified(&mut table)?;
         table.finish()
     }
@@ -146,41 +121,21 @@ impl Campaign {
     }
 
     /// The criteria, each once and in a fixed order.
-    pub fn criteria(&self) -> Result<Vec<(&'static str, Criterion)>> {
-        let default = [if self.faults.is_empty() { Criterion::Mutants } else { Criterion::Faults }];
-        let chosen = if self.generation.criteria.is_empty() {
-            &default
-        } else {
-            &self.generation.criteria[..]
-        };
+    pub fn criteria(&self) -> Result<Vec<Criterion>> {
+        let mut chosen = self.generation.criteria.clone();
+        if chosen.is_empty() {
+            chosen.push(if self.faults.is_empty() {
+                Criterion::Mutants
+            } else {
+                Criterion::Faults
+            });
+        }
         if chosen.contains(&Criterion::Faults) && self.faults.is_empty() {
             let error = self.at.error("the criterion `faults` needs a fault");
             return Err(error.help("give one with `--fault` or `[[fault]]`"));
         }
-        Ok(CRITERIA.into_iter().filter(|(_, criterion)| chosen.contains(criterion)).collect())
-    }
-}
-
-impl Generation {
-    pub fn set_k(&mut self, at: &Position, k: u32) -> Result<()> {
-        if !(1..=MAX_K).contains(&k) {
-            return Err(at.error(format!("k must be from 1 to {MAX_K}")));
-        }
-        self.k = k;
-        Ok(())
-    }
-
-    pub fn override_criteria(&mut self, names: &[String]) -> Result<()> {
-        let criterion = |name: &String| Item::option("--criterion", name).choice(&CRITERIA);
-        if !names.is_empty() {
-            self.criteria = names.iter().map(criterion).collect::<Result<_>>()?;
-        }
-        Ok(())
-    }
-
-    pub fn override_operators(&mut self, names: &[String]) {
-        if !names.is_empty() {
-            self.operators = names.iter().map(|name| Snippet::new("--operator", name)).collect();
-        }
+        chosen.sort();
+        chosen.dedup();
+        Ok(chosen)
     }
 }

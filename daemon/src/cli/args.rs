@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgGroup, Args, Parser, Subcommand};
 use mutrig_proto as proto;
 use mutrig_proto::selection::By;
 
+use super::searches::{CheckArgs, GenerateArgs, GoalArgs, RepairArgs};
 use crate::service::Address;
 
 /// Model-based mutation testing with hardware in the loop.
@@ -63,15 +64,12 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
     },
-    /// Verify the model itself: look for the given faults, or else for deadlock
+    /// Verify the model itself: the given faults and formula, or else deadlock and its own properties
     Check {
         /// A model or a campaign file
         model: String,
         #[command(flatten)]
-        search: SearchArgs,
-        /// Count every state: no reduction, and no stop at a violation
-        #[arg(long)]
-        full: bool,
+        check: CheckArgs,
     },
     /// List the model's mutants
     Mutate {
@@ -89,25 +87,37 @@ pub enum Command {
         /// A model or a campaign file
         model: String,
         #[command(flatten)]
-        search: SearchArgs,
-        /// faults, mutants, states or transitions [default: faults if one is given, else mutants]
-        #[arg(long = "criterion", value_name = "C")]
-        criteria: Vec<String>,
-        /// The number of ways to each fault for each mutant [default: 1]
-        #[arg(short, value_name = "N")]
-        k: Option<u32>,
-        /// Use only this operator; can be repeated
-        #[arg(long = "operator", value_name = "NAME")]
-        operators: Vec<String>,
+        generate: GenerateArgs,
         /// Write the suite to this file, for `run --suite`
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
+    },
+    /// Measure tests that exist already
+    #[command(group = ArgGroup::new("given").args(["tests", "suite"]).required(true).multiple(true))]
+    Coverage {
+        /// A model or a campaign file
+        model: String,
+        #[command(flatten)]
+        goals: GoalArgs,
+        /// A test's inputs, as in "open call(2)"; can be repeated
+        #[arg(long = "test", value_name = "STEPS")]
+        tests: Vec<String>,
+        /// A file of tests, as `generate --out` writes it
+        #[arg(long, value_name = "FILE")]
+        suite: Option<String>,
+    },
+    /// Propose verified repairs for a Promela model that fails its check
+    Repair {
+        /// A model or a campaign file
+        model: String,
+        #[command(flatten)]
+        repair: RepairArgs,
     },
     /// Convert or draw the model
     Export {
         /// A model or a campaign file
         model: String,
-        /// dot or pnml
+        /// dot, svg, pnml, promela or vdmpp
         #[arg(long, value_name = "FORMAT")]
         to: String,
     },
@@ -180,22 +190,6 @@ pub enum PluginCommand {
 }
 
 #[derive(Args)]
-pub struct SearchArgs {
-    /// A state that must never be reached: an expression, or `deadlock`; can be repeated
-    #[arg(long = "fault", value_name = "EXPR", allow_hyphen_values = true)]
-    pub faults: Vec<String>,
-    /// How to search; a net is always searched exactly
-    #[arg(long, value_name = "S", default_value = "auto")]
-    search: Search,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Search {
-    Auto,
-    Exact,
-}
-
-#[derive(Args)]
 #[group(multiple = false)]
 pub struct Selection {
     /// A test's id, or the start of it
@@ -219,9 +213,7 @@ impl Options {
             limits: Some(proto::Limits {
                 seed: self.seed,
                 threads: self.threads.map(NonZero::get),
-                milliseconds: self
-                    .time_limit
-                    .map(|time| time.as_millis().try_into().unwrap_or(u64::MAX)),
+                milliseconds: self.time_limit.map(milliseconds),
                 memory_bytes: self.memory_limit,
                 states: self.state_limit.map(NonZero::get),
             }),
@@ -234,7 +226,11 @@ impl Options {
     }
 }
 
-fn time(text: &str) -> Result<Duration, String> {
+pub fn milliseconds(time: Duration) -> u64 {
+    time.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+pub fn time(text: &str) -> Result<Duration, String> {
     match text.parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).map_err(|cause| cause.to_string()),
         Err(_) => humantime::parse_duration(text).map_err(|cause| cause.to_string()),

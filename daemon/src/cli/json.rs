@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use mutrig_proto::{
-    Checked, Coverage, Executed, Failure, Generated, Mutant, Problem, Test, TestResult,
+    Checked, Coverage, Executed, Failure, Generated, Mutant, Problem, Repaired, Test, TestResult,
 };
 use serde::{Serialize, Serializer};
 
@@ -40,6 +40,14 @@ enum Body<'a> {
         tests: &'a [Test],
         mutants: &'a [Mutant],
     },
+    Coverage {
+        #[serde(flatten)]
+        total: Total,
+        #[serde(flatten)]
+        generated: &'a Generated,
+        mutants: &'a [Mutant],
+    },
+    Repair(&'a Option<Repaired>),
     Run {
         job: &'a str,
         #[serde(flatten)]
@@ -61,6 +69,13 @@ struct Total {
     total: u64,
 }
 
+impl Total {
+    fn of(generated: &Generated) -> Self {
+        let sum = |field: fn(&Coverage) -> u64| generated.criteria.iter().map(field).sum();
+        Self { covered: sum(|each| each.covered), total: sum(|each| each.total) }
+    }
+}
+
 impl Serialize for Json<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let report = self.0;
@@ -79,18 +94,17 @@ impl Serialize for Json<'_> {
             _ if error.is_some() => Body::Other(serde_json::json!({})),
             ("check", Some(checked), _) => Body::Check(checked),
             ("mutate", ..) => Body::Mutate { mutants },
-            ("generate", _, Some(generated)) => {
-                let sum = |field: fn(&Coverage) -> u64| generated.criteria.iter().map(field).sum();
-                let coverage =
-                    Total { covered: sum(|each| each.covered), total: sum(|each| each.total) };
-                Body::Generate {
-                    version: suite::file::VERSION,
-                    generated,
-                    coverage,
-                    tests: &report.tests,
-                    mutants,
-                }
+            ("coverage", _, Some(generated)) => {
+                Body::Coverage { total: Total::of(generated), generated, mutants }
             }
+            ("repair", ..) => Body::Repair(&report.repaired),
+            ("generate", _, Some(generated)) => Body::Generate {
+                version: suite::file::VERSION,
+                generated,
+                coverage: Total::of(generated),
+                tests: &report.tests,
+                mutants,
+            },
             ("export", ..) => Body::Other(
                 serde_json::json!({ "text": String::from_utf8_lossy(&report.document) }),
             ),

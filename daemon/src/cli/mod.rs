@@ -5,6 +5,7 @@ mod demo;
 mod json;
 mod live;
 mod report;
+mod searches;
 mod session;
 mod text;
 
@@ -44,15 +45,12 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Ok(conclude(&session::run(options.request(file, work), options.server.as_ref())?, options))
     };
     match command {
-        Command::Check { model, search, full } => {
-            job(model, Work::Check(proto::Check { faults: search.faults, full }))
-        }
+        Command::Check { model, check } => job(model, Work::Check(check.into())),
         Command::Mutate { model, operators, out } => {
             job(model, Work::Mutate(proto::Mutate { operators, out }))
         }
-        Command::Generate { model, search, criteria, k, operators, out } => {
-            let work =
-                Work::Generate(proto::Generate { faults: search.faults, criteria, k, operators });
+        Command::Generate { model, generate, out } => {
+            let work = Work::Generate(generate.into());
             let mut report = session::run(options.request(model, work), options.server.as_ref())?;
             if let Some(path) = out.filter(|_| report.finished.outcome() == Outcome::Clean) {
                 save_suite(&report, &path)?;
@@ -60,6 +58,10 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
             }
             Ok(conclude(&report, options))
         }
+        Command::Coverage { model, goals, tests, suite } => {
+            job(model, Work::Cover(proto::Cover { goals: Some(goals.into()), tests, suite }))
+        }
+        Command::Repair { model, repair } => job(model, Work::Repair(repair.into())),
         Command::Export { model, to } => job(model, Work::Export(proto::Export { format: to })),
         Command::Run { campaign, suite, detach: false } => {
             job(campaign, Work::Run(proto::Run { suite }))

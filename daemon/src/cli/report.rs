@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use mutrig_proto::event::Kind;
 use mutrig_proto::{
-    Checked, Executed, Failure, Finding, Finished, Generated, Mutant, Offer, Started, Test,
-    TestResult, Verdict,
+    Checked, Executed, Failure, Finding, Finished, Generated, Mutant, Offer, Repaired, Started,
+    Test, TestResult, Verdict,
 };
 
 /// A job's events, joined into its result.
@@ -14,6 +14,7 @@ pub struct Report {
     pub mutants: Vec<Mutant>,
     pub tests: Vec<Test>,
     pub generated: Option<Generated>,
+    pub repaired: Option<Repaired>,
     pub document: Vec<u8>,
     pub results: Vec<TestResult>,
     pub failures: Vec<Failure>,
@@ -34,6 +35,7 @@ impl Report {
             Kind::Mutants(chunk) => self.mutants.extend(chunk.mutants),
             Kind::Tests(chunk) => self.tests.extend(chunk.tests),
             Kind::Generated(generated) => self.generated = Some(generated),
+            Kind::Repaired(repaired) => self.repaired = Some(*repaired),
             Kind::Document(chunk) => self.document.extend(chunk),
             Kind::Results(chunk) => self.results.extend(chunk.results),
             Kind::Failure(failure) => self.failures.push(*failure),

@@ -149,6 +149,7 @@ fn interface() -> Interface {
     let signature = Signature {
         actions: (0..ACTIONS).map(action).collect(),
         observables: vec!["shown".into()],
+        ..Signature::default()
     };
     let actions: String = (0..ACTIONS).map(|it| format!("actions.a{it}.send = ''\n")).collect();
     let table = Table::parse(&Source::new("bind", actions + "observe.shown = 'shown'")).unwrap();

@@ -1,21 +1,31 @@
+use mutrig_input::{Position, Snippet};
 use mutrig_proto::event::Kind;
 use mutrig_proto::{Check, Checked, Outcome};
-use mutrig_sdk::CheckRequest;
+use mutrig_sdk::{CheckReport, CheckRequest};
 
-use super::Context;
 use super::context::limit_name;
 use super::subject::{Driven, Subject};
+use super::{Context, output};
 use crate::error::Result;
 
 pub fn check(mut subject: Subject, options: &Check, context: &Context) -> Result<Outcome> {
     subject.campaign.override_faults(&options.faults);
+    subject.campaign.generation.override_search(&options.search)?;
     let Driven { behaviour, interface } = subject.driven()?;
     let request = CheckRequest {
         scenario: interface.scenario.clone(),
+        ltl: formula(&options.ltl),
+        fair: options.fair,
+        non_progress: options.non_progress,
         full: options.full,
+        search: subject.campaign.generation.search,
+        trail: options.trail.is_some(),
         limits: context.limits(),
     };
     let report = behaviour.check(&request, &context.host())?;
+    if let Some(path) = &options.trail {
+        write_trail(&report, path, context)?;
+    }
     let outcome = match (report.violations.is_empty(), report.complete) {
         (false, _) => Outcome::Finding,
         (true, false) => Outcome::Incomplete,
@@ -29,6 +39,27 @@ pub fn check(mut subject: Subject, options: &Check, context: &Context) -> Result
         violations: interface.violations(report.violations),
         unbounded: report.unbounded.iter().map(name).collect(),
         limit: report.limit.map(limit_name),
+        notes: report.notes,
+        lockstep: None,
     }));
     Ok(outcome)
+}
+
+pub fn formula(text: &Option<String>) -> Option<Snippet> {
+    text.as_ref().map(|text| Snippet::new("--ltl", text))
+}
+
+fn write_trail(report: &CheckReport, path: &str, context: &Context) -> Result<()> {
+    // Any other file, such as the model, is not to be lost to a slip.
+    let is_trail = |old: &[u8]| old.iter().all(|byte| b"0123456789:-\r\n".contains(byte));
+    if std::fs::read(path).is_ok_and(|old| !is_trail(&old)) {
+        return Err(Position::whole(path)
+            .error("this file is no trail, and stays as it is")
+            .into());
+    }
+    match report.violations.iter().find_map(|violation| violation.trail.as_ref()) {
+        Some(trail) => output::write(path.as_ref(), trail.as_bytes())?,
+        None => context.note(format!("there is no trail to write to {path}")),
+    }
+    Ok(())
 }

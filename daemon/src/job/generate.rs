@@ -1,13 +1,13 @@
-use mutrig_input::Position;
+use hashbrown::HashMap;
 use mutrig_proto as proto;
 use mutrig_proto::event::Kind;
 use mutrig_proto::{Generate, Generated, Outcome};
-use mutrig_sdk::{Criterion, GenerateRequest, Limit, Status};
+use mutrig_sdk::{Coverage, Criterion, GenerateReport, GenerateRequest, Limit, Status};
 
 use super::Context;
 use super::context::limit_name;
 use super::subject::{Driven, Subject};
-use crate::campaign::Interface;
+use crate::campaign::{Interface, criterion};
 use crate::error::Result;
 use crate::mutants::{Ids, Mutant};
 use crate::suite::Test;
@@ -21,13 +21,7 @@ pub struct Generation {
 }
 
 pub fn generate(mut subject: Subject, options: &Generate, context: &Context) -> Result<Outcome> {
-    let campaign = &mut subject.campaign;
-    campaign.override_faults(&options.faults);
-    campaign.generation.override_criteria(&options.criteria)?;
-    campaign.generation.override_operators(&options.operators);
-    if let Some(k) = options.k {
-        campaign.generation.set_k(&Position::whole("-k"), k)?;
-    }
+    override_goals(&mut subject, options)?;
     let driven = subject.driven()?;
     let Some(generation) = suite(&subject, &driven, context)? else { return Ok(Outcome::Finding) };
     emit_tests(&generation.tests, &driven.interface, context);
@@ -40,21 +34,38 @@ pub fn emit_tests(tests: &[Test], interface: &Interface, context: &Context) {
     context.emit_chunks(named, |tests| Kind::Tests(proto::Tests { tests }));
 }
 
-/// Generates the campaign's suite and reports its mutants, unless the model itself reaches a fault.
-pub fn suite(subject: &Subject, driven: &Driven, context: &Context) -> Result<Option<Generation>> {
-    let Driven { behaviour, interface } = driven;
-    let (names, criteria): (Vec<_>, Vec<_>) = subject.campaign.criteria()?.into_iter().unzip();
-    let needs_mutants = criteria
-        .iter()
-        .any(|criterion| matches!(criterion, Criterion::Faults | Criterion::Mutants));
-    let mutants = if needs_mutants { subject.mutants(context)? } else { Vec::new() };
+pub fn override_goals(subject: &mut Subject, options: &Generate) -> Result<()> {
+    subject.campaign.override_faults(&options.faults);
+    Ok(subject.campaign.generation.override_with(options)?)
+}
+
+/// Also gives the mutants, if the criteria need them.
+pub fn request(
+    subject: &Subject,
+    interface: &Interface,
+    context: &Context,
+) -> Result<(GenerateRequest, Option<Vec<Mutant>>)> {
+    let (criteria, generation) = (subject.campaign.criteria()?, &subject.campaign.generation);
+    let needs_mutants =
+        criteria.iter().any(|it| matches!(it, Criterion::Faults | Criterion::Mutants));
+    let mutants = needs_mutants.then(|| subject.mutants(context)).transpose()?;
     let request = GenerateRequest {
         scenario: interface.scenario.clone(),
         criteria,
-        k: subject.campaign.generation.k,
-        mutants: mutants.iter().map(|mutant| mutant.edits.clone()).collect(),
+        k: generation.k.unwrap_or(1),
+        mutants: mutants.iter().flatten().map(|mutant| mutant.edits.clone()).collect(),
+        search: generation.search,
+        steps: generation.steps,
+        weights: generation.weights.clone(),
         limits: context.limits(),
     };
+    Ok((request, mutants))
+}
+
+/// Generates the campaign's suite and reports its mutants, unless the model itself reaches a fault.
+pub fn suite(subject: &Subject, driven: &Driven, context: &Context) -> Result<Option<Generation>> {
+    let Driven { behaviour, interface } = driven;
+    let (request, mutants) = request(subject, interface, context)?;
     let host = context.host();
     let report = behaviour.generate(&request, &host)?;
 
@@ -65,40 +76,56 @@ pub fn suite(subject: &Subject, driven: &Driven, context: &Context) -> Result<Op
             || request.limits.states.is_some()
             || tests.iter().all(|test| test.inputs.is_empty())
     });
+    let listed = mutants.as_deref().unwrap_or_default();
+    if !emit_report(subject, interface, (&request, listed), report, cut_short, context) {
+        return Ok(None);
+    }
 
-    let sound = report.violations.is_empty();
-    let coverage = names.into_iter().zip(report.coverage).map(|(name, coverage)| proto::Coverage {
-        criterion: name.into(),
-        covered: coverage.covered,
-        total: coverage.total,
+    let mut ids = Ids::default();
+    let identify = |test: mutrig_sdk::Test| {
+        let fault = test.fault.map(|fault| interface.fault_name(fault)).or(test.property);
+        Test {
+            choices: test.choices,
+            mutants: test.mutants.iter().map(|&index| listed[index as usize].id.clone()).collect(),
+            ..Test::negative(test.inputs, fault, interface, &mut ids)
+        }
+    };
+    let tests = tests.into_iter().map(identify).collect();
+    Ok(Some(Generation { tests, mutants, cut_short }))
+}
+
+/// Sends the coverage and the mutants' statuses, and says whether the model itself is sound.
+pub fn emit_report(
+    subject: &Subject,
+    interface: &Interface,
+    (request, mutants): (&GenerateRequest, &[Mutant]),
+    report: GenerateReport,
+    cut_short: bool,
+    context: &Context,
+) -> bool {
+    let coverage = request.criteria.iter().zip(report.coverage).map(|(&criterion, coverage)| {
+        let Coverage { covered, total, missed, infeasible, unknown } = coverage;
+        let criterion = criterion::name(criterion);
+        proto::Coverage { criterion, covered, total, missed, infeasible, unknown }
     });
+    let sound = report.violations.is_empty();
     context.emit(Kind::Generated(Generated {
         violations: interface.violations(report.violations),
         criteria: coverage.collect(),
         limit: report.limit.map(limit_name),
         fingerprint: subject.fingerprint(interface),
         cut_short,
+        notes: report.notes,
     }));
-    if !sound {
-        return Ok(None);
+    if sound {
+        let mut reasons: HashMap<_, _> = report.reasons.into_iter().collect();
+        let judged = (0..).zip(mutants).zip(report.statuses).map(|((index, mutant), status)| {
+            let (status, reason) = (named(status).into(), reasons.remove(&index));
+            proto::Mutant { status, reason, ..mutant.named() }
+        });
+        super::mutate::emit(judged, context);
     }
-    let judged = mutants.iter().zip(report.statuses);
-    super::mutate::emit(
-        judged.map(|(mutant, status)| proto::Mutant {
-            status: named(status).into(),
-            ..mutant.named()
-        }),
-        context,
-    );
-
-    let mut ids = Ids::default();
-    let identify = |test: mutrig_sdk::Test| Test {
-        choices: test.choices,
-        mutants: test.mutants.iter().map(|&index| mutants[index as usize].id.clone()).collect(),
-        ..Test::negative(test.inputs, test.fault, interface, &mut ids)
-    };
-    let tests = tests.into_iter().map(identify).collect();
-    Ok(Some(Generation { tests, mutants: needs_mutants.then_some(mutants), cut_short }))
+    sound
 }
 
 fn named(status: Status) -> proto::Status {

@@ -2,10 +2,13 @@
 
 mod check;
 mod context;
+mod coverage;
 mod debug;
 mod generate;
 mod inspect;
 mod mutate;
+mod output;
+mod repair;
 mod run;
 mod subject;
 
@@ -50,6 +53,8 @@ fn dispatch(request: &JobRequest, context: &Context) -> Result<Outcome> {
         Work::Check(options) => check::check(subject()?, options, context),
         Work::Mutate(options) => mutate::mutate(subject()?, options, context),
         Work::Generate(options) => generate::generate(subject()?, options, context),
+        Work::Cover(options) => coverage::coverage(subject()?, options, context),
+        Work::Repair(options) => repair::repair(subject()?, options, context),
         Work::Export(options) => inspect::export(&subject()?, options, context),
         Work::Run(options) => run::run(&subject()?, options, context),
         Work::Replay(options) => run::replay(&subject()?, options, context),

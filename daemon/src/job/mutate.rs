@@ -1,14 +1,12 @@
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use mutrig_input::Position;
 use mutrig_proto as proto;
 use mutrig_proto::event::Kind;
 use mutrig_proto::{Mutate, Outcome, Status};
 
-use super::Context;
 use super::subject::Subject;
-use crate::error::{Error, Result};
+use super::{Context, output};
+use crate::error::Result;
 use crate::mutants::Mutant;
 
 pub fn mutate(mut subject: Subject, options: &Mutate, context: &Context) -> Result<Outcome> {
@@ -33,8 +31,7 @@ fn write_all(
     directory: &Path,
     context: &Context,
 ) -> Result<Vec<proto::Mutant>> {
-    let create = || std::fs::create_dir_all(directory).and_then(|()| directory.canonicalize());
-    let directory: PathBuf = create().map_err(|cause| unwritable(directory, &cause))?;
+    let directory = output::directory(directory)?;
     let stem = subject.campaign.model.file_stem().unwrap_or_default().to_string_lossy();
     let write = |(index, mutant): (u64, &Mutant)| {
         context.proceed()?;
@@ -45,15 +42,11 @@ fn write_all(
             file => {
                 let file = file?;
                 let path = directory.join(format!("{stem}-{}{}", mutant.id, file.name));
-                std::fs::write(&path, file.bytes).map_err(|cause| unwritable(&path, &cause))?;
+                output::write(&path, &file.bytes)?;
                 named.file = Some(path.display().to_string());
             }
         }
         Ok(named)
     };
     (0..).zip(mutants).map(write).collect()
-}
-
-fn unwritable(path: &Path, cause: &io::Error) -> Error {
-    Position::whole(path.display()).error(format!("cannot write there: {cause}")).into()
 }

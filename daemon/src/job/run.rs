@@ -31,7 +31,7 @@ pub fn run(subject: &Subject, options: &Run, context: &Context) -> Result<Outcom
         };
         return Err(error.into());
     }
-    if options.suite.is_none() && subject.campaign.criteria()? == [("faults", Criterion::Faults)] {
+    if options.suite.is_none() && subject.campaign.criteria()? == [Criterion::Faults] {
         let caveat =
             "only ways to the faults were tested; add `mutants` to `criteria` for other mistakes";
         context.emit(Kind::Caveat(caveat.into()));

@@ -49,12 +49,15 @@ impl<'a> Subject<'a> {
     }
 
     pub fn driven(&self) -> Result<Driven> {
-        let behaviour = self.model.behaviour()?.ok_or_else(|| {
-            let message = format!("a `{}` model has no states to search", self.formalism.name);
-            Position::whole(self.campaign.model.display()).error(message)
-        })?;
+        let behaviour = self.model.behaviour()?.ok_or_else(|| self.lacks("states to search"))?;
         let interface = Interface::new(behaviour.signature()?, &self.campaign)?;
         Ok(Driven { behaviour, interface })
+    }
+
+    /// The error for a job that the formalism cannot do.
+    pub fn lacks(&self, what: &str) -> Error {
+        let message = format!("a `{}` model has no {what}", self.formalism.name);
+        Position::whole(self.campaign.model.display()).error(message).into()
     }
 
     pub fn mutants(&self, context: &Context) -> Result<Vec<Mutant>> {

@@ -112,17 +112,8 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn test(&mut self, stored: StoredTest) -> Result<Test> {
-        let faults = &self.interface.scenario.faults;
-        // Under a campaign without that fault, a negative test is still a valid test.
-        let fault =
-            stored.fault.and_then(|name| faults.iter().position(|fault| fault.name == name));
         let inputs = self.events(stored.steps, Role::Input)?;
-        let mut test = Test::negative(
-            inputs,
-            fault.map(|index| index as u32),
-            self.interface,
-            &mut self.derived,
-        );
+        let mut test = Test::negative(inputs, stored.fault, self.interface, &mut self.derived);
         test.id = stored.id.unwrap_or(test.id);
         if !self.given.insert(test.id.clone()) {
             return Err(self
@@ -163,7 +154,7 @@ impl Reader<'_> {
         let known = proto::Status::from_str_name(&format!("STATUS_{}", status.to_uppercase()));
         let status =
             known.ok_or_else(|| self.locate(&status).error(format!("`{status}` is no status")))?;
-        Ok(proto::Mutant { id, operator, description, status: status.into(), file: None })
+        Ok(proto::Mutant { id, operator, description, status: status.into(), ..Default::default() })
     }
 
     /// The first place where the file has this string.

@@ -14,7 +14,8 @@ pub struct Test {
     pub id: String,
     pub inputs: Vec<Event>,
     pub choices: Vec<Choice>,
-    pub fault: Option<u32>,
+    /// The fault or property that makes it a negative test.
+    pub fault: Option<String>,
     pub mutants: Vec<String>,
 }
 
@@ -26,11 +27,11 @@ impl Test {
 
     pub fn negative(
         inputs: Vec<Event>,
-        fault: Option<u32>,
+        fault: Option<String>,
         interface: &Interface,
         ids: &mut Ids,
     ) -> Self {
-        let fault_name = fault.map(|fault| interface.fault_name(fault)).unwrap_or_default();
+        let fault_name = fault.as_deref().unwrap_or_default();
         let content = format!("{}\n{fault_name}", notation::write(&interface.steps(&inputs)));
         Self {
             id: ids.of(content.as_bytes()),
@@ -50,7 +51,7 @@ impl Test {
             id: self.id.clone(),
             steps: interface.steps(&self.inputs),
             mutants: self.mutants.clone(),
-            fault: self.fault.map(|fault| interface.fault_name(fault)),
+            fault: self.fault.clone(),
             choices: self.choices.iter().map(choice).collect(),
         }
     }

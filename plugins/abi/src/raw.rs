@@ -17,6 +17,7 @@ pub type FormalismBox = RawFormalism_TO<'static, RBox<()>>;
 pub type OperatorBox = RawOperator_TO<'static, RBox<()>>;
 pub type ModelBox = RawModel_TO<'static, RBox<()>>;
 pub type BehaviourBox = RawBehaviour_TO<'static, RBox<()>>;
+pub type PartnerBox = RawPartner_TO<'static, RBox<()>>;
 pub type OracleBox = RawOracle_TO<'static, RBox<()>>;
 pub type QueriesBox = RawQueries_TO<'static, RBox<()>>;
 
@@ -78,6 +79,7 @@ pub trait RawModel: Send + Sync {
     fn sift(&self, mutants: Bytes) -> Reply;
     fn mutant_file(&self, edits: Bytes) -> Reply;
     fn export(&self, format: Bytes) -> Reply;
+    fn repair(&self, request: Bytes, host: HostRef<'_>) -> Reply;
     fn behaviour(&self) -> Reply<ROption<BehaviourBox>>;
     fn queries(&self) -> Reply<ROption<QueriesBox>>;
 }
@@ -87,8 +89,18 @@ pub trait RawBehaviour: Send + Sync {
     fn signature(&self) -> Reply;
     fn check(&self, request: Bytes, host: HostRef<'_>) -> Reply;
     fn generate(&self, request: Bytes, host: HostRef<'_>) -> Reply;
+    fn coverage(&self, request: Bytes, host: HostRef<'_>) -> Reply;
     fn imitate(&self, request: Bytes, host: HostRef<'_>) -> Reply;
     fn oracle(&self, scenario: Bytes) -> Reply<OracleBox>;
+    fn partner(&self, request: Bytes) -> Reply<ROption<PartnerBox>>;
+}
+
+#[sabi_trait]
+pub trait RawPartner: Send {
+    fn initial(&mut self) -> Reply;
+    fn offers(&mut self, state: u32) -> Reply;
+    fn receive(&mut self, state: u32, event: Bytes) -> Reply;
+    fn describe(&self, state: u32) -> Reply;
 }
 
 #[sabi_trait]

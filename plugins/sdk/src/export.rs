@@ -6,15 +6,16 @@ use abi_stable::sabi_trait::TD_Opaque;
 use abi_stable::std_types::ROption;
 use mutrig_abi::raw::{
     BehaviourBox, Bytes, Described, FormalismBox, HostRef, ModelBox, OperatorBox, OracleBox,
-    QueriesBox, RawBehaviour, RawFormalism, RawModel, RawOperator, RawOracle,
+    PartnerBox, QueriesBox, RawBehaviour, RawFormalism, RawModel, RawOperator, RawOracle,
+    RawPartner,
 };
 #[doc(hidden)]
 pub use mutrig_abi::raw::{Entry, RawPlugin, Reply};
 
 use crate::wire::{decode, encode};
 use crate::{
-    AnyOperator, Behaviour, Error, Formalism, Host, Model, Oracle, Plugin, Progress, Result,
-    StateId, Test,
+    AnyOperator, Behaviour, Error, Formalism, Host, Model, Oracle, Partner, Plugin, Progress,
+    Result, StateId, Test,
 };
 
 /// Makes a `cdylib` crate a plugin, given an expression of type [`Plugin`].
@@ -103,6 +104,10 @@ impl RawModel for Exported<dyn Model> {
         answer(|| self.0.export(&decode::<String>(format)?))
     }
 
+    fn repair(&self, request: Bytes, host: HostRef<'_>) -> Reply {
+        answer(|| self.0.repair(&decode(request)?, &ImportedHost(host)))
+    }
+
     fn behaviour(&self) -> Reply<ROption<BehaviourBox>> {
         let export = |behaviour| BehaviourBox::from_value(Exported(behaviour), TD_Opaque);
         guard(|| Ok(self.0.behaviour()?.map(export).into()))
@@ -127,12 +132,39 @@ impl RawBehaviour for Exported<dyn Behaviour> {
         answer(|| self.0.generate(&decode(request)?, &ImportedHost(host)))
     }
 
+    fn coverage(&self, request: Bytes, host: HostRef<'_>) -> Reply {
+        answer(|| self.0.coverage(&decode(request)?, &ImportedHost(host)))
+    }
+
     fn imitate(&self, request: Bytes, host: HostRef<'_>) -> Reply {
         answer(|| self.0.imitate(&decode(request)?, &ImportedHost(host)))
     }
 
     fn oracle(&self, scenario: Bytes) -> Reply<OracleBox> {
         guard(|| Ok(OracleBox::from_value(Exported(self.0.oracle(&decode(scenario)?)?), TD_Opaque)))
+    }
+
+    fn partner(&self, request: Bytes) -> Reply<ROption<PartnerBox>> {
+        let export = |partner| PartnerBox::from_value(Exported(partner), TD_Opaque);
+        guard(|| Ok(self.0.partner(&decode(request)?)?.map(export).into()))
+    }
+}
+
+impl RawPartner for Exported<dyn Partner> {
+    fn initial(&mut self) -> Reply {
+        answer(|| self.0.initial())
+    }
+
+    fn offers(&mut self, state: u32) -> Reply {
+        answer(|| self.0.offers(StateId(state)))
+    }
+
+    fn receive(&mut self, state: u32, event: Bytes) -> Reply {
+        answer(|| self.0.receive(StateId(state), &decode(event)?))
+    }
+
+    fn describe(&self, state: u32) -> Reply {
+        answer(|| self.0.describe(StateId(state)))
     }
 }
 

@@ -1,7 +1,7 @@
 use crate::{
-    CheckReport, CheckRequest, Claim, Event, File, FormalismInfo, GenerateReport, GenerateRequest,
-    ImitateRequest, Message, Progress, Queries, Reaction, Result, Scenario, Signature, StateId,
-    Test, Value,
+    CheckReport, CheckRequest, Claim, CoverageRequest, Event, File, FormalismInfo, GenerateReport,
+    GenerateRequest, ImitateRequest, Message, Offer, PartnerRequest, Progress, Queries, Reaction,
+    RepairReport, RepairRequest, Result, Scenario, Signature, Stage, StateId, Test, Value,
 };
 
 /// A kind of model, and the reader of its files.
@@ -26,6 +26,10 @@ pub trait Model: Send + Sync {
     fn mutant_file(&self, edits: &Message) -> Result<File>;
     /// The model in one of [`FormalismInfo::exports`].
     fn export(&self, format: &str) -> Result<File>;
+    /// Present if the formalism has repairs.
+    fn repair(&self, _: &RepairRequest, _: &dyn Host) -> Result<Option<RepairReport>> {
+        Ok(None)
+    }
     /// Present if the model has states and actions.
     fn behaviour(&self) -> Result<Option<Box<dyn Behaviour>>>;
     /// Present if the model is statements for a database.
@@ -39,10 +43,30 @@ pub trait Behaviour: Send + Sync {
     fn check(&self, request: &CheckRequest, host: &dyn Host) -> Result<CheckReport>;
     /// Sends the suite to [`Host::tests`] in chunks, and returns the rest.
     fn generate(&self, request: &GenerateRequest, host: &dyn Host) -> Result<GenerateReport>;
+    /// What given tests cover and kill. Present if the formalism can tell.
+    fn coverage(&self, _: &CoverageRequest, _: &dyn Host) -> Result<Option<GenerateReport>> {
+        Ok(None)
+    }
     /// For each trace, the indices of the mutants that could have produced it.
     fn imitate(&self, request: &ImitateRequest, host: &dyn Host) -> Result<Vec<Vec<u32>>>;
     /// Also checks the scenario's fault expressions.
     fn oracle(&self, scenario: &Scenario) -> Result<Box<dyn Oracle>>;
+    /// Present if the model talks to the program over the bound actions. Absent if it describes
+    /// the program instead, as a model does that has the program's own end of them.
+    fn partner(&self, _: &PartnerRequest) -> Result<Option<Box<dyn Partner>>> {
+        Ok(None)
+    }
+}
+
+/// A model in which a live program takes the place of one process, move by move.
+pub trait Partner: Send {
+    fn initial(&mut self) -> Result<Stage>;
+    /// Always in the same order.
+    fn offers(&mut self, state: StateId) -> Result<Vec<Offer>>;
+    /// Every way to take these values for an [`Offer::Receive`].
+    fn receive(&mut self, state: StateId, event: &Event) -> Result<Vec<Stage>>;
+    /// The state, for people.
+    fn describe(&self, state: StateId) -> Result<String>;
 }
 
 /// Says what a correct target may show at each step.

@@ -184,6 +184,8 @@ impl Question {
             fault: (index < model.scenario().faults.len()).then_some(index as u32),
             steps: events(actions),
             state: model.describe(end),
+            shortest: true,
+            ..Violation::default()
         }
     }
 }

@@ -2,7 +2,9 @@
 
 mod failure;
 mod model;
+mod repair;
 mod run;
+mod violation;
 
 use std::io::{Result, Write};
 
@@ -20,6 +22,8 @@ pub fn report(out: &mut dyn Write, report: &Report) -> Result<()> {
         "check" => report.checked.iter().try_for_each(|checked| model::check(out, checked)),
         "mutate" => model::mutants(out, &report.mutants),
         "generate" => model::suite(out, report),
+        "coverage" => model::generation(out, report).map(drop),
+        "repair" => report.repaired.iter().try_for_each(|it| repair::repairs(out, it)),
         "export" => out.write_all(&report.document),
         "plugin list" => {
             let rows = report.offers.iter().map(|offer| {
@@ -96,6 +100,17 @@ fn table<const N: usize>(
         writeln!(out, "{indent}{}", (padded.collect::<String>() + &row[N - 1]).trim_end())?;
     }
     Ok(())
+}
+
+fn limit(name: &str) -> String {
+    match name {
+        "steps" => "the limit on steps (--steps)".into(),
+        _ => format!("the {0} limit (--{0}-limit)", name.trim_end_matches('s')),
+    }
+}
+
+fn notes(out: &mut dyn Write, notes: &[String]) -> Result<()> {
+    notes.iter().try_for_each(|note| writeln!(out, "{} {}", style("note:").bold(), printable(note)))
 }
 
 fn count(number: impl TryInto<u64>, noun: &str) -> String {

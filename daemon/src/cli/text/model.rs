@@ -4,18 +4,22 @@ use std::collections::BTreeMap;
 use std::io::{Result, Write};
 
 use console::style;
-use mutrig_proto::{Checked, Mutant, Status, Violation, Word};
+use mutrig_proto::{Checked, Coverage, Explored, Mutant, Status, Word};
 
-use super::{count, steps, table};
+use super::violation::violations;
+use super::{count, limit, notes, printable, steps, table};
 use crate::cli::report::Report;
 
-const MAX_SURVIVORS_SHOWN: usize = 10;
+/// Of survivors, and of items that are not covered.
+const MAX_SHOWN: usize = 10;
 
 pub fn check(out: &mut dyn Write, checked: &Checked) -> Result<()> {
     violations(out, &checked.violations)?;
     if !checked.unbounded.is_empty() {
         writeln!(out, "the model is unbounded in {}", checked.unbounded.join(", "))?;
     }
+    notes(out, &checked.notes)?;
+    checked.lockstep.iter().try_for_each(|it| explored(out, it))?;
     let verdict = match (checked.violations.len(), checked.complete) {
         (0, true) => style("no violation".into()).green(),
         (0, false) => style("incomplete, with no violation so far".into()).yellow(),
@@ -35,28 +39,18 @@ pub fn check(out: &mut dyn Write, checked: &Checked) -> Result<()> {
     )
 }
 
-fn limit(name: &str) -> String {
-    let name = name.trim_end_matches('s');
-    format!("the {name} limit (--{name}-limit)")
-}
-
-fn violations(out: &mut dyn Write, violations: &[Violation]) -> Result<()> {
-    for violation in violations {
-        let fault = violation.fault.as_ref().filter(|fault| **fault != violation.kind);
-        let what = fault.map_or(violation.kind.clone(), |fault| format!("the fault \"{fault}\""));
-        writeln!(
-            out,
-            "the model reaches {} in {}",
-            style(what).red().bold(),
-            count(violation.steps.len(), "step")
-        )?;
-        table(
-            out,
-            "  ",
-            [["steps".into(), steps(&violation.steps)], ["state".into(), violation.state.clone()]],
-        )?;
-    }
-    Ok(())
+fn explored(out: &mut dyn Write, explored: &Explored) -> Result<()> {
+    let &Explored { steps, replayed, resets, restores, target_states, depth } = explored;
+    let reach = depth.map(|it| format!("; every way of up to {} was explored", count(it, "step")));
+    writeln!(
+        out,
+        "on the target: {} ({replayed} replayed) through {}, with {} and {}{}",
+        count(steps, "step"),
+        count(target_states, "state"),
+        count(resets, "reset"),
+        count(restores, "restore"),
+        reach.unwrap_or_default()
+    )
 }
 
 pub fn mutants(out: &mut dyn Write, mutants: &[Mutant]) -> Result<()> {
@@ -116,8 +110,10 @@ pub fn generation(out: &mut dyn Write, report: &Report) -> Result<bool> {
             "{} reach a fault with no observed difference, such as:",
             style("some mutants").yellow()
         )?;
-        table(out, "  ", survivors.take(MAX_SURVIVORS_SHOWN).map(mutant))?;
+        table(out, "  ", survivors.take(MAX_SHOWN).map(mutant))?;
     }
+    generated.criteria.iter().try_for_each(|each| uncovered(out, each))?;
+    notes(out, &generated.notes)?;
     let mut statuses = BTreeMap::new();
     report.mutants.iter().for_each(|mutant| *statuses.entry(mutant.status()).or_insert(0) += 1);
     if !statuses.is_empty() {
@@ -136,4 +132,18 @@ pub fn generation(out: &mut dyn Write, report: &Report) -> Result<bool> {
         .unwrap_or_default();
     writeln!(out, "coverage: {}{stop}", covered.collect::<Vec<_>>().join(", "))?;
     Ok(true)
+}
+
+fn uncovered(out: &mut dyn Write, coverage: &Coverage) -> Result<()> {
+    let Coverage { criterion, missed, infeasible, unknown, .. } = coverage;
+    for (items, kind) in
+        [(missed, "not covered"), (infeasible, "infeasible"), (unknown, "of unknown feasibility")]
+    {
+        if !items.is_empty() {
+            let rest = if items.len() > MAX_SHOWN { " (--json has more)" } else { "" };
+            writeln!(out, "{criterion}, {kind}{rest}:")?;
+            table(out, "  ", items.iter().take(MAX_SHOWN).map(|item| [printable(item)]))?;
+        }
+    }
+    Ok(())
 }

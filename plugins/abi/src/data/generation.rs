@@ -1,9 +1,11 @@
+use mutrig_input::Snippet;
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Limit, Limits, Observation, Scenario, Trace, Violation};
+use super::{Event, Limit, Limits, Observation, Scenario, Search, Trace, Violation};
 use crate::Message;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct GenerateRequest {
     pub scenario: Scenario,
     pub criteria: Vec<Criterion>,
@@ -11,15 +13,39 @@ pub struct GenerateRequest {
     pub k: u32,
     /// Each mutant's edits. Results refer to mutants by their index here.
     pub mutants: Vec<Message>,
+    pub search: Search,
+    /// The most inputs in the whole suite. The heaviest items then come first.
+    pub steps: Option<u64>,
+    /// Each names an action, a transition, a state or a requirement. The default is 1.
+    pub weights: Vec<(Snippet, u32)>,
     pub limits: Limits,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Asks what given tests cover.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CoverageRequest {
+    /// The criteria and all that they need, as for making a suite.
+    pub goals: GenerateRequest,
+    /// The inputs of each test.
+    pub tests: Vec<Vec<Event>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Criterion {
     Faults,
     Mutants,
     States,
     Transitions,
+    /// Extended N-switch: sequences of N + 1 transitions, told apart by the statements that ran.
+    Switch(u32),
+    /// MC/DC.
+    Conditions,
+    /// Definition-use pairs.
+    DefUse,
+    Requirements,
+    /// Random walks.
+    Random,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +57,9 @@ pub struct Test {
     pub mutants: Vec<u32>,
     /// The fault that makes it a negative test.
     pub fault: Option<u32>,
+    /// Or else the model's own property that does, such as an assertion.
+    #[serde(default)]
+    pub property: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,15 +71,20 @@ pub struct Choice {
 
 /// What is left to say once the tests have been sent in chunks.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct GenerateReport {
     /// Faults that the model itself reaches. If there is one, nothing else is generated.
     pub violations: Vec<Violation>,
     /// One for each mutant of the request.
     pub statuses: Vec<Status>,
+    /// For some mutants, by index, more about the status, such as the property that catches it.
+    pub reasons: Vec<(u32, String)>,
     /// One for each criterion of the request.
     pub coverage: Vec<Coverage>,
     /// The limit that left something unknown or uncovered.
     pub limit: Option<Limit>,
+    /// What else the user should know.
+    pub notes: Vec<String>,
 }
 
 /// Where several apply, the first counts.
@@ -69,11 +103,18 @@ pub enum Status {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Coverage {
     pub covered: u64,
-    /// Leaves out the items that were proved infeasible.
+    /// Leaves out the items that are listed as infeasible or unknown.
     pub total: u64,
+    /// These three name items for people, the first thousand of each at most.
+    pub missed: Vec<String>,
+    /// Proved so.
+    pub infeasible: Vec<String>,
+    /// No way to them was found, and no proof that there is none.
+    pub unknown: Vec<String>,
 }
 
 /// Asks which mutants could have produced each trace.

@@ -14,6 +14,12 @@ pub struct Limits {
     pub states: Option<u64>,
 }
 
+impl Default for Limits {
+    fn default() -> Self {
+        Self { threads: 1, seed: 0, time: None, memory: 1 << 30, states: None }
+    }
+}
+
 /// The limit that ended a search early.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Limit {

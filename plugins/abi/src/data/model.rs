@@ -1,7 +1,7 @@
 use mutrig_input::Snippet;
 use serde::{Deserialize, Serialize};
 
-use super::Event;
+use super::{Event, Link};
 use crate::Message;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,10 +63,16 @@ pub struct Mutation<Edits = Message> {
 }
 
 /// The names that a campaign can bind. Everything else refers to them by index.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Signature {
     pub actions: Vec<Action>,
     pub observables: Vec<String>,
+    /// The observables that are observed only if a campaign binds them.
+    pub hidden: Vec<u32>,
+    /// The names that values can be, such as states and quotes, which match enumerators.
+    pub words: Vec<String>,
+    pub links: Vec<Link>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,7 +96,7 @@ pub enum Role {
 }
 
 /// How a campaign drives and watches a model.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scenario {
     /// One for each action of the signature.
     pub roles: Vec<Role>,

@@ -68,7 +68,8 @@ fn signature(net: &Net, rules: &Rules) -> Signature {
     for rule in rules.all.iter().filter(|rule| rule.changes().next().is_some()) {
         actions[rule.action as usize].inert = false;
     }
-    Signature { actions, observables: net.places.iter().map(|it| it.name.clone()).collect() }
+    let observables = net.places.iter().map(|it| it.name.clone()).collect();
+    Signature { actions, observables, ..Signature::default() }
 }
 
 impl Behaviour for NetBehaviour {

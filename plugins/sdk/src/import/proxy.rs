@@ -4,15 +4,16 @@ use abi_stable::RRef;
 use abi_stable::sabi_trait::TD_Opaque;
 use mutrig_abi::raw::{
     BehaviourBox, Bytes, Described, FormalismBox, HostRef, ModelBox, OperatorBox, OracleBox,
-    RawHost, RawPlugin, Reply,
+    PartnerBox, RawHost, RawPlugin, Reply,
 };
 use serde::de::DeserializeOwned;
 
 use crate::wire::{decode, encode};
 use crate::{
-    AnyOperator, Behaviour, CheckReport, CheckRequest, Claim, Event, File, Formalism,
-    FormalismInfo, GenerateReport, GenerateRequest, Host, ImitateRequest, Message, Model, Mutation,
-    OperatorInfo, Oracle, Plugin, Queries, Reaction, Result, Scenario, Signature, StateId, Value,
+    AnyOperator, Behaviour, CheckReport, CheckRequest, Claim, CoverageRequest, Event, File,
+    Formalism, FormalismInfo, GenerateReport, GenerateRequest, Host, ImitateRequest, Message,
+    Model, Mutation, Offer, OperatorInfo, Oracle, Partner, PartnerRequest, Plugin, Queries,
+    Reaction, RepairReport, RepairRequest, Result, Scenario, Signature, Stage, StateId, Value,
 };
 
 pub fn plugin(reply: Reply<RawPlugin>) -> Result<Plugin> {
@@ -88,6 +89,10 @@ impl Model for Proxy<ModelBox> {
         data(self.0.export(encode(format)))
     }
 
+    fn repair(&self, request: &RepairRequest, host: &dyn Host) -> Result<Option<RepairReport>> {
+        data(self.0.repair(encode(request), ExportedHost(host).raw()))
+    }
+
     fn behaviour(&self) -> Result<Option<Box<dyn Behaviour>>> {
         Ok(object(self.0.behaviour())?.into_option().map(|raw| Box::new(Proxy(raw)) as _))
     }
@@ -110,12 +115,43 @@ impl Behaviour for Proxy<BehaviourBox> {
         data(self.0.generate(encode(request), ExportedHost(host).raw()))
     }
 
+    fn coverage(
+        &self,
+        request: &CoverageRequest,
+        host: &dyn Host,
+    ) -> Result<Option<GenerateReport>> {
+        data(self.0.coverage(encode(request), ExportedHost(host).raw()))
+    }
+
     fn imitate(&self, request: &ImitateRequest, host: &dyn Host) -> Result<Vec<Vec<u32>>> {
         data(self.0.imitate(encode(request), ExportedHost(host).raw()))
     }
 
     fn oracle(&self, scenario: &Scenario) -> Result<Box<dyn Oracle>> {
         Ok(Box::new(Proxy(object(self.0.oracle(encode(scenario)))?)))
+    }
+
+    fn partner(&self, request: &PartnerRequest) -> Result<Option<Box<dyn Partner>>> {
+        let raw = object(self.0.partner(encode(request)))?;
+        Ok(raw.into_option().map(|raw| Box::new(Proxy(raw)) as _))
+    }
+}
+
+impl Partner for Proxy<PartnerBox> {
+    fn initial(&mut self) -> Result<Stage> {
+        data(self.0.initial())
+    }
+
+    fn offers(&mut self, state: StateId) -> Result<Vec<Offer>> {
+        data(self.0.offers(state.0))
+    }
+
+    fn receive(&mut self, state: StateId, event: &Event) -> Result<Vec<Stage>> {
+        data(self.0.receive(state.0, encode(event)))
+    }
+
+    fn describe(&self, state: StateId) -> Result<String> {
+        data(self.0.describe(state.0))
     }
 }
 

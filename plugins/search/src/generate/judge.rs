@@ -191,7 +191,10 @@ pub fn fault_coverage(cases: &[Case]) -> (Coverage, Option<Limit>) {
     let count = |counted: fn(&&Case) -> bool| cases.iter().filter(counted).count() as u64;
     let covered = count(|case| case.effective());
     let total = count(|case| !case.faults.is_empty() && !case.harmless());
-    (Coverage { covered, total }, gravest(cases.iter().map(|case| case.way_limit)))
+    (
+        Coverage { covered, total, ..Coverage::default() },
+        gravest(cases.iter().map(|case| case.way_limit)),
+    )
 }
 
 /// The mutants that are killed, of those that may be.
@@ -200,7 +203,10 @@ pub fn mutant_coverage(cases: &[Case], statuses: &[Status]) -> (Coverage, Option
     let covered = count(|status| **status == Status::Killed);
     let total = count(|status| !matches!(status, Status::Invalid | Status::Equivalent));
     let open = cases.iter().zip(statuses).filter(|(_, status)| **status != Status::Killed);
-    (Coverage { covered, total }, gravest(open.map(|(case, _)| case.kill_limit)))
+    (
+        Coverage { covered, total, ..Coverage::default() },
+        gravest(open.map(|(case, _)| case.kill_limit)),
+    )
 }
 
 /// Time and memory come first, since they make one run differ from the next.

@@ -82,16 +82,17 @@ pub fn generate<M: Model>(
             Criterion::Mutants => judge::mutant_coverage(&cases, &statuses),
             Criterion::States => suite.state_coverage(),
             Criterion::Transitions => suite.transition_coverage(),
+            _ => return Err(model.position().error("this criterion is not offered yet").into()),
         };
         coverage.push(measured);
         limit = judge::gravest([limit, limited]);
     }
-    Ok(GenerateReport { violations, statuses, coverage, limit })
+    Ok(GenerateReport { violations, statuses, coverage, limit, ..GenerateReport::default() })
 }
 
 /// The report on a model that itself reaches a fault.
 pub fn faulty_model(request: &GenerateRequest, violations: Vec<Violation>) -> GenerateReport {
     let statuses = vec![Status::Unknown; request.mutants.len()];
     let coverage = vec![Coverage::default(); request.criteria.len()];
-    GenerateReport { violations, statuses, coverage, limit: None }
+    GenerateReport { violations, statuses, coverage, ..GenerateReport::default() }
 }

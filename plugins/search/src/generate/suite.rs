@@ -176,6 +176,7 @@ impl<'a, 'm, M: Model> Suite<'a, 'm, M> {
             choices,
             mutants,
             fault,
+            property: None,
         });
         self.chunk_steps += steps.len();
         if self.chunk_steps >= CHUNK_STEPS {
@@ -224,7 +225,7 @@ impl<'a, 'm, M: Model> Suite<'a, 'm, M> {
     fn coverage(&self, counted: fn(&Item) -> bool) -> Coverage {
         let items = || self.items.iter().map(|&(item, _)| item).filter(counted);
         let covered = items().filter(|&item| !self.is_open(item)).count() as u64;
-        Coverage { covered, total: items().count() as u64 }
+        Coverage { covered, total: items().count() as u64, ..Coverage::default() }
     }
 
     /// Whatever lies beyond a partial atlas counts as one more state.

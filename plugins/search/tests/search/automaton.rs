@@ -40,7 +40,8 @@ impl Automaton {
                 watched: false,
             }],
         };
-        let signature = Signature { actions, observables: vec!["state".into()] };
+        let signature =
+            Signature { actions, observables: vec!["state".into()], ..Signature::default() };
         Self { arrows: arrows.to_vec(), scenario, signature, position: Position::whole("test") }
     }
 }

@@ -39,8 +39,14 @@ fn suite(
 ) -> (GenerateReport, Vec<Test>) {
     let (scenario, mutants) =
         (model.scenario.clone(), mutants.iter().map(Message::encode).collect());
-    let request =
-        GenerateRequest { scenario, criteria: vec![criterion], k, mutants, limits: LIMITS };
+    let request = GenerateRequest {
+        scenario,
+        criteria: vec![criterion],
+        k,
+        mutants,
+        limits: LIMITS,
+        ..Default::default()
+    };
     let host = Collector::default();
     let report = generate(model, &request, &Job::new(LIMITS, &host)).unwrap();
     (report, host.tests.into_inner().unwrap())

@@ -80,7 +80,7 @@ fn report(original: &Original, layout: &Layout, exploration: Exploration) -> Che
         edges,
         complete: limit.is_none(),
         limit,
-        unbounded: Vec::new(),
         violations,
+        ..CheckReport::default()
     }
 }

@@ -87,6 +87,7 @@ impl Case {
             k,
             mutants: self.edits(),
             limits: limits(threads, Some(2_000)),
+            ..GenerateRequest::default()
         };
         let host = Collector::default();
         let report = self.behaviour.generate(&request, &host)?;

@@ -39,7 +39,12 @@ fn the_contest_nets_have_their_published_counts() {
             faults: Vec::new(),
             setup: Vec::new(),
         };
-        let request = CheckRequest { scenario, full: true, limits: limits(2, None) };
+        let request = CheckRequest {
+            scenario,
+            full: true,
+            limits: limits(2, None),
+            ..CheckRequest::default()
+        };
         let report = check(&*model.behaviour().unwrap().unwrap(), &request);
 
         assert_eq!(report.complete, states.is_some(), "{name}");
@@ -76,6 +81,7 @@ fn counts_and_shortest_violations_agree_with_the_reference() {
                 scenario,
                 full: turn < 4,
                 limits: limits(1 + turn % 2, Some(3_000)),
+                ..CheckRequest::default()
             };
             let report = check(&*model.behaviour().unwrap().unwrap(), &request);
             let context = case.describe(Some(mutant));
@@ -131,7 +137,12 @@ fn a_wrong_model_gets_no_suite() {
         let mut reports = vec![report.violations];
         if model.scenario.roles.contains(&Role::Output) && !model.can_hang() {
             let scenario = model.scenario.clone();
-            let request = CheckRequest { scenario, full: true, limits: limits(1, None) };
+            let request = CheckRequest {
+                scenario,
+                full: true,
+                limits: limits(1, None),
+                ..CheckRequest::default()
+            };
             let report = check(&*case.behaviour, &request);
             assert_eq!(report.states as usize, states.distances.len() - 1, "{context}");
             reports.push(report.violations);

@@ -49,7 +49,11 @@ fn coverage_counts_what_the_tests_pass_through() {
         let (report, tests) = case.generate(&criteria, 1, 1).unwrap();
         let covered = counts(&Vec::from_iter(tests.iter().flat_map(|it| passed(case, it))));
         let total = counts(&feasible);
-        let expected = [0, 1].map(|it| Coverage { covered: covered[it], total: total[it] });
+        let expected = [0, 1].map(|it| Coverage {
+            covered: covered[it],
+            total: total[it],
+            ..Coverage::default()
+        });
         assert_eq!(report.coverage, expected, "{tests:?} {}", case.describe(None));
         assert_eq!(covered, total, "{tests:?} {}", case.describe(None));
         seen.note("infeasible transition", total[1] < model.net.transitions.len() as u64);

@@ -79,7 +79,9 @@ fn every_status_is_true_and_every_killable_mutant_is_killed() {
         let count = |status| report.statuses.iter().filter(|it| **it == status).count() as u64;
         let total = case.mutants.len() as u64 - count(Status::Equivalent);
         assert!(
-            !sought || report.coverage[0] == Coverage { covered: count(Status::Killed), total }
+            !sought
+                || report.coverage[0]
+                    == Coverage { covered: count(Status::Killed), total, ..Coverage::default() }
         );
     });
 }

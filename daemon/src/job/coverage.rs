@@ -1,0 +1,28 @@
+use mutrig_input::{Position, Snippet};
+use mutrig_proto::{Cover, Outcome};
+use mutrig_sdk::CoverageRequest;
+
+use super::subject::Subject;
+use super::{Context, generate};
+use crate::error::Result;
+use crate::suite;
+
+pub fn coverage(mut subject: Subject, options: &Cover, context: &Context) -> Result<Outcome> {
+    generate::override_goals(&mut subject, &options.goals.clone().unwrap_or_default())?;
+    let driven = subject.driven()?;
+    let read = |text| suite::notation::read(&Snippet::new("--test", text), &driven.interface);
+    let mut tests = options.tests.iter().map(read).collect::<mutrig_input::Result<Vec<_>>>()?;
+    if let Some(file) = &options.suite {
+        let stored = suite::file::read(file.as_ref(), &driven.interface)?;
+        tests.extend(stored.tests.into_iter().map(|test| test.inputs));
+    } else if tests.is_empty() {
+        return Err(Position::whole("coverage").error("give `--test` or `--suite`").into());
+    }
+    let (goals, mutants) = generate::request(&subject, &driven.interface, context)?;
+    let request = CoverageRequest { goals, tests };
+    let report = driven.behaviour.coverage(&request, &context.host())?;
+    let report = report.ok_or_else(|| subject.lacks("coverage of given tests"))?;
+    let made = (&request.goals, mutants.as_deref().unwrap_or_default());
+    let sound = generate::emit_report(&subject, &driven.interface, made, report, false, context);
+    Ok(if sound { Outcome::Clean } else { Outcome::Finding })
+}
