@@ -5,7 +5,7 @@ use mutrig_sdk::{
     Behaviour, Error, File, Formalism, FormalismInfo, Message, Model, Position, Result, View,
 };
 
-use crate::behaviour::NetBehaviour;
+use crate::behaviour::behaviour;
 use crate::format::ENDINGS;
 use crate::{Format, dot, edit, read, write};
 
@@ -64,6 +64,6 @@ impl Model for NetModel {
     }
 
     fn behaviour(&self) -> Result<Option<Box<dyn Behaviour>>> {
-        Ok(Some(Box::new(NetBehaviour::new(self.net.clone(), Position::whole(&self.path)))))
+        Ok(Some(behaviour(self.net.clone(), Position::whole(&self.path))))
     }
 }

@@ -6,8 +6,12 @@ use crate::collections::Tree;
 use crate::steps::{Edge, Graph, OFF};
 use crate::{Budget, Job, Model, Question};
 
-/// Checks a model step by step, as a test would drive it, storing at most `states` states.
-pub fn check(model: &impl Model, full: bool, states: u64, job: &Job) -> Result<CheckReport> {
+/// The most states, unless the job says otherwise.
+const MOST_STATES: u64 = 5_000_000;
+
+/// Checks a model step by step, as a test would drive it.
+pub fn check(model: &impl Model, full: bool, job: &Job) -> Result<CheckReport> {
+    let states = job.states_or(MOST_STATES);
     let questions = Question::of_check(model.scenario());
     search(&mut Graph::of(model), &questions, full, &Budget::whole(job, states, u64::MAX), job)
 }

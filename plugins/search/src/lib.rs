@@ -5,26 +5,33 @@
 //! - As an [`explore::Space`] of packed states, whose every interleaving [`explore::explore`]
 //!   visits as fast as it can.
 //! - As a [`Model`] with [`Mutant`]s. From their moves come the steps that a target takes (`steps`),
-//!   and from those [`check`], [`oracle`], [`generate`] and [`imitate`].
+//!   and from those [`check`], [`oracle`], [`generate`] and [`imitate`]. [`behaviour`] offers
+//!   them all to the daemon.
 
+mod behaviour;
 mod budget;
 mod check;
 mod collections;
 pub mod explore;
 mod generate;
 mod imitate;
+mod moves;
 mod oracle;
+mod outline;
 mod parallel;
 mod steps;
 mod system;
 mod unbounded;
 
+pub use behaviour::behaviour;
 pub use budget::Job;
 use budget::{Budget, Usage};
 pub use check::check;
 pub use collections::Interner;
 pub use generate::{Finding, faulty_model, generate, plain_way};
 pub use imitate::imitate;
+pub use moves::{Detail, Failure, Move, Moves, Note};
 pub use oracle::oracle;
-pub use system::{Guide, Model, Move, Moves, Mutant, Question, System};
+pub use outline::{Decision, Outline, Part};
+pub use system::{Arguments, Guide, Model, Mutant, Question, System, is_stuck};
 pub use unbounded::Growth;

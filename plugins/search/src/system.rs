@@ -1,13 +1,33 @@
 //! What a formalism tells the searches.
+//!
+//! It implements the methods without a default, and hands its [`Model`] to [`crate::behaviour`].
+//! The others add arguments, sharpen the criteria, or make searches shorter.
 
-use mutrig_sdk::{Event, Message, Position, Result, Scenario, Signature, Value, Violation};
+use mutrig_sdk::{
+    CheckReport, CheckRequest, Event, GenerateReport, GenerateRequest, Message, Position, Result,
+    Scenario, Signature, Value, Violation,
+};
+
+use crate::{Job, Moves, Outline};
 
 /// States and the moves between them. A state is any string of bytes, and equal states have equal
 /// bytes.
+///
+/// A system that gives outputs as it starts, or can fail then, begins with a silent move.
 pub trait System: Sync {
     fn initial(&self) -> Vec<u8>;
-    /// Adds every move that the state enables, always in the same order.
+    /// Adds every move that the state enables, always in the same order, but for those of
+    /// [`Self::moves_on`].
     fn moves(&self, state: &[u8], moves: &mut Moves);
+    /// The values worth trying for an action whose arguments the state leaves open. It is asked
+    /// for each action that has parameters, and there are none where no transition takes it.
+    fn arguments(&self, _state: &[u8], _action: u32) -> Arguments {
+        Arguments::default()
+    }
+    /// Adds the moves of such an action with these arguments. They can be any values, offered or
+    /// not, and those outside the parameters' types enable nothing.
+    fn moves_on(&self, _state: &[u8], _event: &Event, _moves: &mut Moves) {}
+    /// [`is_stuck`] helps with deadlock.
     fn answers(&self, state: &[u8], question: Question) -> bool;
     /// The transitions led from `earlier` to `later`. If they can certainly be repeated for ever,
     /// never returning to a state, these are the observables that grow. Otherwise there are none.
@@ -16,8 +36,34 @@ pub trait System: Sync {
     }
 }
 
+/// What a state offers for the parameters of one action.
+#[derive(Clone, Debug, Default)]
+pub struct Arguments {
+    /// All of a small domain, or else both sides of each boundary of the guards and branches: tests
+    /// also send what a guard refuses. The plainest come first, and always in the same order.
+    pub tuples: Vec<Vec<Value>>,
+    /// The state may enable the action with other values too, so that no search proves anything.
+    /// Only an input can be sampled.
+    pub sampled: bool,
+    /// What it took to find them, as [`Moves::extra_work`].
+    pub work: u64,
+}
+
+/// Whether the state certainly has no move, whatever the arguments.
+pub fn is_stuck(system: &impl System, signature: &Signature, state: &[u8]) -> bool {
+    let mut moves = Moves::default();
+    let stuck = |whole: bool, moves: &Moves| whole && moves.iter().next().is_none();
+    stuck(moves.load(system, state), &moves)
+        && parameterised(signature).all(|it| stuck(moves.add_offers(system, state, it), &moves))
+}
+
+/// The actions that have parameters.
+pub(crate) fn parameterised(signature: &Signature) -> impl Iterator<Item = u32> {
+    signature.actions.iter().zip(0..).filter(|(it, _)| !it.parameters.is_empty()).map(|it| it.1)
+}
+
 /// The original system, as one scenario drives and watches it.
-pub trait Model: System {
+pub trait Model: System + Sized {
     type Mutant<'a>: Mutant
     where
         Self: 'a;
@@ -26,18 +72,50 @@ pub trait Model: System {
     fn signature(&self) -> &Signature;
     /// The model's file.
     fn position(&self) -> &Position;
-    /// The number of transitions.
-    fn transitions(&self) -> usize;
+    /// It is asked for once or twice in a job.
+    fn outline(&self) -> Outline;
     fn value(&self, state: &[u8], observable: u32) -> Value;
-    /// Whether the scenario observes the same values in both states.
-    fn alike(&self, one: &[u8], other: &[u8]) -> bool;
     /// The state, for people.
     fn describe(&self, state: &[u8]) -> String;
+    /// `None` if the edits make no valid model. All mutants are kept at once, so it must be small.
+    fn mutant(&self, edits: &Message) -> Result<Option<Self::Mutant<'_>>>;
+
+    /// Why the arguments, whose number is right, fit the parameters of no transition of the action.
+    /// It tells users what is wrong with a test of theirs.
+    fn misfit(&self, _: &Event) -> Option<String> {
+        None
+    }
+    /// Those of the outline's states that are active.
+    fn active(&self, _state: &[u8]) -> Vec<u32> {
+        Vec::new()
+    }
+    /// False only if the second transition can never be the next to fire after the first. That
+    /// keeps such sequences from being listed as of unknown feasibility.
+    fn may_follow(&self, _first: u32, _second: u32) -> bool {
+        true
+    }
+    /// Whether the scenario observes the same values in both states.
+    fn alike(&self, one: &[u8], other: &[u8]) -> bool {
+        let same = |&observable: &u32| self.value(one, observable) == self.value(other, observable);
+        one == other || self.scenario().observed.iter().all(same)
+    }
     /// Whether these observed values put a target in a state that answers the question, if they
     /// tell.
-    fn shown(&self, values: &[Value], question: Question) -> Option<bool>;
+    fn shown(&self, _values: &[Value], _: Question) -> Option<bool> {
+        None
+    }
     /// The observables that the expression of one of the scenario's faults names.
-    fn reads(&self, fault: u32) -> Vec<u32>;
+    fn reads(&self, _fault: u32) -> Vec<u32> {
+        Vec::new()
+    }
+    /// What [`crate::behaviour`] runs for `check`.
+    fn check(self, request: &CheckRequest, job: &Job) -> Result<CheckReport> {
+        crate::check(&self, request.full, job)
+    }
+    /// What [`crate::behaviour`] runs for `generate`.
+    fn generate(self, request: &GenerateRequest, job: &Job) -> Result<GenerateReport> {
+        crate::generate(&self, request, job)
+    }
     /// A function that finds the first of the states in which a mutant [`Mutant::differs`].
     fn first_difference<'a>(
         &'a self,
@@ -45,17 +123,21 @@ pub trait Model: System {
     ) -> impl Fn(&Self::Mutant<'a>) -> Option<usize> + Sync {
         |mutant| states.iter().position(|state| mutant.differs(state))
     }
-    /// `None` if the edits make no valid model. All mutants are kept at once, so it must be small.
-    fn mutant(&self, edits: &Message) -> Result<Option<Self::Mutant<'_>>>;
 }
 
-/// A variant of a [`Model`], whose states are written in the same way. The optional methods make
+/// A variant of a [`Model`], whose states are written in the same way. Its methods make
 /// searches shorter, and prove more.
 pub trait Mutant: System + Send + Sized {
-    /// False only if the mutant has the same moves as the original in this state.
-    fn differs(&self, state: &[u8]) -> bool;
-    /// The actions whose moves may differ from the original's.
-    fn altered_actions(&self) -> Vec<u32>;
+    /// False only if the mutant has the same moves as the original in this state, whatever the
+    /// arguments. It is asked often, and pays most where mutants are many.
+    fn differs(&self, _state: &[u8]) -> bool {
+        true
+    }
+    /// The actions whose moves may differ from the original's, or `None` for all. The outputs that
+    /// a move emits do not count.
+    fn altered_actions(&self) -> Option<Vec<u32>> {
+        None
+    }
     /// True only if the mutant is proved, with no search, never to answer the question.
     fn avoids(&self, _: Question) -> bool {
         false
@@ -93,59 +175,6 @@ struct Unguided;
 impl Guide for Unguided {
     fn distance(&mut self, _: &[u8], _: u32, _: &mut u64) -> Option<u32> {
         Some(0)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Move {
-    pub action: u32,
-    pub transition: u32,
-}
-
-/// The moves of one state, each with the state that it leads to.
-#[derive(Default)]
-pub struct Moves {
-    /// Any work that it took to choose them, beyond one look at the state.
-    pub extra_work: u64,
-    /// Each with the end of its state in `bytes`.
-    moves: Vec<(Move, usize)>,
-    bytes: Vec<u8>,
-    incomplete: bool,
-}
-
-impl Moves {
-    /// Adds a move, whose state `write` appends to the bytes.
-    #[inline]
-    pub fn push(&mut self, made: Move, write: impl FnOnce(&mut Vec<u8>)) {
-        write(&mut self.bytes);
-        self.moves.push((made, self.bytes.len()));
-    }
-
-    /// Says that an abstraction cannot follow the real system here, so that it proves nothing.
-    pub fn give_up(&mut self) {
-        self.incomplete = true;
-    }
-
-    /// Replaces the moves with those of the state. False if the system gave up.
-    pub(crate) fn load(&mut self, system: &impl System, state: &[u8]) -> bool {
-        self.moves.clear();
-        self.bytes.clear();
-        (self.incomplete, self.extra_work) = (false, 0);
-        system.moves(state, self);
-        !self.incomplete
-    }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (Move, &[u8])> {
-        let mut start = 0;
-        self.moves
-            .iter()
-            .map(move |&(made, end)| (made, &self.bytes[std::mem::replace(&mut start, end)..end]))
-    }
-
-    /// What it cost to find the moves and to store their states, as [`crate::Usage::work`].
-    pub(crate) fn work(&self, state: &[u8]) -> u64 {
-        self.extra_work
-            + (4 + state.len() / 32 + 2 * self.moves.len() + self.bytes.len() / 64) as u64
     }
 }
 

@@ -19,23 +19,10 @@ mod variant;
 use std::sync::Arc;
 
 use mutrig_sdk::views::net::Net;
-use mutrig_sdk::{
-    Action, Behaviour, CheckReport, CheckRequest, GenerateReport, GenerateRequest, Host,
-    ImitateRequest, Oracle, Position, Result, Role, Scenario, Signature,
-};
-use mutrig_search::Job;
+use mutrig_sdk::{Action, Behaviour, Position, Role, Signature};
 
 use original::Original;
 use rule::Rules;
-
-/// The most states of `check` where outputs make it go step by step, unless the job says otherwise.
-const STEPWISE_STATES: u64 = 5_000_000;
-/// The most markings that `generate` searches for a fault of the net itself.
-const VERIFIED_STATES: u64 = 5_000_000;
-/// The same where tests do not see all markings, and that search only helps to prove mutants harmless.
-const UNSETTLED_STATES: u64 = 50_000;
-
-pub struct NetBehaviour(Arc<Compiled>);
 
 /// What all scenarios share.
 struct Compiled {
@@ -45,16 +32,11 @@ struct Compiled {
     position: Position,
 }
 
-impl NetBehaviour {
-    pub fn new(net: Net, position: Position) -> Self {
-        let rules = Rules::of(&net);
-        let signature = signature(&net, &rules);
-        Self(Arc::new(Compiled { net, rules, signature, position }))
-    }
-
-    fn original(&self, scenario: &Scenario) -> Result<Original> {
-        Original::new(self.0.clone(), scenario)
-    }
+pub fn behaviour(net: Net, position: Position) -> Box<dyn Behaviour> {
+    let rules = Rules::of(&net);
+    let signature = signature(&net, &rules);
+    let compiled = Arc::new(Compiled { net, rules, signature: signature.clone(), position });
+    mutrig_search::behaviour(signature, move |scenario| Original::new(compiled.clone(), scenario))
 }
 
 fn signature(net: &Net, rules: &Rules) -> Signature {
@@ -70,44 +52,4 @@ fn signature(net: &Net, rules: &Rules) -> Signature {
     }
     let observables = net.places.iter().map(|it| it.name.clone()).collect();
     Signature { actions, observables, ..Signature::default() }
-}
-
-impl Behaviour for NetBehaviour {
-    fn signature(&self) -> Result<Signature> {
-        Ok(self.0.signature.clone())
-    }
-
-    fn check(&self, request: &CheckRequest, host: &dyn Host) -> Result<CheckReport> {
-        let (original, job) = (self.original(&request.scenario)?, Job::new(request.limits, host));
-        if request.scenario.roles.contains(&Role::Output) {
-            mutrig_search::check(&original, request.full, job.states_or(STEPWISE_STATES), &job)
-        } else {
-            packed::check(&original, request.full, job.states_or(u64::MAX), &job)
-        }
-    }
-
-    fn generate(&self, request: &GenerateRequest, host: &dyn Host) -> Result<GenerateReport> {
-        let mut original = self.original(&request.scenario)?;
-        let job = Job::new(request.limits, host);
-        if !request.scenario.faults.is_empty() {
-            let Scenario { roles, setup, .. } = &request.scenario;
-            let plain = setup.is_empty() && roles.iter().all(|&role| role == Role::Input);
-            let states = if plain { VERIFIED_STATES } else { UNSETTLED_STATES };
-            let report = packed::check(&original, false, job.states_or(states), &job)?;
-            if plain && !report.violations.is_empty() {
-                return Ok(mutrig_search::faulty_model(request, report.violations));
-            }
-            original.study(&report, &job)?;
-        }
-        mutrig_search::generate(&original, request, &job)
-    }
-
-    fn imitate(&self, request: &ImitateRequest, host: &dyn Host) -> Result<Vec<Vec<u32>>> {
-        let original = self.original(&request.scenario)?;
-        mutrig_search::imitate(&original, request, &Job::new(request.limits, host))
-    }
-
-    fn oracle(&self, scenario: &Scenario) -> Result<Box<dyn Oracle>> {
-        Ok(mutrig_search::oracle(self.original(scenario)?))
-    }
 }

@@ -3,17 +3,25 @@
 use std::sync::Arc;
 
 use mutrig_sdk::views::net::{Edit, Net};
-use mutrig_sdk::{CheckReport, Message, Position, Result, Scenario, Signature, Value};
-use mutrig_search::{Job, Model, Moves, Question, System};
+use mutrig_sdk::{
+    CheckReport, CheckRequest, GenerateReport, GenerateRequest, Message, Position, Result, Role,
+    Scenario, Signature, Value,
+};
+use mutrig_search::{Job, Model, Moves, Outline, Part, Question, System};
 use mutrig_vdm::{Formula, Interval, Scope, quote};
 
-use super::Compiled;
 use super::census::Census;
 use super::fault::Fault;
 use super::marking::Marking;
 use super::pursuit::sketch;
 use super::rule::{Link, Rule, Rules};
 use super::variant::Variant;
+use super::{Compiled, packed};
+
+/// The most markings that `generate` searches for a fault of the net itself.
+const VERIFIED_STATES: u64 = 5_000_000;
+/// The same where tests do not see all markings, and that search only helps to prove mutants harmless.
+const UNSETTLED_STATES: u64 = 50_000;
 
 pub struct Original {
     compiled: Arc<Compiled>,
@@ -45,7 +53,7 @@ impl Original {
     }
 
     /// Finds out what keeps the net from each fault, given a search of its markings for them.
-    pub fn study(&mut self, report: &CheckReport, job: &Job) -> Result<()> {
+    fn study(&mut self, report: &CheckReport, job: &Job) -> Result<()> {
         for question in Question::of_faults(&self.scenario) {
             let Question::Fault(fault) = question else { continue };
             let reached = report.violations.iter().any(|it| it.fault == Some(fault));
@@ -125,8 +133,9 @@ impl Model for Original {
         &self.compiled.position
     }
 
-    fn transitions(&self) -> usize {
-        self.net().transitions.len()
+    fn outline(&self) -> Outline {
+        let transitions = self.net().transitions.iter().map(|it| Part::named(&it.name));
+        Outline { transitions: transitions.collect(), ..Outline::default() }
     }
 
     fn value(&self, state: &[u8], place: u32) -> Value {
@@ -169,6 +178,28 @@ impl Model for Original {
 
     fn reads(&self, fault: u32) -> Vec<u32> {
         self.faults[fault as usize].places.clone()
+    }
+
+    fn check(self, request: &CheckRequest, job: &Job) -> Result<CheckReport> {
+        if self.scenario.roles.contains(&Role::Output) {
+            mutrig_search::check(&self, request.full, job)
+        } else {
+            packed::check(&self, request.full, job.states_or(u64::MAX), job)
+        }
+    }
+
+    fn generate(mut self, request: &GenerateRequest, job: &Job) -> Result<GenerateReport> {
+        let Scenario { roles, setup, faults, .. } = &request.scenario;
+        if !faults.is_empty() {
+            let plain = setup.is_empty() && roles.iter().all(|&role| role == Role::Input);
+            let states = if plain { VERIFIED_STATES } else { UNSETTLED_STATES };
+            let report = packed::check(&self, false, job.states_or(states), job)?;
+            if plain && !report.violations.is_empty() {
+                return Ok(mutrig_search::faulty_model(request, report.violations));
+            }
+            self.study(&report, job)?;
+        }
+        mutrig_search::generate(&self, request, job)
     }
 
     fn first_difference<'a>(

@@ -233,7 +233,7 @@ impl Mutant for Variant<'_> {
         })
     }
 
-    fn altered_actions(&self) -> Vec<u32> {
+    fn altered_actions(&self) -> Option<Vec<u32>> {
         let rules = self.pairs().flat_map(|(before, after)| [Some(before), after]).flatten();
         let mut actions: Vec<u32> = rules.map(|rule| rule.action).collect();
         if self.original.rules().prioritised {
@@ -244,7 +244,7 @@ impl Mutant for Variant<'_> {
         }
         actions.sort_unstable();
         actions.dedup();
-        actions
+        Some(actions)
     }
 
     fn avoids(&self, question: Question) -> bool {

@@ -36,7 +36,7 @@ pub fn kill<M: Model, S: Mutant>(
     let needs_them = !silent
         && anchor != OFF
         && !mute.is_empty()
-        && mutant.altered_actions().iter().all(is_mute);
+        && mutant.altered_actions().is_some_and(|actions| actions.iter().all(is_mute));
     let mute = if needs_them { &[] } else { mute };
     let quiet = atlas.way_back(anchor).all(|branch| mute.binary_search(&branch.input).is_err());
     let first = search(atlas, mutant, if quiet { anchor } else { OFF }, mute, budget)?;

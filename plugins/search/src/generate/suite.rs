@@ -238,7 +238,7 @@ impl<'a, 'm, M: Model> Suite<'a, 'm, M> {
     /// Only a whole atlas proves that a transition is infeasible.
     pub fn transition_coverage(&self) -> (Coverage, Option<Limit>) {
         let found = self.coverage(|item| matches!(item, Item::Transition(_)));
-        let all = self.atlas.model().transitions() as u64;
+        let all = self.atlas.model().outline().transitions.len() as u64;
         let limit = self.atlas.limit.filter(|_| found.covered < all);
         (Coverage { total: limit.map_or(found.total, |_| all), ..found }, limit)
     }

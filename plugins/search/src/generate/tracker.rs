@@ -37,11 +37,10 @@ impl<'a, S: Mutant> Tracker<'a, S> {
         for &index in tracked {
             let mutant = tracker.mutant(index);
             tracker.living[index as usize] = true;
-            let mut inputs = mutant.altered_actions();
-            if silent || inputs.iter().any(|&action| roles[action as usize] == Role::Output) {
-                tracker.by_any.push(index);
-                inputs.clear();
-            }
+            let is_input = |&action: &u32| roles[action as usize] == Role::Input;
+            let inputs = mutant.altered_actions().filter(|it| !silent && it.iter().all(is_input));
+            tracker.by_any.extend(inputs.is_none().then_some(index));
+            let mut inputs = inputs.unwrap_or_default();
             let set_up = !model.scenario().setup.is_empty();
             inputs.extend((set_up || mutant.initial() != initial).then_some(BOOT));
             for input in inputs {

@@ -4,7 +4,7 @@ use mutrig_sdk::{
     Action, Fault, Message, Position, Result, Role, Scenario, Signature, Snippet, Unspecified,
     Value,
 };
-use mutrig_search::{Model, Move, Moves, Mutant, Question, System};
+use mutrig_search::{Model, Move, Moves, Mutant, Outline, Part, Question, System};
 
 /// From a state, by an action, to a state.
 pub type Arrow = (u8, u32, u8);
@@ -67,15 +67,7 @@ impl System for Automaton {
     }
 }
 
-impl Mutant for Automaton {
-    fn differs(&self, _: &[u8]) -> bool {
-        true
-    }
-
-    fn altered_actions(&self) -> Vec<u32> {
-        (0..self.scenario.roles.len() as u32).collect()
-    }
-}
+impl Mutant for Automaton {}
 
 impl Model for Automaton {
     type Mutant<'a> = Self;
@@ -92,28 +84,17 @@ impl Model for Automaton {
         &self.position
     }
 
-    fn transitions(&self) -> usize {
-        self.arrows.len()
+    fn outline(&self) -> Outline {
+        let transitions = self.arrows.iter().map(|arrow| Part::named(format!("{arrow:?}")));
+        Outline { transitions: transitions.collect(), ..Outline::default() }
     }
 
     fn value(&self, state: &[u8], _: u32) -> Value {
         Value::Int(state[0].into())
     }
 
-    fn alike(&self, one: &[u8], other: &[u8]) -> bool {
-        self.scenario.observed.is_empty() || one == other
-    }
-
     fn describe(&self, state: &[u8]) -> String {
         state[0].to_string()
-    }
-
-    fn shown(&self, values: &[Value], _: Question) -> Option<bool> {
-        Some(*values.first()? == Value::Int(BAD.into()))
-    }
-
-    fn reads(&self, _: u32) -> Vec<u32> {
-        vec![0]
     }
 
     fn mutant(&self, edits: &Message) -> Result<Option<Self>> {

@@ -105,7 +105,7 @@ fn the_boot_takes_in_the_setup() {
     assert_eq!(Vec::from_iter(boot.into_iter().map(|it| it.observation)), [shows(2)]);
 
     let (host, faulty) = (Collector::default(), set_up(&door_with(2, (2, OPEN, BAD))));
-    let report = check(&faulty, false, 100, &Job::new(LIMITS, &host)).unwrap();
+    let report = check(&faulty, false, &Job::new(LIMITS, &host)).unwrap();
     assert_eq!(report.violations[0].steps, events(&[UNLOCK, BEEP, OPEN]));
 }
 
