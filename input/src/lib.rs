@@ -4,6 +4,7 @@ mod diagnostic;
 mod nearest;
 mod source;
 mod table;
+pub mod xml;
 
 pub use diagnostic::{Diagnostic, Position, Snippet};
 pub use nearest::nearest;

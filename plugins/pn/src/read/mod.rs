@@ -9,7 +9,7 @@ mod scanner;
 mod tina;
 
 use encoding_rs::UTF_8;
-use mutrig_input::{Result, Source};
+use mutrig_input::{Result, Source, xml};
 use mutrig_sdk::File;
 use mutrig_sdk::views::net::Net;
 
@@ -17,10 +17,10 @@ use crate::Format;
 
 /// Reads a net in any of the formats.
 pub fn read(file: &File) -> Result<Net> {
-    let decode = |encoding| Source::decode(&file.name, &file.bytes, encoding);
+    let text = || Source::decode(&file.name, &file.bytes, UTF_8);
     match Format::of(file) {
-        Format::Pnml => pnml::read(&decode(pnml::declared_encoding(file)?)?),
-        Format::Tina => tina::read(&decode(UTF_8)?),
-        Format::Lola => lola::read(&decode(UTF_8)?),
+        Format::Pnml => pnml::read(&xml::decode(&file.name, &file.bytes)?),
+        Format::Tina => tina::read(&text()?),
+        Format::Lola => lola::read(&text()?),
     }
 }

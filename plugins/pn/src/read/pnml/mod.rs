@@ -13,7 +13,6 @@ use mutrig_sdk::Span;
 use mutrig_sdk::views::net::Net;
 use tapaal::{Project, active_nets};
 use xml::Element;
-pub use xml::declared_encoding;
 
 use super::draft::Draft;
 use super::priorities::Rule;
@@ -21,7 +20,7 @@ use super::priorities::Rule;
 const MAX_PAGE_DEPTH: usize = 200;
 
 pub fn read(source: &Source) -> Result<Net> {
-    let document = xml::parse(source)?;
+    let document = mutrig_input::xml::parse(source)?;
     let root = Element(document.root_element());
     let draft = Draft::new(source);
     if !root.is("pnml") {

@@ -1,46 +1,9 @@
 //! XML as the PNML dialects use it. Namespaces and the case of tags do not matter.
 
-use encoding_rs::{Encoding, UTF_8};
-use mutrig_input::{Position, Result, Source};
-use mutrig_sdk::{File, Span};
-use roxmltree::{Document, Error, Node, ParsingOptions};
+use mutrig_sdk::Span;
+use roxmltree::Node;
 
 use crate::read::draft::span;
-
-const MAX_XML_NODES: u32 = 50_000_000;
-
-/// The encoding that the XML declaration names.
-pub fn declared_encoding(file: &File) -> Result<&'static Encoding> {
-    let head = String::from_utf8_lossy(&file.bytes[..file.bytes.len().min(200)]);
-    let label = (|| {
-        let (declaration, _) = head.strip_prefix("<?xml")?.split_once("?>")?;
-        declaration.split_once("encoding")?.1.split(['"', '\'']).nth(1)
-    })();
-    let Some(label) = label else { return Ok(UTF_8) };
-    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding).ok_or_else(|| {
-        let at = Position { line: 1, column: 1, ..Position::whole(&file.name) };
-        at.error(format!("unknown encoding `{label}`")).help("save the file as UTF-8")
-    })
-}
-
-pub fn parse(source: &Source) -> Result<Document<'_>> {
-    let text = source.text();
-    if let Some(at) = text.find("<!DOCTYPE").and_then(|_| text.find("<!ENTITY")) {
-        let error = source.error(at, "declarations of XML entities are not supported");
-        return Err(error.help("write their text out"));
-    }
-    let options =
-        ParsingOptions { allow_dtd: true, nodes_limit: MAX_XML_NODES, ..ParsingOptions::default() };
-    Document::parse_with_options(text, options).map_err(|cause| {
-        let at = match cause {
-            Error::UnexpectedEndOfStream | Error::UnclosedRootNode => source.position(text.len()),
-            _ => Position { line: cause.pos().row, column: cause.pos().col, ..source.position(0) },
-        };
-        let cause = cause.to_string().replace(&format!(" at {}", cause.pos()), "");
-        at.error(format!("the file is not well-formed XML: {cause}"))
-    })
-}
 
 #[derive(Clone, Copy)]
 pub struct Element<'a>(pub Node<'a, 'a>);
