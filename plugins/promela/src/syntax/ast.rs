@@ -331,3 +331,28 @@ pub enum Binary {
     WeakUntil,
     Release,
 }
+
+impl Program {
+    pub fn processes(&self) -> impl Iterator<Item = &Process> {
+        self.units.iter().filter_map(|unit| match unit {
+            Unit::Process(process) => Some(&**process),
+            _ => None,
+        })
+    }
+}
+
+impl Statement {
+    pub fn is_call(&self) -> bool {
+        matches!(self.kind, StatementKind::Block(BlockKind::Inline(_), _))
+    }
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, span: Span) -> Self {
+        Self { kind: kind.into(), span }
+    }
+
+    pub fn number(value: i32, span: Span) -> Self {
+        Self::new(ExprKind::Number(value), span)
+    }
+}

@@ -1,9 +1,13 @@
 //! The files of a model, and places in them.
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
-use mutrig_input::{Diagnostic, Position, Snippet, Source};
+use encoding_rs::{UTF_8, WINDOWS_1252};
+use mutrig_input::{Diagnostic, Position, Result, Snippet, Source, read_file};
+
+const MAX_FILE_BYTES: usize = 16 << 20;
 
 /// Bytes of a file. What a macro made stands at the macro's call, what an inline holds stands in
 /// the inline's body, and an inline's argument stands at the parameter that it replaced.
@@ -56,6 +60,27 @@ impl Files {
         Self { files: vec![File { source: Arc::new(main), snippet: None }] }
     }
 
+    /// The file that the `#include` at `at` names, which is read only once.
+    pub(super) fn include(&mut self, at: Span, path: &Path) -> Result<u16> {
+        let name = path.display().to_string();
+        if let Some(known) = self.files.iter().position(|file| file.source.name() == name) {
+            return Ok(known as u16);
+        }
+        let source = read(path).map_err(|cause| self.error(at, cause.to_string()))?;
+        self.add(File { source: source.into(), snippet: None })
+    }
+
+    pub(super) fn add_snippet(&mut self, snippet: &Snippet) -> Result<u16> {
+        let source = Source::new("", snippet.text.as_str()).into();
+        self.add(File { source, snippet: Some(snippet.clone()) })
+    }
+
+    fn add(&mut self, file: File) -> Result<u16> {
+        let index = u16::try_from(self.files.len());
+        self.files.push(file);
+        index.map_err(|_| self.error(Span::default(), "the model has too many files"))
+    }
+
     pub fn source(&self, file: u16) -> &Arc<Source> {
         &self.files[file as usize].source
     }
@@ -74,4 +99,14 @@ impl Files {
             File { source, .. } => source.error(span.start as usize, message),
         }
     }
+}
+
+/// Reads UTF-8, or else Latin-1, which the comments of older models are in.
+pub(super) fn read(path: &Path) -> Result<Source> {
+    let (name, bytes) = (path.display().to_string(), read_file(path)?);
+    if bytes.len() > MAX_FILE_BYTES {
+        let message = format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20);
+        return Err(Position::whole(name).error(message));
+    }
+    Source::decode(&name, &bytes, UTF_8).or_else(|_| Source::decode(&name, &bytes, WINDOWS_1252))
 }
