@@ -100,4 +100,6 @@ pub struct Proposal {
     /// One statement that creates the graph, or no text if the graph is empty.
     pub setup: String,
     pub parameters: Fields,
+    /// The parameters as one map literal.
+    pub literal: String,
 }
