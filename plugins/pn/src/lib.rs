@@ -1,6 +1,7 @@
 //! Petri nets for mutrig: their files, their mutants and their behaviour.
 
 mod behaviour;
+mod drawing;
 pub mod edit;
 mod format;
 mod model;
@@ -8,11 +9,12 @@ mod operators;
 mod read;
 mod write;
 
+pub use drawing::drawing;
 pub use format::Format;
 use mutrig_sdk::Plugin;
 pub use operators::OPERATORS;
 pub use read::read;
-pub use write::{dot, write};
+pub use write::write;
 
 /// The `pn` formalism and its operators.
 pub fn plugin() -> Plugin {

@@ -7,7 +7,7 @@ use mutrig_sdk::{
 
 use crate::behaviour::behaviour;
 use crate::format::ENDINGS;
-use crate::{Format, dot, edit, read, write};
+use crate::{Format, drawing, edit, read, write};
 
 pub struct PetriNets;
 
@@ -16,7 +16,7 @@ impl Formalism for PetriNets {
         FormalismInfo {
             name: "pn".into(),
             extensions: ENDINGS.iter().map(|&(ending, _)| ending.into()).collect(),
-            exports: vec!["dot".into(), "pnml".into()],
+            exports: vec!["dot".into(), "pnml".into(), "svg".into()],
             views: vec![Net::id()],
         }
     }
@@ -54,11 +54,15 @@ impl Model for NetModel {
 
     fn export(&self, format: &str) -> Result<File> {
         match format {
-            "dot" => Ok(dot(&self.net)),
+            "dot" => Ok(drawing(&self.net).dot()),
+            "svg" => drawing(&self.net).svg(&Position::whole(&self.path)),
             "pnml" => Ok(write(&self.net, Format::Pnml)),
             _ => {
                 let message = format!("a net cannot be exported as `{format}`");
-                Err(Position::whole(&self.path).error(message).help("choose dot or pnml").into())
+                Err(Position::whole(&self.path)
+                    .error(message)
+                    .help("choose dot, pnml or svg")
+                    .into())
             }
         }
     }

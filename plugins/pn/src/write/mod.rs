@@ -1,11 +1,9 @@
 //! The writers. What they write reads back as the same net.
 
-mod dot;
 mod lola;
 mod pnml;
 mod tina;
 
-pub use dot::dot;
 use mutrig_sdk::File;
 use mutrig_sdk::views::net::{Arc, ArcKind, Net, Transition};
 

@@ -94,7 +94,7 @@ fn graphviz_draws_every_name_as_text() {
             (Command::new("dot").arg("-Tsvg").stdin(Stdio::piped()).stdout(Stdio::piped()))
                 .spawn()
                 .expect("Graphviz must be installed");
-        dot.stdin.take().unwrap().write_all(&mutrig_pn::dot(&net).bytes).unwrap();
+        dot.stdin.take().unwrap().write_all(&mutrig_pn::drawing(&net).dot().bytes).unwrap();
         let output = dot.wait_with_output().unwrap();
         assert!(output.status.success());
         let svg = String::from_utf8(output.stdout).unwrap();

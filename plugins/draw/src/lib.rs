@@ -1,0 +1,82 @@
+//! A formalism says what is in its picture, and this crate writes it for Graphviz or draws it.
+
+mod dot;
+mod layout;
+mod svg;
+
+pub use dot::quoted;
+pub use svg::escaped;
+
+/// Graphviz refuses very long strings, and nobody could read them in a drawing.
+const MAX_LABEL_BYTES: usize = 1000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Drawing {
+    pub name: String,
+    /// From left to right, in place of downwards.
+    pub sideways: bool,
+    /// Each comes after the frame that it is in.
+    pub frames: Vec<Frame>,
+    pub nodes: Vec<Node>,
+    pub edges: Vec<Edge>,
+}
+
+/// A border around nodes and other frames.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    pub frame: Option<usize>,
+    pub dashed: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    /// Plain text, in lines.
+    pub label: String,
+    pub shape: Shape,
+    pub shaded: bool,
+    pub frame: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shape {
+    #[default]
+    Box,
+    Rounded,
+    Ellipse,
+    Note,
+    /// This and those after it show no label.
+    Diamond,
+    Dot,
+    Bullseye,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Edge {
+    /// Indices of nodes.
+    pub ends: [usize; 2],
+    pub label: String,
+    pub head: Head,
+    pub dashed: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Head {
+    #[default]
+    Arrow,
+    DoubleArrow,
+    Dot,
+    Ring,
+}
+
+impl Node {
+    fn text(&self) -> &str {
+        match self.shape {
+            Shape::Diamond | Shape::Dot | Shape::Bullseye => "",
+            _ => shortened(&self.label),
+        }
+    }
+}
+
+fn shortened(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MAX_LABEL_BYTES)]
+}
