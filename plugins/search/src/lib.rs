@@ -15,6 +15,7 @@ mod collections;
 pub mod explore;
 mod generate;
 mod imitate;
+pub mod ltl;
 mod moves;
 mod oracle;
 mod outline;

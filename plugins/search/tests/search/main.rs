@@ -2,6 +2,7 @@
 
 mod automaton;
 mod explore;
+mod ltl;
 mod steps;
 
 use std::sync::Mutex;
