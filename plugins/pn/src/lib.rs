@@ -3,6 +3,7 @@
 mod behaviour;
 mod drawing;
 pub mod edit;
+pub mod firing;
 mod format;
 mod model;
 mod operators;
@@ -13,7 +14,7 @@ pub use drawing::drawing;
 pub use format::Format;
 use mutrig_sdk::Plugin;
 pub use operators::OPERATORS;
-pub use read::read;
+pub use read::{Draft, pnml, read};
 pub use write::write;
 
 /// The `pn` formalism and its operators.

@@ -29,6 +29,15 @@ pub trait System: Sync {
     fn moves_on(&self, _state: &[u8], _event: &Event, _moves: &mut Moves) {}
     /// [`is_stuck`] helps with deadlock.
     fn answers(&self, state: &[u8], question: Question) -> bool;
+    /// How far a state that does not answer the question seems from one that does, in any unit.
+    /// It steers the colony and the genetic search, and proves nothing.
+    fn gap(&self, _state: &[u8], _: Question) -> u64 {
+        0
+    }
+    /// The part of the state that is not data, such as the marking. Pheromone lies between these.
+    fn control<'s>(&self, state: &'s [u8]) -> &'s [u8] {
+        state
+    }
     /// The transitions led from `earlier` to `later`. If they can certainly be repeated for ever,
     /// never returning to a state, these are the observables that grow. Otherwise there are none.
     fn pumped(&self, _earlier: &[u8], _later: &[u8], _transitions: &[u32]) -> Vec<u32> {

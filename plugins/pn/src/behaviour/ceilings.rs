@@ -3,9 +3,8 @@
 use mutrig_sdk::views::net::PlaceId;
 use mutrig_vdm::Interval;
 
-use super::marking::Marking;
-use super::rule::Link;
 use super::variant::Variant;
+use crate::firing::{Link, Marking};
 
 /// How far the ceilings of each level lie above every number that the net has for their place.
 const HEADROOM: [i64; 3] = [0, 2, 8];

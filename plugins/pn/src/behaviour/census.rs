@@ -4,8 +4,8 @@ use mutrig_sdk::views::net::PlaceId;
 use mutrig_search::Mutant;
 
 use super::original::Original;
-use super::rule::{Link, Rule};
 use super::variant::Variant;
+use crate::firing::{Link, Rule};
 
 pub struct Census<'a> {
     states: &'a [&'a [u8]],

@@ -1,19 +1,16 @@
 //! What a net does, in the terms of the search crate.
 //!
-//! - `rule` and `marking`: how one transition fires.
 //! - `original` and `variant`: the net and its mutants, as a scenario drives them.
 //! - `census`: where each mutant first leaves the net.
-//! - `packed`: the same firing on bit fields, for `check`.
+//! - `packed`: the firing rule on bit fields, for `check`.
 //! - `fault`, `pursuit` and `ceilings`: how a mutant reaches a fault, or why it cannot.
 
 mod ceilings;
 mod census;
 mod fault;
-mod marking;
 mod original;
 mod packed;
 mod pursuit;
-mod rule;
 mod variant;
 
 use std::sync::Arc;
@@ -21,8 +18,8 @@ use std::sync::Arc;
 use mutrig_sdk::views::net::Net;
 use mutrig_sdk::{Action, Behaviour, Position, Role, Signature};
 
+use crate::firing::Rules;
 use original::Original;
-use rule::Rules;
 
 /// What all scenarios share.
 struct Compiled {

@@ -12,11 +12,10 @@ use mutrig_vdm::{Formula, Interval, Scope, quote};
 
 use super::census::Census;
 use super::fault::Fault;
-use super::marking::Marking;
 use super::pursuit::sketch;
-use super::rule::{Link, Rule, Rules};
 use super::variant::Variant;
 use super::{Compiled, packed};
+use crate::firing::{ENDLESS, Link, Marking, Rule, Rules};
 
 /// The most markings that `generate` searches for a fault of the net itself.
 const VERIFIED_STATES: u64 = 5_000_000;
@@ -88,7 +87,7 @@ impl Original {
     fn is_dead(&self, counts: &[Interval]) -> Option<bool> {
         let range = |link: &Link| {
             let Interval { low, high } = counts[link.place as usize];
-            (low.unwrap_or(0), high.unwrap_or(super::rule::ENDLESS.into()))
+            (low.unwrap_or(0), high.unwrap_or(ENDLESS.into()))
         };
         let always = |link| range(link).0 >= link.least.into() && range(link).1 <= link.most.into();
         let never = |link| range(link).1 < link.least.into() || range(link).0 > link.most.into();

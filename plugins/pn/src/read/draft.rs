@@ -11,7 +11,7 @@ use mutrig_sdk::views::net::{
 };
 
 use super::names;
-use super::priorities::Priorities;
+use super::priorities::{Priorities, Rule};
 
 const MAX_NODES: usize = 1_000_000;
 const MAX_ARCS: usize = 10_000_000;
@@ -20,7 +20,7 @@ const MAX_ARCS: usize = 10_000_000;
 pub struct Draft<'a> {
     source: &'a Source,
     pub net: Net,
-    pub priorities: Priorities,
+    pub(super) priorities: Priorities,
     /// The transitions that the file marks as invisible.
     pub silent: Vec<TransitionId>,
     places: HashMap<String, PlaceId>,
@@ -135,6 +135,10 @@ impl<'a> Draft<'a> {
         };
         arcs[index].weight = weight;
         self.within_limit(weight.into(), arc.span).map(drop)
+    }
+
+    pub fn add_priority(&mut self, higher: TransitionId, lower: TransitionId) {
+        self.priorities.rules.push(Rule { higher: vec![higher], lower: vec![lower] });
     }
 
     /// Reads a marking, a weight or a capacity, given in multiples of `unit`.

@@ -1,13 +1,14 @@
-//! The readers. Each fills a [`draft::Draft`], which makes the net.
+//! The readers. Each fills a [`Draft`], which makes the net.
 
 mod draft;
 mod lola;
 mod names;
-mod pnml;
+pub mod pnml;
 mod priorities;
 mod scanner;
 mod tina;
 
+pub use draft::Draft;
 use encoding_rs::UTF_8;
 use mutrig_input::{Result, Source, xml};
 use mutrig_sdk::File;
@@ -19,7 +20,10 @@ use crate::Format;
 pub fn read(file: &File) -> Result<Net> {
     let text = || Source::decode(&file.name, &file.bytes, UTF_8);
     match Format::of(file) {
-        Format::Pnml => pnml::read(&xml::decode(&file.name, &file.bytes)?),
+        Format::Pnml => {
+            let source = xml::decode(&file.name, &file.bytes)?;
+            pnml::read(&source, &xml::parse(&source)?, pnml::Guards::Refused)
+        }
         Format::Tina => tina::read(&text()?),
         Format::Lola => lola::read(&text()?),
     }

@@ -10,8 +10,8 @@ use mutrig_sdk::{CheckReport, Result};
 use mutrig_search::explore::{Exploration, Outcome, explore};
 use mutrig_search::{Growth, Job, Question};
 
-use super::marking::Marking;
 use super::original::Original;
+use crate::firing::Marking;
 use layout::{Layout, width};
 use space::Packed;
 

@@ -4,7 +4,7 @@ use mutrig_search::explore::Space;
 
 use super::layout::{Field, Layout};
 use crate::behaviour::original::Original;
-use crate::behaviour::rule::Rule;
+use crate::firing::Rule;
 
 /// A net whose markings have `WORDS` words or, where that is 0, as many as its layout says.
 pub struct Packed<'a, const WORDS: usize> {

@@ -9,8 +9,8 @@ use mutrig_search::{Guide, Question};
 use super::potential::Potential;
 use super::simplex::Simplex;
 use super::targets::{Inequality, Target, deadlock};
-use crate::behaviour::marking::Marking;
 use crate::behaviour::variant::Variant;
+use crate::firing::Marking;
 
 /// The most numbers in all the tableaux of one compass.
 const MOST_NUMBERS: usize = 4_000_000;

@@ -3,8 +3,8 @@
 use mutrig_sdk::views::net::PlaceId;
 use mutrig_vdm::Formula;
 
-use crate::behaviour::rule::{CAPS, Link, Rule};
 use crate::behaviour::variant::Variant;
+use crate::firing::{CAPS, Link, Rule};
 
 /// The original keeps the same count in each place, or more where more does no harm. Only the
 /// places that `matter` count.

@@ -4,8 +4,8 @@ use mutrig_sdk::views::net::PlaceId;
 use mutrig_search::Question;
 
 use super::sketch::{add_obstacles, replay};
-use crate::behaviour::rule::{LOWERS, RAISES};
 use crate::behaviour::variant::Variant;
+use crate::firing::{LOWERS, RAISES};
 
 /// How often a sketch is refined before the whole net takes its place.
 const REFINEMENTS: u32 = 8;

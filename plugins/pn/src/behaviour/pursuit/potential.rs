@@ -7,8 +7,8 @@ use mutrig_sdk::Role;
 use mutrig_sdk::views::net::PlaceId;
 
 use super::targets::Inequality;
-use crate::behaviour::rule::Rule;
 use crate::behaviour::variant::Variant;
+use crate::firing::Rule;
 
 /// The largest multiplier, once they are all made whole.
 const LARGEST: f64 = (1 << 24) as f64;

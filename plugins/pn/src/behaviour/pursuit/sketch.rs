@@ -9,8 +9,8 @@ use mutrig_search::{Finding, Job, Question, plain_way};
 
 use super::Focus;
 use crate::behaviour::original::Original;
-use crate::behaviour::rule::RAISES;
 use crate::behaviour::variant::Variant;
+use crate::firing::RAISES;
 
 /// The work of all searches for one sketch, and the share of what is left that one may use.
 const WORK: u64 = 20_000_000;

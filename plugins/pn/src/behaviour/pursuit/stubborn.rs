@@ -6,9 +6,8 @@ use mutrig_search::Question;
 use mutrig_vdm::{Formula, Interval};
 
 use super::Focus;
-use crate::behaviour::marking::Marking;
-use crate::behaviour::rule::{CAPS, CLEARS, LOWERS, NEEDS, RAISES, Rule, Uses};
 use crate::behaviour::variant::Variant;
+use crate::firing::{CAPS, CLEARS, LOWERS, Marking, NEEDS, RAISES, Rule, Uses};
 
 /// The enabled transitions whose sets are compared, where any one would do.
 const TRIES: usize = 4;
@@ -26,7 +25,7 @@ pub fn stubborn(
         // Before a deadlock, something must disable each transition that is enabled now.
         Question::Deadlock => {
             let mut keys = Vec::new();
-            net.for_each_enabled(marking, |made, _| keys.push(made.transition));
+            net.for_each_enabled(marking, |_| true, |made, _| keys.push(made.transition));
             let spread = keys.iter().step_by(keys.len().div_ceil(TRIES).max(1));
             let rules = spread.filter_map(|&key| net.rule(key));
             set.smallest(rules, Set::add_disablers)

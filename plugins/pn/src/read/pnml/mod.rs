@@ -11,16 +11,23 @@ use std::collections::{HashMap, HashSet};
 use mutrig_input::{Result, Source};
 use mutrig_sdk::Span;
 use mutrig_sdk::views::net::Net;
+use roxmltree::Document;
 use tapaal::{Project, active_nets};
-use xml::Element;
+pub use xml::Element;
 
 use super::draft::Draft;
-use super::priorities::Rule;
 
 const MAX_PAGE_DEPTH: usize = 200;
 
-pub fn read(source: &Source) -> Result<Net> {
-    let document = mutrig_input::xml::parse(source)?;
+/// What to do about the guards of a data net.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Guards {
+    Refused,
+    /// The caller reads them.
+    Left,
+}
+
+pub fn read(source: &Source, document: &Document, guards: Guards) -> Result<Net> {
     let root = Element(document.root_element());
     let draft = Draft::new(source);
     if !root.is("pnml") {
@@ -29,6 +36,7 @@ pub fn read(source: &Source) -> Result<Net> {
     }
     let mut reader = Reader {
         draft,
+        guards,
         yasper: root
             .all("net")
             .filter_map(|it| it.attribute("type"))
@@ -49,13 +57,14 @@ pub fn read(source: &Source) -> Result<Net> {
     for (lower, higher) in std::mem::take(&mut reader.yielding) {
         let higher =
             reader.draft.known_transition(reader.required(higher, "ref")?, higher.span())?;
-        reader.draft.priorities.rules.push(Rule { higher: vec![higher], lower: vec![lower] });
+        reader.draft.add_priority(higher, lower);
     }
     reader.draft.finish()
 }
 
 struct Reader<'a> {
     draft: Draft<'a>,
+    guards: Guards,
     /// In Yasper's nets, a transition with no name is silent, and inhibitor arcs run either way.
     yasper: bool,
     /// In ProM 5's nets, a transition with no log event is silent.

@@ -4,7 +4,7 @@
 use mutrig_input::Result;
 
 use super::tapaal::is_component;
-use super::{Element, Reader};
+use super::{Element, Guards, Reader};
 
 pub const UNTIMED_INTERVAL: &str = "[0,inf)";
 
@@ -24,6 +24,8 @@ const REFUSED_TAGS: &[(&str, &str)] = &[
     ("hlinscription", HIGH_LEVEL),
     ("condition", GUARDS),
     ("conditions", GUARDS),
+    ("precondition", GUARDS),
+    ("postcondition", ACTIONS),
     ("assignments", ACTIONS),
     ("expression", ACTIONS),
     ("uplink", "synchronous channels"),
@@ -78,7 +80,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn refuse_in_transition(&self, transition: Element) -> Result<()> {
-        let guarded = transition.values("guard").any(|(it, _)| !it.eq_ignore_ascii_case("true"));
+        let guarded = self.guards == Guards::Refused && transition.guards().next().is_some();
         self.refuse_if(guarded, transition, GUARDS)?;
         self.refuse_if(transition.flag("urgent"), transition, "timed-arc nets (urgency)")?;
         self.refuse_type(transition, &["and", "normal"])?;

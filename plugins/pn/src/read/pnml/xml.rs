@@ -67,6 +67,11 @@ impl<'a> Element<'a> {
         self.values(name).next().map(|(value, _)| value)
     }
 
+    /// The guards of a transition that can be false.
+    pub fn guards(self) -> impl Iterator<Item = (String, Span)> {
+        self.values("guard").filter(|(it, _)| !it.eq_ignore_ascii_case("true"))
+    }
+
     pub fn flag(self, name: &'static str) -> bool {
         self.first_value(name).is_some_and(|value| value.eq_ignore_ascii_case("true"))
     }

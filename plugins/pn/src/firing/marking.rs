@@ -5,7 +5,7 @@
 
 use mutrig_sdk::views::net::PlaceId;
 
-use super::rule::Link;
+use super::Link;
 
 const LARGE: u8 = u8::MAX;
 
@@ -20,6 +20,14 @@ impl<'a> Marking<'a> {
     pub fn read(state: &'a [u8], places: usize) -> Self {
         let (small, large) = state.split_at(places);
         Self { small, large: large.as_chunks().0 }
+    }
+
+    /// The marking that a state begins with, and the rest of the state.
+    #[inline]
+    pub fn split(state: &'a [u8], places: usize) -> (Self, &'a [u8]) {
+        let large = state[..places].iter().filter(|&&byte| byte == LARGE).count();
+        let (marking, rest) = state.split_at(places + 8 * large);
+        (Self::read(marking, places), rest)
     }
 
     pub fn write(counts: &[i64], bytes: &mut Vec<u8>) {
