@@ -7,6 +7,8 @@ pub struct Program {
     /// In the order of the text, which decides pids and what each name means.
     pub units: Vec<Unit>,
     pub files: Files,
+    /// The text with each `#include` replaced by its file, if the model has one.
+    pub joined: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -112,6 +114,8 @@ pub type Sequence = Vec<Statement>;
 
 #[derive(Clone, Debug)]
 pub struct Statement {
+    /// Statements are numbered from 0, and each call of an inline has numbers of its own.
+    pub id: u32,
     pub labels: Vec<Name>,
     pub kind: StatementKind,
     /// Without the labels.
@@ -342,6 +346,19 @@ impl Program {
 }
 
 impl Statement {
+    /// The sequences that stand directly inside it.
+    pub fn bodies(&self) -> Vec<&[Statement]> {
+        use std::slice::from_ref;
+        match &self.kind {
+            StatementKind::If(branches) | StatementKind::Do(branches) => {
+                branches.iter().map(|branch| &*branch.body).collect()
+            }
+            StatementKind::Block(_, body) | StatementKind::For { body, .. } => vec![body],
+            StatementKind::Unless { body, escape } => vec![from_ref(body), from_ref(escape)],
+            _ => Vec::new(),
+        }
+    }
+
     pub fn is_call(&self) -> bool {
         matches!(self.kind, StatementKind::Block(BlockKind::Inline(_), _))
     }

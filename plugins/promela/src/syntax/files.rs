@@ -60,6 +60,12 @@ impl Files {
         Self { files: vec![File { source: Arc::new(main), snippet: None }] }
     }
 
+    pub(super) fn with_main(&self, text: &str) -> Self {
+        let mut files = self.clone();
+        files.files[0].source = Source::new(self.source(0).name(), text).into();
+        files
+    }
+
     /// The file that the `#include` at `at` names, which is read only once.
     pub(super) fn include(&mut self, at: Span, path: &Path) -> Result<u16> {
         let name = path.display().to_string();
@@ -101,12 +107,15 @@ impl Files {
     }
 }
 
-/// Reads UTF-8, or else Latin-1, which the comments of older models are in.
 pub(super) fn read(path: &Path) -> Result<Source> {
-    let (name, bytes) = (path.display().to_string(), read_file(path)?);
+    decode(&path.display().to_string(), &read_file(path)?)
+}
+
+/// Reads UTF-8, or else Latin-1, which the comments of older models are in.
+pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<Source> {
     if bytes.len() > MAX_FILE_BYTES {
         let message = format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20);
         return Err(Position::whole(name).error(message));
     }
-    Source::decode(&name, &bytes, UTF_8).or_else(|_| Source::decode(&name, &bytes, WINDOWS_1252))
+    Source::decode(name, bytes, UTF_8).or_else(|_| Source::decode(name, bytes, WINDOWS_1252))
 }

@@ -13,6 +13,7 @@ use std::path::Path;
 pub use ast::*;
 pub use files::{Files, Span};
 use mutrig_input::{Result, Snippet, Source};
+use mutrig_sdk::File;
 use typed_arena::Arena;
 
 use self::parse::Parser;
@@ -29,17 +30,27 @@ impl Program {
         Self::parse(files::read(path)?)
     }
 
+    pub fn load(file: &File) -> Result<Self> {
+        Self::parse(files::decode(&file.name, &file.bytes)?)
+    }
+
     /// The name of `source` is the path that an `#include` starts from.
     pub fn parse(source: Source) -> Result<Self> {
         Self::of(Files::new(source))
+    }
+
+    /// The model with another text in its own file.
+    pub fn edited(&self, text: &str) -> Result<Self> {
+        Self::of(self.files.with_main(text))
     }
 
     fn of(files: Files) -> Result<Self> {
         let texts = Arena::new();
         let mut preprocessor = Preprocessor::new(files, &texts);
         let tokens = preprocessor.run(0)?;
-        let Preprocessor { files, budget, .. } = preprocessor;
-        Ok(Self { units: Parser::new(&files, budget, tokens).units()?, files })
+        let Preprocessor { files, budget, joined, .. } = preprocessor;
+        let joined = (joined != files.source(0).text()).then_some(joined);
+        Ok(Self { units: Parser::new(&files, budget, tokens).units()?, files, joined })
     }
 
     /// Reads a formula or an expression as if it stood at the end of the model, macros and all.

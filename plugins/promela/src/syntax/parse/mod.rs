@@ -26,6 +26,7 @@ pub struct Parser<'f, 'a> {
     /// The inlines that are being expanded.
     calls: Vec<Call<'a>>,
     depth: usize,
+    statements: u32,
     /// How many operators the expression that is being read has had.
     operators: usize,
     mode: Mode,
@@ -53,6 +54,7 @@ impl<'f, 'a> Parser<'f, 'a> {
             inlines: HashMap::new(),
             calls: Vec::new(),
             depth: 0,
+            statements: 0,
             operators: 0,
             mode: Mode::Free,
         }

@@ -5,7 +5,7 @@ use mutrig_input::Result;
 use super::{Mode, PARENTHESES, Parser};
 use crate::syntax::token::Kind;
 use crate::syntax::{
-    Binary, BlockKind, Branch, Expr, ExprKind, Range, Receive, Reference, Sequence, Span,
+    Binary, BlockKind, Branch, Expr, ExprKind, Name, Range, Receive, Reference, Sequence, Span,
     Statement, StatementKind,
 };
 
@@ -57,7 +57,7 @@ impl Parser<'_, '_> {
         let escape = self.statement()?;
         let (labels, span) = (std::mem::take(&mut body.labels), body.span.to(escape.span));
         let kind = StatementKind::Unless { body: body.into(), escape: escape.into() };
-        Ok(Statement { labels, kind, span })
+        Ok(self.numbered(labels, kind, span))
     }
 
     fn statement(&mut self) -> Result<Statement> {
@@ -68,15 +68,20 @@ impl Parser<'_, '_> {
         }
         if !labels.is_empty() && (self.at_end_of_sequence() || matches!(self.peek(), ";" | "->")) {
             let span = Span { opens: false, closes: false, ..self.previous().span };
-            return Ok(Statement {
+            return Ok(self.numbered(
                 labels,
-                kind: StatementKind::Condition(Expr::number(1, span)),
+                StatementKind::Condition(Expr::number(1, span)),
                 span,
-            });
+            ));
         }
         let start = self.ahead(0).span;
         let kind = self.unlabelled()?;
-        Ok(Statement { labels, kind, span: self.since(start) })
+        Ok(self.numbered(labels, kind, self.since(start)))
+    }
+
+    fn numbered(&mut self, labels: Vec<Name>, kind: StatementKind, span: Span) -> Statement {
+        self.statements += 1;
+        Statement { id: self.statements - 1, labels, kind, span }
     }
 
     fn unlabelled(&mut self) -> Result<StatementKind> {

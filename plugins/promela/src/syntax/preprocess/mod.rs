@@ -16,6 +16,8 @@ use super::{Files, MAX_NESTING, Span, TokenBudget};
 pub struct Preprocessor<'a> {
     pub files: Files,
     pub budget: TokenBudget,
+    /// The text so far, with each `#include` replaced by its file.
+    pub joined: String,
     texts: &'a Arena<String>,
     macros: HashMap<&'a str, Macro<'a>>,
     /// The files and arguments that are being expanded.
@@ -33,26 +35,55 @@ struct Conditional {
 
 impl<'a> Preprocessor<'a> {
     pub fn new(files: Files, texts: &'a Arena<String>) -> Self {
-        Self { files, budget: TokenBudget::default(), texts, macros: HashMap::new(), depth: 0 }
+        let (budget, joined, macros) = Default::default();
+        Self { files, budget, joined, texts, macros, depth: 0 }
     }
 
     /// The tokens of a file, with the macros that earlier files have defined.
     pub fn run(&mut self, file: u16) -> Result<Vec<Token<'a>>> {
-        let text = self.texts.alloc(self.files.source(file).text().to_owned());
+        let text: &str = self.texts.alloc(self.files.source(file).text().to_owned());
         let written = tokens(text, file);
-        self.budget.spend(written.len(), &self.files, written[0].span)?;
+        self.budget.spend(written.len() + text.len() / 32, &self.files, written[0].span)?;
         if let Some(comment) = written.iter().find(|token| token.kind == Kind::OpenComment) {
             return Err(self.files.error(comment.span, "the comment has no `*/`"));
         }
         let (mut output, mut pending) = (Vec::with_capacity(written.len()), Vec::new());
         let mut conditionals: Vec<Conditional> = Vec::new();
+        let mut joined = 0;
         let (lines, end) = written.split_at(written.len() - 1);
         for line in lines.chunk_by(|_, next| next.gap != Gap::Break) {
-            if line[0].text == "#" {
-                output.extend(self.expand(std::mem::take(&mut pending))?);
-                self.directive(line, &mut conditionals, &mut output)?;
-            } else if conditionals.last().is_none_or(|conditional| conditional.reading) {
-                pending.extend_from_slice(line);
+            let reading = conditionals.last().is_none_or(|conditional| conditional.reading);
+            let [hash @ Token { text: "#", .. }, directive @ ..] = line else {
+                pending.extend(line.iter().filter(|_| reading));
+                continue;
+            };
+            let [name, rest @ ..] = directive else { continue };
+            let at = hash.span.to(line[line.len() - 1].span);
+            // These may stand among the arguments of a macro, so they leave its call pending.
+            if let "if" | "ifdef" | "ifndef" | "elif" | "else" | "endif" = name.text {
+                self.conditional(at, name, rest, &mut conditionals)?;
+                continue;
+            } else if !reading {
+                continue;
+            }
+            output.extend(self.expand(std::mem::take(&mut pending))?);
+            match name.text {
+                "define" => self.define(name, rest)?,
+                "undef" => drop(self.macros.remove(self.macro_name(name, rest)?)),
+                "include" => {
+                    self.joined += &text[joined..at.start as usize];
+                    output.extend(self.include(at, rest)?);
+                    self.joined.push('\n');
+                    joined = at.end as usize;
+                }
+                "error" => return Err(self.files.error(at, self.files.text(at))),
+                "line" | "pragma" | "warning" => {}
+                _ if name.kind == Kind::Number => {}
+                _ => {
+                    return Err(self
+                        .files
+                        .error(at, format!("unknown directive {}", name.describe())));
+                }
             }
         }
         if let Some(conditional) = conditionals.last() {
@@ -60,17 +91,17 @@ impl<'a> Preprocessor<'a> {
         }
         output.extend(self.expand(pending)?);
         output.extend(end);
+        self.joined += &text[joined..];
         Ok(output)
     }
 
-    fn directive(
+    fn conditional(
         &mut self,
-        line: &[Token<'a>],
+        at: Span,
+        name: &Token,
+        rest: &[Token<'a>],
         conditionals: &mut Vec<Conditional>,
-        output: &mut Vec<Token<'a>>,
     ) -> Result<()> {
-        let [hash, name, rest @ ..] = line else { return Ok(()) };
-        let at = hash.span.to(line[line.len() - 1].span);
         let reading = conditionals.last().is_none_or(|conditional| conditional.reading);
         match name.text {
             "if" | "ifdef" | "ifndef" => {
@@ -88,19 +119,9 @@ impl<'a> Preprocessor<'a> {
                 open.reading = !open.decided && (open.after_else || self.holds(name, rest)?);
                 open.decided |= open.reading;
             }
-            "endif" => {
+            _ => {
                 let open = conditionals.pop();
                 open.ok_or_else(|| self.files.error(at, "this `#endif` has no `#if`"))?;
-            }
-            _ if !reading => {}
-            "define" => self.define(name, rest)?,
-            "undef" => drop(self.macros.remove(self.macro_name(name, rest)?)),
-            "include" => output.extend(self.include(at, rest)?),
-            "error" => return Err(self.files.error(at, self.files.text(at))),
-            "line" | "pragma" | "warning" => {}
-            _ if name.kind == Kind::Number => {}
-            _ => {
-                return Err(self.files.error(at, format!("unknown directive {}", name.describe())));
             }
         }
         Ok(())
