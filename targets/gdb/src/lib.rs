@@ -1,7 +1,6 @@
 //! Targets behind the GDB remote protocol: QEMU, gdbserver and any running stub.
 
 pub mod attach;
-mod child;
 mod console;
 mod core;
 mod port;

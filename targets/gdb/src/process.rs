@@ -14,7 +14,7 @@ use mutrig_target::{Bindings, Error, Finding, Result, Rig};
 use rustix::fs::Access;
 use rustix::process::Pid;
 
-use crate::child::Child;
+use mutrig_target::Child;
 use crate::console::Console;
 use crate::core::{Core, Progress};
 use crate::port::{Host, Port};

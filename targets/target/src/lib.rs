@@ -4,6 +4,7 @@
 //! all it can without touching hardware, and connects to give a [`Target`].
 
 pub mod bindings;
+mod child;
 mod error;
 mod finding;
 mod observation;
@@ -12,6 +13,7 @@ mod program;
 mod target;
 
 pub use bindings::Bindings;
+pub use child::Child;
 pub use error::{Error, Result};
 pub use finding::{Finding, Health};
 pub use observation::{Event, Frame, Observation, Outcome, Sample, Value};

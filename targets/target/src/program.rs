@@ -1,4 +1,4 @@
-//! A program on this computer that resets a board.
+//! A program on this computer that resets a board, or runs an application's tests.
 
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
@@ -58,9 +58,16 @@ impl Program {
             .map_err(|_| self.name.error(format!("there is no program `{}`", self.name.text)))
     }
 
+    /// Ready to start in the campaign's directory.
+    pub fn command(&self) -> mutrig_input::Result<Command> {
+        let mut command = Command::new(self.find()?);
+        command.args(&self.args).current_dir(&self.directory).stdin(Stdio::null());
+        Ok(command)
+    }
+
+    /// As a reset.
     pub fn run(&self) -> Result<()> {
-        let program = self.find()?;
-        let cause = match self.wait(&program) {
+        let cause = match self.wait(self.command()?) {
             Ok(Some(status)) if status.success() => return Ok(()),
             Ok(Some(status)) => status.to_string(),
             Ok(None) => format!("it did not end within {:?}", self.timeout),
@@ -69,11 +76,10 @@ impl Program {
         Err(Error::Transient(format!("the reset command `{}` failed: {cause}", self.name.text)))
     }
 
-    fn wait(&self, program: &Path) -> io::Result<Option<ExitStatus>> {
+    fn wait(&self, mut command: Command) -> io::Result<Option<ExitStatus>> {
         // Standard output is for mutrig's results.
         let output = io::stderr().as_fd().try_clone_to_owned()?;
-        let mut command = Command::new(program);
-        command.args(&self.args).current_dir(&self.directory).stdin(Stdio::null()).stdout(output);
+        command.stdout(output);
         let (mut child, start) = (command.spawn()?, Instant::now());
         while start.elapsed() < self.timeout {
             if let Some(status) = child.try_wait()? {

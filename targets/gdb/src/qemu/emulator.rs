@@ -14,7 +14,7 @@ use mutrig_target::Error;
 use rustix::process::Signal;
 
 use super::Qemu;
-use crate::child::Child;
+use mutrig_target::Child;
 use crate::console::Console;
 use crate::core::Core;
 use crate::remote::{Link, Stub};
