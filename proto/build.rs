@@ -21,8 +21,15 @@ const RARE_LISTS: [&str; 9] = [
     "Violation.statements",
     "Violation.chart",
 ];
-const RARE_OPTIONS: [&str; 5] =
-    ["Checked.lockstep", "Mutant.reason", "Violation.message", "Violation.at", "Violation.cycle"];
+const RARE_OPTIONS: [&str; 7] = [
+    "Checked.lockstep",
+    "Mutant.reason",
+    "Mutant.at",
+    "Mutant.killing_case",
+    "Violation.message",
+    "Violation.at",
+    "Violation.cycle",
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=mutrig");

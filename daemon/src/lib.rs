@@ -3,7 +3,7 @@
 //! Every command is a [`job`]: a request in, a stream of events out. The [`cli`] runs a job in its
 //! own process or hands it to the [`service`], which runs the same code in a worker. A job joins
 //! what [`plugins`] know of models with what [`targets`] know of boards, as a [`campaign`] says,
-//! and the [`executor`] gives the verdicts.
+//! and the [`executor`] gives the verdicts. [`queries`] does the same for mutants of queries.
 
 mod campaign;
 pub mod cli;
@@ -12,6 +12,7 @@ mod executor;
 mod job;
 mod mutants;
 mod plugins;
+mod queries;
 mod service;
 mod suite;
 mod targets;

@@ -1,5 +1,6 @@
 //! The campaign file, and how its names fit the model's.
 
+mod case;
 pub mod criterion;
 mod generation;
 mod interface;
@@ -11,6 +12,7 @@ use mutrig_input::{Item, Position, Result, Snippet, Source, Table};
 use mutrig_sdk::{Criterion, Fault, Unspecified};
 use mutrig_target::Bindings;
 
+pub use case::{Application, CaseEntry, Literal};
 pub use generation::Generation;
 pub use interface::Interface;
 pub use wiring::{Wiring, value};
@@ -28,6 +30,9 @@ pub struct Campaign {
     pub generation: Generation,
     pub run: RunOptions,
     pub bindings: Option<Bindings>,
+    pub cases: Vec<CaseEntry>,
+    /// Its queries take the place of a model.
+    pub application: Option<Application>,
     /// Each kind of target reads its own keys.
     pub target: Option<Table>,
 }
@@ -55,7 +60,11 @@ impl Campaign {
     pub fn read(path: &Path) -> Result<Self> {
         let mut root = Table::parse(&Source::read(path)?)?;
         let mut campaign = Self { at: Position::whole(path.display()), ..Self::default() };
-        campaign.read_model(root.require("model")?.table()?)?;
+        campaign.application = root.get("application", |item| Application::read(item.table()?))?;
+        if campaign.application.is_none() {
+            campaign.read_model(root.require("model")?.table()?)?;
+            campaign.cases = root.get_all("case", CaseEntry::read)?;
+        }
         for table in root.get_all("fault", Item::table)? {
             campaign.read_fault(table)?;
         }

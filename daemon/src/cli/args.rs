@@ -124,9 +124,12 @@ pub enum Command {
     /// Generate a suite and run it on the campaign's target
     Run {
         campaign: String,
-        /// Run this suite, from `generate --out`
+        /// Run this suite, from `generate --out`; for queries, a file of further cases
         #[arg(long, value_name = "FILE")]
         suite: Option<String>,
+        /// For queries: find data that kills the survivors, and add it to this file as cases
+        #[arg(long, value_name = "FILE")]
+        killing_data: Option<String>,
         /// Hand the job to the daemon and print its id
         #[arg(long)]
         detach: bool,

@@ -52,7 +52,7 @@ pub fn demo(out: Option<PathBuf>, options: &Options) -> Result<Outcome> {
     let mut reports = Vec::new();
     for (build, _) in BUILDS {
         let campaign = directory.join(format!("{build}.toml")).display().to_string();
-        let request = options.request(campaign, Work::Run(Run { suite: None }));
+        let request = options.request(campaign, Work::Run(Run::default()));
         let mut report = session::run(request, options.server.as_ref())?;
         if !matches!(report.finished.outcome(), Outcome::Clean | Outcome::Finding) {
             return Ok(conclude(&report, options));

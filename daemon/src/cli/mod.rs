@@ -63,11 +63,11 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         }
         Command::Repair { model, repair } => job(model, Work::Repair(repair.into())),
         Command::Export { model, to } => job(model, Work::Export(proto::Export { format: to })),
-        Command::Run { campaign, suite, detach: false } => {
-            job(campaign, Work::Run(proto::Run { suite }))
+        Command::Run { campaign, suite, killing_data, detach: false } => {
+            job(campaign, Work::Run(proto::Run { suite, killing_data }))
         }
-        Command::Run { campaign, suite, detach: true } => {
-            let request = options.request(campaign, Work::Run(proto::Run { suite }));
+        Command::Run { campaign, suite, killing_data, detach: true } => {
+            let request = options.request(campaign, Work::Run(proto::Run { suite, killing_data }));
             let job =
                 block_on(async { connect(options.server.as_ref()).await?.submit(request).await })?;
             Ok(print(options, &serde_json::json!({ "job": job.id }), |out| {

@@ -8,8 +8,10 @@ use mutrig_target::{Finding, Health};
 
 use super::Context;
 use super::subject::Subject;
+use crate::campaign::Campaign;
 use crate::error::Result;
 use crate::plugins::Catalogue;
+use crate::queries;
 
 pub fn export(subject: &Subject, options: &Export, context: &Context) -> Result<Outcome> {
     let formats: Vec<_> =
@@ -19,20 +21,32 @@ pub fn export(subject: &Subject, options: &Export, context: &Context) -> Result<
     Ok(Outcome::Clean)
 }
 
-pub fn doctor(subject: Option<Result<Subject>>, context: &Context) -> Result<Outcome> {
+pub fn doctor(
+    campaign: Option<Campaign>,
+    catalogue: &Catalogue,
+    context: &Context,
+) -> Result<Outcome> {
     let mut healthy = report(crate::targets::examine_host(), context);
-    if let Some(subject) = subject.transpose()? {
-        let mut driven = subject.driven()?;
-        let mut oracle = driven.behaviour.oracle(&driven.interface.scenario)?;
-        let actions = driven.interface.scenario.roles.len();
-        let detail = format!("a `{}` model with {actions} actions", subject.formalism.name);
-        report(
-            vec![Health::Good.of(subject.campaign.model.display().to_string(), detail)],
-            context,
-        );
-        healthy &= report(subject.rig(&mut driven.interface, &mut *oracle)?.examine(), context);
+    if let Some(campaign) = campaign {
+        healthy &= report(examine(campaign, catalogue, context)?, context);
     }
     Ok(if healthy { Outcome::Clean } else { Outcome::Finding })
+}
+
+fn examine(campaign: Campaign, catalogue: &Catalogue, context: &Context) -> Result<Vec<Finding>> {
+    if campaign.application.is_some() {
+        return queries::examine(&campaign, context);
+    }
+    let subject = Subject::new(campaign, catalogue)?;
+    if subject.model.queries()?.is_some() {
+        return queries::examine(&subject.campaign, context);
+    }
+    let mut driven = subject.driven()?;
+    let mut oracle = driven.behaviour.oracle(&driven.interface.scenario)?;
+    let actions = driven.interface.scenario.roles.len();
+    let detail = format!("a `{}` model with {actions} actions", subject.formalism.name);
+    report(vec![Health::Good.of(subject.campaign.model.display().to_string(), detail)], context);
+    Ok(subject.rig(&mut driven.interface, &mut *oracle)?.examine())
 }
 
 /// Sends the findings, and says whether none is a problem.

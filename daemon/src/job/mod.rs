@@ -7,7 +7,7 @@ mod debug;
 mod generate;
 mod inspect;
 mod mutate;
-mod output;
+pub mod output;
 mod repair;
 mod run;
 mod subject;
@@ -18,6 +18,8 @@ use mutrig_proto::job_request::Work;
 use mutrig_proto::{Finished, JobRequest, Outcome, Started};
 
 pub use context::{Cancel, Context, Sink};
+pub use mutate::emit as emit_mutants;
+pub use subject::Subject;
 
 use crate::error::Result;
 use crate::plugins::Catalogue;
@@ -44,7 +46,8 @@ pub fn run(request: &JobRequest, sink: &Sink<'_>, cancel: &Cancel) {
 
 fn dispatch(request: &JobRequest, context: &Context) -> Result<Outcome> {
     let catalogue = Catalogue::load(&request.plugins.clone().unwrap_or_default())?;
-    let subject = || subject::Subject::load(request.file.as_ref(), &catalogue);
+    let campaign = || subject::campaign(request.file.as_ref(), &catalogue);
+    let subject = || Subject::new(campaign()?, &catalogue);
     match request
         .work
         .as_ref()
@@ -56,10 +59,14 @@ fn dispatch(request: &JobRequest, context: &Context) -> Result<Outcome> {
         Work::Cover(options) => coverage::coverage(subject()?, options, context),
         Work::Repair(options) => repair::repair(subject()?, options, context),
         Work::Export(options) => inspect::export(&subject()?, options, context),
-        Work::Run(options) => run::run(&subject()?, options, context),
+        Work::Run(options) => run::run(campaign()?, &catalogue, options, context),
         Work::Replay(options) => run::replay(&subject()?, options, context),
         Work::Debug(options) => debug::debug(&subject()?, options, context),
-        Work::Doctor(_) => inspect::doctor((!request.file.is_empty()).then(subject), context),
+        Work::Doctor(_) => inspect::doctor(
+            (!request.file.is_empty()).then(campaign).transpose()?,
+            &catalogue,
+            context,
+        ),
         Work::ListPlugins(_) => Ok(inspect::list_plugins(&catalogue, context)),
     }
 }

@@ -10,12 +10,37 @@ use mutrig_target::Rig;
 use super::Context;
 use super::generate::{self, Generation};
 use super::subject::{Driven, Subject};
+use crate::campaign::Campaign;
 use crate::error::{Error, Result};
 use crate::executor::{self, Referee, Runner};
 use crate::mutants::Ids;
+use crate::plugins::Catalogue;
+use crate::queries;
 use crate::suite::{self, Test};
 
-pub fn run(subject: &Subject, options: &Run, context: &Context) -> Result<Outcome> {
+pub fn run(
+    campaign: Campaign,
+    catalogue: &Catalogue,
+    options: &Run,
+    context: &Context,
+) -> Result<Outcome> {
+    let refuse_killing_data = || match options.killing_data {
+        Some(_) => Err(Position::whole("--killing-data").error("this is for a file of queries")),
+        None => Ok(()),
+    };
+    if let Some(application) = &campaign.application {
+        refuse_killing_data()?;
+        return queries::run_application(&campaign, application, catalogue, context);
+    }
+    let subject = Subject::new(campaign, catalogue)?;
+    if subject.model.queries()?.is_some() {
+        return queries::run(&subject, options, context);
+    }
+    refuse_killing_data()?;
+    run_suite(&subject, options, context)
+}
+
+fn run_suite(subject: &Subject, options: &Run, context: &Context) -> Result<Outcome> {
     let (driven, rig, referee) = prepare(subject)?;
     let Some(suite) = obtain(subject, &driven, options.suite.as_deref(), context)? else {
         return Ok(Outcome::Finding);

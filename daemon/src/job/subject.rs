@@ -17,7 +17,7 @@ pub struct Subject<'a> {
     pub campaign: Campaign,
     pub formalism: FormalismInfo,
     pub model: Box<dyn Model>,
-    catalogue: &'a Catalogue,
+    pub catalogue: &'a Catalogue,
     /// Identifies the model file's content.
     digest: u64,
 }
@@ -28,12 +28,20 @@ pub struct Driven {
     pub interface: Interface,
 }
 
+/// Reads a campaign file, or makes the campaign of a bare model.
+pub fn campaign(file: &Path, catalogue: &Catalogue) -> Result<Campaign> {
+    let is_toml = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+    let is_campaign = is_toml && catalogue.readers(file).next().is_none();
+    Ok(if is_campaign { Campaign::read(file)? } else { Campaign::of_model(file) })
+}
+
 impl<'a> Subject<'a> {
-    pub fn load(file: &Path, catalogue: &'a Catalogue) -> Result<Self> {
-        let is_toml =
-            file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-        let is_campaign = is_toml && catalogue.readers(file).next().is_none();
-        let campaign = if is_campaign { Campaign::read(file)? } else { Campaign::of_model(file) };
+    pub fn new(campaign: Campaign, catalogue: &'a Catalogue) -> Result<Self> {
+        if let Some(application) = &campaign.application {
+            let error =
+                application.at.error("an application's queries are known only once it runs");
+            return Err(error.help("use `mutrig run`").into());
+        }
         let path = &campaign.model;
         let bytes = read_file(path).map_err(|error| match &campaign.model_named_at {
             Some(at) => at.error(error.to_string()),
@@ -50,6 +58,9 @@ impl<'a> Subject<'a> {
 
     pub fn driven(&self) -> Result<Driven> {
         let behaviour = self.model.behaviour()?.ok_or_else(|| self.lacks("states to search"))?;
+        if let Some(case) = self.campaign.cases.first() {
+            return Err(case.at.error("`[[case]]` is for queries").into());
+        }
         let interface = Interface::new(behaviour.signature()?, &self.campaign)?;
         Ok(Driven { behaviour, interface })
     }
@@ -61,9 +72,14 @@ impl<'a> Subject<'a> {
     }
 
     pub fn mutants(&self, context: &Context) -> Result<Vec<Mutant>> {
+        self.mutants_of(&*self.model, context)
+    }
+
+    /// Of a version of the model that knows more than its file says.
+    pub fn mutants_of(&self, model: &dyn Model, context: &Context) -> Result<Vec<Mutant>> {
         let operators =
             self.catalogue.operators_for(&self.formalism, &self.campaign.generation.operators)?;
-        mutants::list(&*self.model, &operators, || context.unless_cancelled())
+        mutants::list(model, &operators, || context.unless_cancelled())
     }
 
     /// Checks the target's keys and every binding, without touching the target.

@@ -14,7 +14,6 @@ use mutrig_target::{Bindings, Error, Finding, Result, Rig};
 use rustix::fs::Access;
 use rustix::process::Pid;
 
-use mutrig_target::Child;
 use crate::console::Console;
 use crate::core::{Core, Progress};
 use crate::port::{Host, Port};
@@ -22,6 +21,7 @@ use crate::remote::{Link, Signal, StopReply, Stub, broken};
 use crate::terminal::Terminal;
 use crate::time::{Clock, ProcessClock};
 use crate::tool;
+use mutrig_target::Child;
 
 /// The key of the entry point in the auxiliary vector.
 const AT_ENTRY: u64 = 9;

@@ -64,7 +64,11 @@ impl<'a> Session<'a> {
     }
 
     /// Reads that follow each other without a failure see the very same elements.
-    pub fn run(&mut self, trial: &Trial, queries: &[&str]) -> Result<AfterSetup<Vec<Attempt<Answer>>>> {
+    pub fn run(
+        &mut self,
+        trial: &Trial,
+        queries: &[&str],
+    ) -> Result<AfterSetup<Vec<Attempt<Answer>>>> {
         let mut answers = Vec::new();
         while answers.len() < queries.len() {
             let left = &queries[answers.len()..];
@@ -109,11 +113,7 @@ impl<'a> Session<'a> {
     }
 
     /// Enough of a case's graph to tell the types of its properties.
-    pub fn sample(
-        &mut self,
-        setup: &[String],
-        parameters: &Fields,
-    ) -> Result<AfterSetup<Graph>> {
+    pub fn sample(&mut self, setup: &[String], parameters: &Fields) -> Result<AfterSetup<Graph>> {
         Ok(self.read_after(setup, parameters, SOME_OF_GRAPH)?.map(graph))
     }
 

@@ -2,6 +2,7 @@
 
 mod failure;
 mod model;
+mod queries;
 mod repair;
 mod run;
 mod violation;

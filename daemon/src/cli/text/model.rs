@@ -114,13 +114,7 @@ pub fn generation(out: &mut dyn Write, report: &Report) -> Result<bool> {
     }
     generated.criteria.iter().try_for_each(|each| uncovered(out, each))?;
     notes(out, &generated.notes)?;
-    let mut statuses = BTreeMap::new();
-    report.mutants.iter().for_each(|mutant| *statuses.entry(mutant.status()).or_insert(0) += 1);
-    if !statuses.is_empty() {
-        let each: Vec<_> =
-            statuses.iter().map(|(status, number)| format!("{number} {}", status.word())).collect();
-        writeln!(out, "{}: {}", count(report.mutants.len(), "mutant"), each.join(", "))?;
-    }
+    statuses(out, &report.mutants)?;
     let covered = generated
         .criteria
         .iter()
@@ -144,6 +138,17 @@ fn uncovered(out: &mut dyn Write, coverage: &Coverage) -> Result<()> {
             writeln!(out, "{criterion}, {kind}{rest}:")?;
             table(out, "  ", items.iter().take(MAX_SHOWN).map(|item| [printable(item)]))?;
         }
+    }
+    Ok(())
+}
+
+pub fn statuses(out: &mut dyn Write, mutants: &[Mutant]) -> Result<()> {
+    let mut statuses = BTreeMap::new();
+    mutants.iter().for_each(|mutant| *statuses.entry(mutant.status()).or_insert(0) += 1);
+    if !statuses.is_empty() {
+        let each: Vec<_> =
+            statuses.iter().map(|(status, number)| format!("{number} {}", status.word())).collect();
+        writeln!(out, "{}: {}", count(mutants.len(), "mutant"), each.join(", "))?;
     }
     Ok(())
 }

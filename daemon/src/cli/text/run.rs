@@ -4,7 +4,7 @@ use std::io::{Result, Write};
 use console::style;
 use mutrig_proto::{Outcome, Verdict, Word};
 
-use super::{count, failure, model, printable};
+use super::{count, failure, model, printable, queries};
 use crate::cli::report::Report;
 
 /// Further failures get one line each, up to a point.
@@ -15,6 +15,9 @@ pub fn run(out: &mut dyn Write, report: &Report) -> Result<()> {
     let never_ran = report.finished.outcome() == Outcome::BadInput && report.execution().steps == 0;
     if never_ran || !model::generation(out, report)? {
         return Ok(());
+    }
+    if report.mutants.iter().any(|mutant| mutant.at.is_some()) {
+        queries::mutants(out, &report.mutants)?;
     }
     let (full, rest) = report.failures.split_at(report.failures.len().min(FAILURES_IN_FULL));
     full.iter().try_for_each(|each| failure::full(out, each, &report.started.file))?;
@@ -33,10 +36,17 @@ pub fn run(out: &mut dyn Write, report: &Report) -> Result<()> {
     let (mut verdicts, mut reasons) = (BTreeMap::new(), BTreeMap::new());
     for result in &report.results {
         *verdicts.entry(result.verdict()).or_insert(0) += 1;
-        if let (Verdict::Inconclusive | Verdict::Error, Some(reason)) =
-            (result.verdict(), &result.reason)
-        {
-            *reasons.entry((result.verdict(), reason)).or_insert(0) += 1;
+        match (result.verdict(), &result.reason) {
+            (Verdict::Fail, Some(reason)) if report.failures.is_empty() => writeln!(
+                out,
+                "{} {}",
+                style(format!("{}:", result.id)).red().bold(),
+                printable(reason)
+            )?,
+            (Verdict::Inconclusive | Verdict::Error, Some(reason)) => {
+                *reasons.entry((result.verdict(), reason)).or_insert(0) += 1
+            }
+            _ => {}
         }
     }
     for ((verdict, reason), number) in reasons {

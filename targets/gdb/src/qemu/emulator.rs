@@ -14,11 +14,11 @@ use mutrig_target::Error;
 use rustix::process::Signal;
 
 use super::Qemu;
-use mutrig_target::Child;
 use crate::console::Console;
 use crate::core::Core;
 use crate::remote::{Link, Stub};
 use crate::time::{Clock, Metronome, Wiring};
+use mutrig_target::Child;
 
 /// How long QEMU may take to end, once it has closed the connection.
 const TIME_TO_END: Duration = Duration::from_secs(10);

@@ -10,7 +10,8 @@ use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, Server
 use rustls::crypto::{self, WebPkiSupportedAlgorithms, aws_lc_rs};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{
-ConfigBuilder, WantsVerifier, ClientConfig, ClientConnection, DigitallySignedStruct, RootCertStore, SignatureScheme,
+    ClientConfig, ClientConnection, ConfigBuilder, DigitallySignedStruct, RootCertStore,
+    SignatureScheme, WantsVerifier,
 };
 
 const TIME_TO_CONNECT: Duration = Duration::from_secs(10);
@@ -124,7 +125,8 @@ impl Trust {
 
     /// Any, as the `+ssc` schemes ask.
     pub fn anyone() -> Self {
-        let verifier = Arc::new(Anyone(aws_lc_rs::default_provider().signature_verification_algorithms));
+        let verifier =
+            Arc::new(Anyone(aws_lc_rs::default_provider().signature_verification_algorithms));
         let config = builder().dangerous().with_custom_certificate_verifier(verifier);
         Self(Arc::new(config.with_no_client_auth()))
     }

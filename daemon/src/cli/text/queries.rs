@@ -1,0 +1,29 @@
+//! The mutants of queries that were not killed, and the score.
+
+use std::io::{Result, Write};
+
+use console::style;
+use mutrig_proto::{Mutant, Status, Word};
+
+use super::{model, printable, table};
+
+pub fn mutants(out: &mut dyn Write, mutants: &[Mutant]) -> Result<()> {
+    let with = |status| mutants.iter().filter(move |mutant| mutant.status() == status);
+    for status in [Status::Survived, Status::Unknown].into_iter().filter(|&it| with(it).count() > 0)
+    {
+        writeln!(out, "{}", style(format!("{}:", status.word())).yellow().bold())?;
+        table(out, "  ", with(status).map(row))?;
+    }
+    model::statuses(out, mutants)?;
+    let (killed, valid) =
+        (with(Status::Killed).count(), mutants.len() - with(Status::Invalid).count());
+    writeln!(out, "score: {killed} of {valid} ({}%)", 100 * killed / valid.max(1))
+}
+
+fn row(mutant: &Mutant) -> [String; 3] {
+    let Mutant { id, description, at, reason, killing_case, .. } = mutant;
+    let more =
+        killing_case.as_ref().map(|name| format!("`{name}` would kill it")).or(reason.clone());
+    let more = more.map(|more| format!(" ({more})")).unwrap_or_default();
+    [id, at.as_deref().unwrap_or_default(), &format!("{description}{more}")].map(printable)
+}

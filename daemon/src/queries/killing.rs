@@ -1,0 +1,269 @@
+//! Finds data on which survivors differ from their originals, and keeps it as cases.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::path::Path;
+
+use mutrig_input::{Position, Source, Table};
+use mutrig_neo4j::{Database, Failure, Session};
+use mutrig_proto::Status;
+use mutrig_sdk::{Proposal, ProposeRequest};
+use toml_writer::ToTomlValue;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::campaign::judge_all;
+use super::pool::Pool;
+use super::score::Scored;
+use super::trial::{Baseline, Judgement, Query, kill};
+use crate::error::Result;
+use crate::job::{Context, output};
+
+/// For each mutant.
+const PROPOSALS: u32 = 8;
+/// For each case.
+const SHRINK_ATTEMPTS: usize = 12;
+/// The most other cases that one is tried beside.
+const MERGE_ATTEMPTS: usize = 3;
+
+pub struct Hunt<'a> {
+    file: &'a Path,
+}
+
+/// A case, and the mutants that it is there to kill.
+#[derive(Clone)]
+struct Found {
+    /// Their graphs lie side by side, and their parameters are the same.
+    parts: Vec<Proposal>,
+    kills: Vec<usize>,
+}
+
+/// The search for one query's mutants.
+struct Search<'a, 'b> {
+    query: Query<'a>,
+    texts: Vec<String>,
+    pool: &'a mut Pool<'b>,
+}
+
+impl<'a> Hunt<'a> {
+    pub fn new(file: &'a Path, database: &Database, session: &mut Session) -> Result<Self> {
+        if !session.is_empty()? {
+            let error = database
+                .at
+                .error("the database is not empty, and `--killing-data` needs one that is");
+            return Err(error.help("its data would mix with that of the new cases").into());
+        }
+        let hunt = Self { file };
+        hunt.kept().map(|_| hunt)
+    }
+
+    /// With `all`, the mutants that are killed already get cases too.
+    pub fn run(
+        &self,
+        queries: &[Query],
+        mutants: &mut [Scored],
+        all: bool,
+        pool: &mut Pool,
+        context: &Context,
+    ) -> Result<()> {
+        let is_wanted = |it: &&mut Scored| {
+            it.named.status() == Status::Survived || all && it.named.status() == Status::Killed
+        };
+        let mut wanted = Vec::from_iter(queries.iter().map(|_| Vec::new()));
+        for mutant in mutants.iter_mut().filter(is_wanted) {
+            let variant = queries[0].queries.variant(&mutant.edits)?;
+            wanted[variant.statement as usize].push((mutant, variant.command.text));
+        }
+        let (mut cases, mut killed, mut survivors) = (0, 0, 0);
+        for (&query, wanted) in queries.iter().zip(wanted) {
+            context.progress(
+                "queries given killing data",
+                query.index.into(),
+                Some(queries.len() as u64),
+                0,
+            );
+            let (mut wanted, texts): (Vec<_>, _) = wanted.into_iter().unzip();
+            let found = Search { query, texts, pool }.run(&mut wanted, context.limits().seed)?;
+            let mut tables = Vec::new();
+            for case in &found {
+                let (name, table) = case.table(&query, queries.len() > 1);
+                tables.push(table);
+                case.kills
+                    .iter()
+                    .for_each(|&it| wanted[it].named.killing_case = Some(name.clone()));
+            }
+            self.keep(tables)?;
+            wanted.retain(|it| it.named.status() == Status::Survived);
+            killed += wanted.iter().filter(|it| it.named.killing_case.is_some()).count();
+            (cases, survivors) = (cases + found.len(), survivors + wanted.len());
+        }
+        context.note(format!(
+            "{cases} new cases in {} kill {killed} of {survivors} survivors",
+            self.file.display()
+        ));
+        Ok(())
+    }
+
+    /// What the file holds already.
+    fn kept(&self) -> Result<String> {
+        if !self.file.exists() {
+            output::write(self.file, b"")?;
+        }
+        let source = Source::read(self.file)?;
+        let extended = Source::new(source.name(), format!("{}\n[[case]]", source.text()));
+        let unfit = |_| {
+            Position::whole(source.name())
+                .error("cases cannot be added to this file, and it stays as it is")
+        };
+        Table::parse(&extended).map_err(unfit)?;
+        Ok(source.text().into())
+    }
+
+    fn keep(&self, mut tables: Vec<String>) -> Result<()> {
+        let old = self.kept()?;
+        tables.retain(|table| !old.contains(table));
+        Ok(output::replace(self.file, (old + &tables.concat()).as_bytes()).map(drop)?)
+    }
+}
+
+impl Search<'_, '_> {
+    fn run(mut self, mutants: &mut [&mut Scored], seed: u64) -> Result<Vec<Found>> {
+        let (mut open, mut found) = (BTreeSet::from_iter(0..mutants.len()), Vec::new());
+        for (index, mutant) in mutants.iter_mut().enumerate() {
+            if !open.contains(&index) {
+                continue;
+            }
+            let request = ProposeRequest { edits: mutant.edits.clone(), seed, count: PROPOSALS };
+            for proposal in self.query.queries.propose(&request)? {
+                let parts = vec![proposal];
+                match self.judge(&parts, &[index])?.pop() {
+                    Some(Err(Failure::Malformed(cause))) => {
+                        // No case had run it, or it would be known.
+                        mutant.settle(Status::Invalid, cause);
+                        open.remove(&index);
+                    }
+                    Some(judgement) if kill(&judgement).is_some() => {
+                        let kills = self.kills(&parts, &Vec::from_iter(open.iter().copied()))?;
+                        open.retain(|it| !kills.contains(it));
+                        found.extend((!kills.is_empty()).then_some(Found { parts, kills }));
+                    }
+                    _ => continue,
+                }
+                break;
+            }
+        }
+        let needed = self.without_redundant(found)?;
+        let small = needed.into_iter().map(|case| self.shrink(case)).collect::<Result<_>>()?;
+        self.merge(small)
+    }
+
+    /// A later case may kill all that an earlier one is there for.
+    fn without_redundant(&mut self, mut cases: Vec<Found>) -> Result<Vec<Found>> {
+        let mut needed: Vec<Found> = Vec::new();
+        while let Some(case) = cases.pop() {
+            let (mut left, mut taken) = (case.kills.clone(), Vec::new());
+            for later in &needed {
+                let kills = self.kills(&later.parts, &left)?;
+                left.retain(|it| !kills.contains(it));
+                taken.push(kills);
+            }
+            needed.iter_mut().zip(taken).for_each(|(later, kills)| later.kills.extend(kills));
+            needed.extend((!left.is_empty()).then_some(Found { kills: left, ..case }));
+        }
+        needed.reverse();
+        Ok(needed)
+    }
+
+    fn shrink(&mut self, mut case: Found) -> Result<Found> {
+        let mut smaller = self.query.queries.shrink(&case.parts[0])?.into_iter();
+        for _ in 0..SHRINK_ATTEMPTS {
+            let Some(proposal) = smaller.next() else { break };
+            let candidate = Found { parts: vec![proposal], kills: case.kills.clone() };
+            if self.holds(&candidate)? {
+                smaller = self.query.queries.shrink(&candidate.parts[0])?.into_iter();
+                case = candidate;
+            }
+        }
+        Ok(case)
+    }
+
+    fn merge(&mut self, cases: Vec<Found>) -> Result<Vec<Found>> {
+        let mut merged: Vec<Found> = Vec::new();
+        'cases: for case in cases {
+            let fits = |other: &&mut Found| other.parts[0].parameters == case.parts[0].parameters;
+            for other in merged.iter_mut().rev().filter(fits).take(MERGE_ATTEMPTS) {
+                let both = Found {
+                    parts: [&other.parts[..], &case.parts].concat(),
+                    kills: [&case.kills[..], &other.kills].concat(),
+                };
+                if self.holds(&both)? {
+                    *other = both;
+                    continue 'cases;
+                }
+            }
+            merged.push(case);
+        }
+        Ok(merged)
+    }
+
+    /// Most candidates fail on the first mutant, which is therefore tried alone.
+    fn holds(&mut self, case: &Found) -> Result<bool> {
+        let (first, rest) = case.kills.split_at(1);
+        Ok(self.kills(&case.parts, first)? == first && self.kills(&case.parts, rest)? == rest)
+    }
+
+    fn kills(&mut self, parts: &[Proposal], mutants: &[usize]) -> Result<Vec<usize>> {
+        let judged = mutants.iter().zip(self.judge(parts, mutants)?);
+        Ok(judged.filter(|(_, it)| kill(it).is_some()).map(|(&index, _)| index).collect())
+    }
+
+    /// There are no judgements if the original fails on this data, or differs from itself.
+    fn judge(&mut self, parts: &[Proposal], mutants: &[usize]) -> Result<Vec<Judgement>> {
+        if mutants.is_empty() {
+            return Ok(Vec::new());
+        }
+        let setup = setup(parts);
+        let Ok(baseline) =
+            Baseline::take(self.pool.one(), self.query, &setup, &parts[0].parameters)?
+        else {
+            return Ok(Vec::new());
+        };
+        let texts = Vec::from_iter(mutants.iter().map(|&it| self.texts[it].as_str()));
+        let judgements = judge_all(&baseline, &texts, self.pool)?;
+        let is_void = judgements.iter().any(|it| kill(it).is_some())
+            && baseline.unsteady(self.pool.one())?.is_some();
+        Ok(if is_void { Vec::new() } else { judgements })
+    }
+}
+
+fn setup(parts: &[Proposal]) -> Vec<String> {
+    parts.iter().map(|part| part.setup.clone()).filter(|text| !text.is_empty()).collect()
+}
+
+impl Found {
+    /// Its name, and its table in TOML.
+    fn table(&self, query: &Query, names_query: bool) -> (String, String) {
+        let mut keys = String::new();
+        let mut key =
+            |name, value: String| writeln!(keys, "{name} = {value}").expect("a string takes all");
+        if names_query {
+            key(
+                "query",
+                query
+                    .statement
+                    .name
+                    .as_deref()
+                    .map_or((query.index + 1).to_string(), |it| it.to_toml_value()),
+            );
+        }
+        if !self.parts[0].parameters.is_empty() {
+            key("params", self.parts[0].literal.to_toml_value());
+        }
+        let data = setup(&self.parts).join(";\n");
+        if !data.is_empty() {
+            key("data", data.to_toml_value());
+        }
+        let name = format!("kill-{:08x}", xxh3_64(keys.as_bytes()) >> 32);
+        let table = format!("\n[[case]]\nname = \"{name}\"\n{keys}");
+        (name, table)
+    }
+}
