@@ -336,34 +336,6 @@ pub enum Binary {
     Release,
 }
 
-impl Program {
-    pub fn processes(&self) -> impl Iterator<Item = &Process> {
-        self.units.iter().filter_map(|unit| match unit {
-            Unit::Process(process) => Some(&**process),
-            _ => None,
-        })
-    }
-}
-
-impl Statement {
-    /// The sequences that stand directly inside it.
-    pub fn bodies(&self) -> Vec<&[Statement]> {
-        use std::slice::from_ref;
-        match &self.kind {
-            StatementKind::If(branches) | StatementKind::Do(branches) => {
-                branches.iter().map(|branch| &*branch.body).collect()
-            }
-            StatementKind::Block(_, body) | StatementKind::For { body, .. } => vec![body],
-            StatementKind::Unless { body, escape } => vec![from_ref(body), from_ref(escape)],
-            _ => Vec::new(),
-        }
-    }
-
-    pub fn is_call(&self) -> bool {
-        matches!(self.kind, StatementKind::Block(BlockKind::Inline(_), _))
-    }
-}
-
 impl Expr {
     pub fn new(kind: ExprKind, span: Span) -> Self {
         Self { kind: kind.into(), span }

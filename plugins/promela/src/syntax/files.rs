@@ -42,6 +42,12 @@ impl Span {
     }
 }
 
+impl From<Span> for mutrig_sdk::Span {
+    fn from(Span { start, end, .. }: Span) -> Self {
+        Self { start, end }
+    }
+}
+
 /// The model's own file, then those that it includes and the formulas that were read against it.
 #[derive(Clone, Debug)]
 pub struct Files {

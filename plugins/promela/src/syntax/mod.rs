@@ -7,6 +7,7 @@ mod parse;
 mod preprocess;
 mod spelling;
 mod token;
+mod walk;
 
 use std::path::Path;
 
@@ -15,6 +16,7 @@ pub use files::{Files, Span};
 use mutrig_input::{Result, Snippet, Source};
 use mutrig_sdk::File;
 use typed_arena::Arena;
+pub use walk::{descendants, extent, pieces};
 
 use self::parse::Parser;
 use self::preprocess::Preprocessor;
