@@ -1,32 +1,54 @@
-//! The VDM-SL expressions that describe faults.
+//! The subset of VDM-SL in which models have their guards, actions and faults.
 //!
-//! Text becomes tokens (`lexer`), a tree with spans (`parser`, `ast`), and then, with its names
-//! resolved and its types checked (`compile`), a [`Formula`].
+//! Text becomes a tree (`syntax`), whose names are resolved and types checked (`check`), and which
+//! is then evaluated (`run`) on values (`data`). A plugin gathers a model's code in a [`Listing`]
+//! and compiles that to a [`Program`], which also chooses `arguments`.
 //!
 //! ```
 //! use mutrig_input::Snippet;
-//! use mutrig_vdm::{Formula, Interval, Scope};
+//! use mutrig_vdm::{Data, Declarations, Listing, Program, RuleText, nothing_supplied};
 //!
-//! let scope: Scope = [("moving", 0), ("door open", 1)].into_iter().collect();
-//! let text = Snippet::new("--fault", r#"moving >= 1 and "door open" >= 1"#);
-//! let fault = Formula::parse(&text, &scope).unwrap();
+//! let text = |text| Snippet::new("model", text);
+//! let program = Program::compile(&Listing {
+//!     declarations: vec![Declarations { variable: None, text: text("credit : nat := 0") }],
+//!     supplied: Vec::new(),
+//!     rules: vec![RuleText {
+//!         name: "insert".into(),
+//!         parameters: text("coin: nat"),
+//!         guard: text("coin in set {10, 50}"),
+//!         action: text("credit := credit + coin; show(credit)"),
+//!     }],
+//! })?;
 //!
-//! assert!(fault.holds(&|_| 1));
-//! assert_eq!(fault.judge(&|_| Interval::exactly(0)), Some(false));
-//! assert_eq!(fault.judge(&|_| Interval::at_least(0)), None);
+//! let fired = program.fire(0, &program.initial(), &[Data::Int(50)], &nothing_supplied);
+//! let (store, outputs) = fired.unwrap().unwrap();
+//! assert_eq!(program.describe(&store), "credit = 50");
+//! assert_eq!(outputs[0].args, [Data::Int(50)]);
+//! # Ok::<(), mutrig_input::Diagnostic>(())
 //! ```
+//!
+//! A fault over integers alone can instead become a [`Formula`], whose linear form serves proofs.
 
-mod ast;
-mod compile;
+mod arguments;
+mod check;
+mod data;
 mod formula;
-mod interval;
-mod lexer;
-mod parser;
-mod scope;
-mod sum;
+mod mutate;
+mod program;
+mod run;
+pub mod syntax;
 
-pub use formula::Formula;
-pub use interval::Interval;
-pub use lexer::quote;
-pub use scope::Scope;
-pub use sum::{Division, MAX_VALUE, Sum, Term};
+pub use arguments::Arguments;
+pub use check::Variable;
+pub use data::{Data, Quote, Type};
+pub use formula::{Division, Formula, Interval, MAX_VALUE, Scope, Sum, Term};
+pub use mutate::{CodeOperator, operators};
+pub use program::{
+    Condition, Declarations, Listing, Name, Output, Parameter, Piece, Program, Rewrite, Rule,
+    RuleText, Store,
+};
+pub use run::{
+    Access, Cause, Decided, Decision, Emitted, Failure, Outline, Run, Supply, Trace,
+    nothing_supplied,
+};
+pub use syntax::{Span, quote};

@@ -1,5 +1,7 @@
-mod language;
+mod actions;
+mod formulas;
 mod random;
+mod support;
 
 use mutrig_input::{Result, Snippet};
 use mutrig_vdm::{Formula, Scope};

@@ -142,7 +142,7 @@ impl Term {
 }
 
 impl Division {
-    fn apply(self, dividend: i128, divisor: i128) -> i128 {
+    pub(crate) fn apply(self, dividend: i128, divisor: i128) -> i128 {
         let remainder = dividend.wrapping_rem(divisor);
         match self {
             Self::Div => dividend / divisor,

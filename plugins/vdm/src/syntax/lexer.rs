@@ -1,11 +1,15 @@
 use std::ops::Range;
 
-use mutrig_input::{Result, Snippet};
+use mutrig_input::{Diagnostic, Result, Snippet};
 
 /// Longer symbols come before those that they begin with.
-const SYMBOLS: &[&str] =
-    &["<=>", "...", "=>", "<=", ">=", "<>", "<", ">", "=", "+", "-", "*", "(", ")", "{", "}", ","];
+const SYMBOLS: &[&str] = &[
+    "<=>", "...", "|->", "<-:", ":->", "=>", "<=", ">=", "<>", "==", "->", "+>", ":=", "::", "<:",
+    ":>", "..", "++", "**", "<", ">", "=", "+", "-", "*", "(", ")", "{", "}", "[", "]", ",", ";",
+    ":", ".", "&", "|", "^", "\\",
+];
 
+/// VDM-SL's other words, such as `len` and `end`, are keywords only where no name would fit.
 const KEYWORDS: &[&str] = &[
     "abs", "and", "div", "else", "elseif", "false", "if", "in", "mod", "not", "or", "rem", "set",
     "then", "true",
@@ -21,7 +25,8 @@ const FOREIGN: &[(&str, &str)] = &[
     ("||", "or"),
     ("->", "=>"),
     ("..", ",...,"),
-    ("**", "*"),
+    ("+=", "x := x + …"),
+    ("-=", "x := x - …"),
     ("&", "and"),
     ("|", "or"),
     ("!", "not"),
@@ -36,6 +41,7 @@ const FOREIGN: &[(&str, &str)] = &[
 pub enum Kind {
     Number(i128),
     Name(String),
+    Quote(String),
     /// A keyword or a symbol.
     Fixed(&'static str),
     End,
@@ -85,7 +91,7 @@ fn skip_blanks(mut text: &str) -> &str {
 fn token(snippet: &Snippet, start: usize) -> Result<(Kind, usize)> {
     let rest = &snippet.text[start..];
     if rest.starts_with(['"', '`']) {
-        return quoted_name(snippet, start);
+        return quoted_name(snippet, start).map(|(name, length)| (Kind::Name(name), length));
     }
     let word = &rest[..word_length(rest)];
     if word.starts_with(starts_name) {
@@ -104,12 +110,18 @@ fn token(snippet: &Snippet, start: usize) -> Result<(Kind, usize)> {
         });
     }
 
+    if let Some(quote) = quote_literal(snippet, start) {
+        return Ok(quote);
+    }
+    if rest.starts_with('=') && quote_literal(snippet, start + 1).is_some() {
+        return Ok((Kind::Fixed("="), 1));
+    }
+
     let symbol = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol));
     let foreign = FOREIGN.iter().find(|(foreign, _)| rest.starts_with(foreign));
     match (symbol, foreign) {
-        (_, Some((foreign, native))) if symbol.is_none_or(|it| it.len() < foreign.len()) => {
-            let error = snippet.error_at(start, format!("`{foreign}` is not an operator here"));
-            Err(error.help(format!("write `{native}`")))
+        (_, Some(foreign)) if symbol.is_none_or(|it| it.len() < foreign.0.len()) => {
+            Err(refuse(snippet, start, foreign))
         }
         (Some(symbol), _) => Ok((Kind::Fixed(symbol), symbol.len())),
         _ => {
@@ -118,6 +130,28 @@ fn token(snippet: &Snippet, start: usize) -> Result<(Kind, usize)> {
             Err(error.help("put a name that contains it in double quotes"))
         }
     }
+}
+
+/// The error for a symbol that is out of place, if it looks like another language's operator.
+pub fn foreign(snippet: &Snippet, symbol: &Range<usize>) -> Option<Diagnostic> {
+    let found = FOREIGN.iter().find(|(foreign, _)| *foreign == &snippet.text[symbol.clone()]);
+    found.map(|found| refuse(snippet, symbol.start, found))
+}
+
+fn refuse(snippet: &Snippet, start: usize, (foreign, native): &(&str, &str)) -> Diagnostic {
+    let error = snippet.error_at(start, format!("`{foreign}` is not an operator here"));
+    error.help(format!("write `{native}`"))
+}
+
+/// `<Idle>` or `<"door open">`
+fn quote_literal(snippet: &Snippet, start: usize) -> Option<(Kind, usize)> {
+    let rest = snippet.text[start..].strip_prefix('<')?;
+    let (name, length) = match rest.starts_with(starts_name) {
+        true => (rest[..word_length(rest)].into(), word_length(rest)),
+        false if rest.starts_with(['"', '`']) => quoted_name(snippet, start + 1).ok()?,
+        false => return None,
+    };
+    rest[length..].starts_with('>').then_some((Kind::Quote(name), length + 2))
 }
 
 fn starts_name(character: char) -> bool {
@@ -138,13 +172,13 @@ fn word_length(text: &str) -> usize {
 }
 
 /// Double quotes know escapes, and backquotes take everything as it stands.
-fn quoted_name(snippet: &Snippet, start: usize) -> Result<(Kind, usize)> {
+fn quoted_name(snippet: &Snippet, start: usize) -> Result<(String, usize)> {
     let mut characters = snippet.text[start..].char_indices();
     let closer = characters.next().map(|(_, opener)| opener);
     let mut name = String::new();
     while let Some((at, character)) = characters.next() {
         match character {
-            _ if Some(character) == closer => return Ok((Kind::Name(name), at + 1)),
+            _ if Some(character) == closer => return Ok((name, at + 1)),
             '\\' if closer == Some('"') => name.push(match characters.next() {
                 Some((_, 'n')) => '\n',
                 Some((_, 'r')) => '\r',

@@ -1,9 +1,10 @@
 //! Resolves names, checks types, and proves that no arithmetic can overflow or divide by zero.
 
-use mutrig_input::{Diagnostic, Result, Snippet};
+use mutrig_input::{Diagnostic, Result};
 
-use crate::ast::{Arithmetic, Expr, ExprKind, Relation, Unary};
-use crate::{Division, Formula, Interval, MAX_VALUE, Scope, Sum, Term, interval, quote};
+use super::{Division, Formula, Interval, MAX_VALUE, Scope, Sum, Term, interval};
+use crate::syntax::{Binary, Node, Op, Relation, Unary};
+use crate::{Data, quote};
 
 /// Leaves room in an `i128` for the difference of two values, and for one more.
 const MAX_MAGNITUDE: i128 = 1 << 125;
@@ -11,12 +12,11 @@ const MAX_MAGNITUDE: i128 = 1 << 125;
 const MAX_NODES: usize = 2_000_000;
 const MAX_TERM_DEPTH: usize = 200;
 
-pub fn compile(expression: &Expr, snippet: &Snippet, scope: &Scope) -> Result<Formula> {
-    Compiler { snippet, scope, nodes: 0 }.formula(expression)
+pub fn compile(expression: &Node, scope: &Scope) -> Result<Formula> {
+    Compiler { scope, nodes: 0 }.formula(expression)
 }
 
 struct Compiler<'a> {
-    snippet: &'a Snippet,
     scope: &'a Scope<'a>,
     nodes: usize,
 }
@@ -35,64 +35,63 @@ struct Number {
 }
 
 impl Compiler<'_> {
-    fn formula(&mut self, expression: &Expr) -> Result<Formula> {
+    fn formula(&mut self, expression: &Node) -> Result<Formula> {
         let Typed::Bool(formula) = self.typed(expression)? else {
-            let text = &self.snippet.text[expression.span.clone()];
-            let error = self.error(expression, "expected a condition, but this is a number");
+            let text = expression.span.text();
+            let error = expression.span.error("expected a condition, but this is a number");
             return Err(error.help(format!("compare it, as in `{text} >= 1`")));
         };
         Ok(formula)
     }
 
-    fn formulas(&mut self, expressions: &[Expr]) -> Result<Vec<Formula>> {
+    fn formulas(&mut self, expressions: &[Node]) -> Result<Vec<Formula>> {
         expressions.iter().map(|expression| self.formula(expression)).collect()
     }
 
-    fn number(&mut self, expression: &Expr) -> Result<Number> {
+    fn number(&mut self, expression: &Node) -> Result<Number> {
         match self.typed(expression)? {
             Typed::Number(number) => Ok(number),
             Typed::Bool(_) => {
-                Err(self.error(expression, "expected a number, but this is a condition"))
+                Err(expression.span.error("expected a number, but this is a condition"))
             }
         }
     }
 
-    fn typed(&mut self, whole: &Expr) -> Result<Typed> {
+    fn typed(&mut self, whole: &Node) -> Result<Typed> {
         self.nodes += 1;
         if self.nodes > MAX_NODES {
-            return Err(self.snippet.error("the expression is too large"));
+            return Err(whole.span.source.error("the expression is too large"));
         }
         let number = |number| Ok(Typed::Number(number));
-        Ok(Typed::Bool(match &whole.kind {
-            ExprKind::Bool(true) => Formula::All(Vec::new()),
-            ExprKind::Bool(false) => Formula::Any(Vec::new()),
-            ExprKind::Not(operand) => !self.formula(operand)?,
-            ExprKind::And(parts) => Formula::All(self.formulas(parts)?),
-            ExprKind::Or(parts) => Formula::Any(self.formulas(parts)?),
-            ExprKind::Implies(pair) => {
-                Formula::Any(vec![!self.formula(&pair[0])?, self.formula(&pair[1])?])
+        let parts = &whole.parts[..];
+        Ok(Typed::Bool(match &whole.op {
+            Op::Literal(Data::Bool(true)) => Formula::All(Vec::new()),
+            Op::Literal(Data::Bool(false)) => Formula::Any(Vec::new()),
+            Op::Not => !self.formula(&parts[0])?,
+            Op::And => Formula::All(self.formulas(parts)?),
+            Op::Or => Formula::Any(self.formulas(parts)?),
+            Op::Implies => Formula::Any(vec![!self.formula(&parts[0])?, self.formula(&parts[1])?]),
+            Op::Equivalent => {
+                Formula::Same([self.formula(&parts[0])?, self.formula(&parts[1])?].into())
             }
-            ExprKind::Equivalent(pair) => {
-                Formula::Same([self.formula(&pair[0])?, self.formula(&pair[1])?].into())
-            }
-            ExprKind::Compare(relation, pair) => self.compare(&pair[0], *relation, &pair[1])?,
-            ExprKind::In(pair) => self.member(&pair[0], &pair[1])?,
-            ExprKind::If(parts) => return self.conditional(whole, parts),
-            ExprKind::Number(value) => {
+            Op::Compare(Relation::In) => self.member(&parts[0], &parts[1])?,
+            Op::Compare(Relation::NotIn) => !self.member(&parts[0], &parts[1])?,
+            Op::Compare(relation) => self.compare(&parts[0], *relation, &parts[1])?,
+            Op::If => return self.conditional(whole, parts),
+            Op::Number(value) => {
                 return number(Number { sum: (*value).into(), magnitude: *value, depth: 0 });
             }
-            ExprKind::Name(name) => return number(self.variable(whole, name)?),
-            ExprKind::Unary(operator, operand) => return number(self.unary(*operator, operand)?),
-            ExprKind::Arithmetic(first, rest) => return number(self.arithmetic(first, rest)?),
-            ExprKind::Set(_) | ExprKind::Range(_) => {
-                return Err(self.error(whole, "a set can only follow `in set`"));
-            }
+            Op::Name(name) => return number(self.variable(whole, name)?),
+            Op::Unary(operator) => return number(self.unary(*operator, &parts[0])?),
+            Op::Chain(operators) => return number(self.arithmetic(operators, parts)?),
+            Op::Set | Op::Range => return Err(whole.span.error("a set can only follow `in set`")),
+            _ => return Err(beyond_counts(whole)),
         }))
     }
 
-    fn variable(&self, at: &Expr, name: &str) -> Result<Number> {
+    fn variable(&self, at: &Node, name: &str) -> Result<Number> {
         let Some(variable) = self.scope.resolve(name) else {
-            let error = self.error(at, format!("unknown name `{name}`"));
+            let error = at.span.error(format!("unknown name `{name}`"));
             return Err(match self.scope.nearest(name) {
                 Some(nearest) => error.help(format!("did you mean `{}`?", quote(nearest))),
                 None => error,
@@ -102,7 +101,7 @@ impl Compiler<'_> {
         Ok(Number { sum, magnitude: MAX_VALUE.into(), depth: 0 })
     }
 
-    fn compare(&mut self, left: &Expr, relation: Relation, right: &Expr) -> Result<Formula> {
+    fn compare(&mut self, left: &Node, relation: Relation, right: &Node) -> Result<Formula> {
         let left = match relation {
             Relation::Equal | Relation::Unequal => self.typed(left)?,
             _ => Typed::Number(self.number(left)?),
@@ -121,15 +120,16 @@ impl Compiler<'_> {
             Relation::AtMost => vec![Interval::at_most(0)],
             Relation::Greater => vec![Interval::at_least(1)],
             Relation::AtLeast => vec![Interval::at_least(0)],
+            _ => return Err(beyond_counts(right)),
         };
         Ok(Formula::within(Sum::weighted([(left, 1), (self.number(right)?.sum, -1)]), differences))
     }
 
-    fn member(&mut self, element: &Expr, set: &Expr) -> Result<Formula> {
-        let ranges: Vec<_> = match &set.kind {
-            ExprKind::Set(members) => members.iter().map(|member| (member, member)).collect(),
-            ExprKind::Range(ends) => vec![(&ends[0], &ends[1])],
-            _ => return Err(self.error(set, "expected a set, such as `{1, 2}` or `{1, ..., 5}`")),
+    fn member(&mut self, element: &Node, set: &Node) -> Result<Formula> {
+        let ranges: Vec<_> = match set.op {
+            Op::Set => set.parts.iter().map(|member| (member, member)).collect(),
+            Op::Range => vec![(&set.parts[0], &set.parts[1])],
+            _ => return Err(set.span.error("expected a set, such as `{1, 2}` or `{1, ..., 5}`")),
         };
         let (mut fixed, mut choices) = (Vec::new(), Vec::new());
         for (low, high) in ranges {
@@ -149,7 +149,7 @@ impl Compiler<'_> {
         Ok(Formula::Any(choices))
     }
 
-    fn conditional(&mut self, whole: &Expr, parts: &[Expr; 3]) -> Result<Typed> {
+    fn conditional(&mut self, whole: &Node, parts: &[Node]) -> Result<Typed> {
         let condition = self.formula(&parts[0])?;
         Ok(match self.typed(&parts[1])? {
             Typed::Bool(then) => {
@@ -164,65 +164,67 @@ impl Compiler<'_> {
         })
     }
 
-    fn unary(&mut self, operator: Unary, operand: &Expr) -> Result<Number> {
+    fn unary(&mut self, operator: Unary, operand: &Node) -> Result<Number> {
         let it = self.number(operand)?;
         match operator {
             Unary::Plus => Ok(it),
             Unary::Minus => Ok(Number { sum: Sum::weighted([(it.sum, -1)]), ..it }),
             Unary::Abs => self.term(operand, Term::Abs(it.sum), it.magnitude, it.depth),
+            _ => Err(beyond_counts(operand)),
         }
     }
 
-    fn arithmetic(&mut self, first: &Expr, rest: &[(Arithmetic, Expr)]) -> Result<Number> {
-        let mut left = self.number(first)?;
+    fn arithmetic(&mut self, operators: &[Binary], parts: &[Node]) -> Result<Number> {
+        let mut left = self.number(&parts[0])?;
         // Merging these once, at the end, keeps a long sum from taking quadratic time.
         let mut added = Vec::new();
-        for (operator, operand) in rest {
+        for (operator, operand) in operators.iter().zip(&parts[1..]) {
             let right = self.number(operand)?;
             left.depth = left.depth.max(right.depth);
             match *operator {
-                Arithmetic::Add | Arithmetic::Subtract => {
+                Binary::Add | Binary::Subtract => {
                     left.magnitude = self.fitting(operand, left.magnitude + right.magnitude)?;
-                    let sign = if matches!(operator, Arithmetic::Add) { 1 } else { -1 };
+                    let sign = if matches!(operator, Binary::Add) { 1 } else { -1 };
                     added.push((right.sum, sign));
                 }
-                Arithmetic::Multiply => {
+                Binary::Multiply => {
                     let magnitude = left.magnitude.max(1).saturating_mul(right.magnitude.max(1));
                     let term = Term::Product(left.sum, right.sum);
                     left = self.term(operand, term, magnitude, left.depth)?;
                 }
-                Arithmetic::Divide(division) => {
+                Binary::Divide(division) => {
                     let Some(divisor) = right.sum.as_constant().filter(|&it| it != 0) else {
-                        return Err(self.error(operand, "a divisor must be a constant, and not 0"));
+                        return Err(operand.span.error("a divisor must be a constant, and not 0"));
                     };
                     let magnitude =
                         if division == Division::Div { left.magnitude } else { right.magnitude };
                     let term = Term::Division(division, left.sum, divisor);
                     left = self.term(operand, term, magnitude, left.depth)?;
                 }
+                _ => return Err(beyond_counts(operand)),
             }
         }
         added.insert(0, (left.sum, 1));
         Ok(Number { sum: Sum::weighted(added), ..left })
     }
 
-    fn term(&self, at: &Expr, term: Term, magnitude: i128, depth: usize) -> Result<Number> {
+    fn term(&self, at: &Node, term: Term, magnitude: i128, depth: usize) -> Result<Number> {
         if depth == MAX_TERM_DEPTH {
-            return Err(self.error(at, format!("more than {depth} operations are nested here")));
+            return Err(at.span.error(format!("more than {depth} operations are nested here")));
         }
         let magnitude = self.fitting(at, magnitude)?;
         Ok(Number { sum: term.into(), magnitude, depth: depth + 1 })
     }
 
-    fn fitting(&self, at: &Expr, magnitude: i128) -> Result<i128> {
+    fn fitting(&self, at: &Node, magnitude: i128) -> Result<i128> {
         if magnitude > MAX_MAGNITUDE {
-            let error = self.error(at, "this arithmetic could overflow");
+            let error = at.span.error("this arithmetic could overflow");
             return Err(error.help("multiply at most three names, and use smaller numbers"));
         }
         Ok(magnitude)
     }
+}
 
-    fn error(&self, at: &Expr, message: impl Into<String>) -> Diagnostic {
-        self.snippet.error_at(at.span.start, message)
-    }
+fn beyond_counts(at: &Node) -> Diagnostic {
+    at.span.error("only numbers and conditions can stand in a fault over counts")
 }

@@ -1,11 +1,20 @@
-//! Compiled boolean expressions.
+//! Conditions on integers, in a linear form that serves proofs.
+
+mod compile;
+mod interval;
+mod scope;
+mod sum;
 
 use std::collections::BTreeSet;
 use std::ops::Not;
 
 use mutrig_input::{Result, Snippet};
 
-use crate::{Interval, Scope, Sum, compile, interval, parser};
+pub use interval::Interval;
+pub use scope::Scope;
+pub use sum::{Division, MAX_VALUE, Sum, Term};
+
+use crate::syntax;
 
 /// A condition on integer variables. It has no negation: `not` is pushed into the comparisons.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +34,7 @@ pub enum Formula {
 
 impl Formula {
     pub fn parse(snippet: &Snippet, scope: &Scope) -> Result<Self> {
-        compile::compile(&parser::parse(snippet)?, snippet, scope)
+        compile::compile(&syntax::expression(snippet)?, scope)
     }
 
     /// # Panics
@@ -40,6 +49,28 @@ impl Formula {
             }
             Self::Same(pair) => pair[0].holds(values) == pair[1].holds(values),
             Self::If(parts) => parts[if parts[0].holds(values) { 1 } else { 2 }].holds(values),
+        }
+    }
+
+    /// How far it is from holding, to steer a search by. It is 0 just if it holds.
+    ///
+    /// # Panics
+    /// As [`Self::holds`] does.
+    pub fn distance(&self, values: &impl Fn(u32) -> i64) -> u64 {
+        match self {
+            Self::All(parts) => {
+                parts.iter().fold(0, |sum, it| sum.saturating_add(it.distance(values)))
+            }
+            Self::Any(parts) => parts.iter().map(|it| it.distance(values)).min().unwrap_or(1),
+            Self::Within(sum, intervals) => {
+                let value = sum.value(values);
+                let nearest = |it: &Interval| {
+                    value.max(it.low.unwrap_or(value)).min(it.high.unwrap_or(i128::MAX))
+                };
+                let gap = intervals.iter().map(|it| nearest(it).abs_diff(value)).min();
+                gap.unwrap_or(1).try_into().unwrap_or(u64::MAX)
+            }
+            _ => (!self.holds(values)).into(),
         }
     }
 

@@ -1,0 +1,173 @@
+//! A model's code, compiled: what plugins use.
+
+mod condition;
+mod listing;
+mod rule;
+mod store;
+
+use std::sync::Arc;
+
+use mutrig_input::{Result, Snippet};
+
+pub use condition::{Condition, Name};
+pub use listing::{Declarations, Listing, Piece, Rewrite, RuleText};
+pub use rule::{Output, Parameter, Rule};
+pub use store::Store;
+
+use crate::check::{Module, Variable};
+use crate::run::{Emitted, Machine, Observer, Run, Supply, Trace, Tracer};
+use crate::{Data, Type};
+
+/// Variables, and rules that read and change them. A clone is cheap.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub(crate) module: Arc<Module>,
+    pub(crate) rules: Arc<[Arc<Rule>]>,
+    outputs: Arc<[Output]>,
+    /// Further conditions whose boundaries arguments should reach.
+    pub(crate) goals: Arc<[Condition]>,
+}
+
+impl Program {
+    pub fn compile(listing: &Listing) -> Result<Self> {
+        Self::default().revised(listing)
+    }
+
+    /// Compiles a mutant's listing. It shares the rules that did not change with this program,
+    /// and keeps its goals and the indices of its outputs.
+    pub fn revised(&self, listing: &Listing) -> Result<Self> {
+        let kept = self.module.is_of(listing);
+        let module = if kept { self.module.clone() } else { Module::new(listing)?.into() };
+        let mut outputs = self.outputs.to_vec();
+        let rules = listing.rules.iter().enumerate().map(|(index, text)| {
+            match self.rules.get(index).filter(|old| kept && old.text.reads_like(text)) {
+                Some(old) => Ok(old.clone()),
+                None => Rule::compile(text, &module, &mut outputs).map(Arc::new),
+            }
+        });
+        let rules = rules.collect::<Result<_>>()?;
+        let outputs =
+            if outputs.len() == self.outputs.len() { self.outputs.clone() } else { outputs.into() };
+        Ok(Self { module, rules, outputs, goals: self.goals.clone() })
+    }
+
+    /// True only if the rule does in the other program just what it does here.
+    pub fn same_rule(&self, other: &Self, rule: usize) -> bool {
+        let both = self.rules.get(rule).zip(other.rules.get(rule));
+        both.is_some_and(|(a, b)| {
+            Arc::ptr_eq(a, b) || a.text.reads_like(&b.text) && self.module.acts_like(&other.module)
+        })
+    }
+
+    pub fn variables(&self) -> &[Variable] {
+        &self.module.variables
+    }
+
+    /// In the order of [`Listing::rules`].
+    pub fn rule(&self, rule: usize) -> &Rule {
+        &self.rules[rule]
+    }
+
+    /// All that the actions call, in the order of first mention.
+    pub fn outputs(&self) -> &[Output] {
+        &self.outputs
+    }
+
+    /// Compiles a fault's expression, over the variables and the supplied names.
+    pub fn condition(&self, text: &Snippet) -> Result<Condition> {
+        Condition::compile(text, &self.module)
+    }
+
+    /// Makes [`Self::arguments`] also aim at the boundaries of these conditions, such as faults.
+    pub fn aiming_at(&self, goals: impl IntoIterator<Item = Condition>) -> Self {
+        Self { goals: goals.into_iter().collect(), ..self.clone() }
+    }
+
+    /// An argument as a test gives it, if it is a value of the type.
+    pub fn read(&self, ty: &Type, value: &mutrig_sdk::Value) -> Option<Data> {
+        self.module.read(ty, value)
+    }
+
+    /// Whether the rule's guard holds. Arguments that are not of its parameters' types, or too
+    /// many or too few, enable nothing.
+    pub fn enabled(&self, rule: usize, store: &Store, args: &[Data], supply: Supply) -> Run<bool> {
+        self.guard(rule, store, args, supply, &mut ())
+    }
+
+    /// Runs the action of an [enabled](Self::enabled) rule, and then checks the invariants. After
+    /// a failure the store is half changed.
+    pub fn run(
+        &self,
+        rule: usize,
+        store: &mut Store,
+        args: &[Data],
+        supply: Supply,
+        outputs: &mut Vec<Emitted>,
+    ) -> Run<()> {
+        self.act(rule, store, args, supply, &mut ()).map(|emitted| outputs.extend(emitted))
+    }
+
+    /// The store after the rule and its outputs, if it is enabled.
+    pub fn fire(
+        &self,
+        rule: usize,
+        store: &Store,
+        args: &[Data],
+        supply: Supply,
+    ) -> Run<Option<(Store, Vec<Emitted>)>> {
+        self.observed(rule, store, args, supply, &mut ())
+    }
+
+    /// What [firing](Self::fire) the rule goes through, in terms of [`Rule::outline`]. If the
+    /// guard does not hold, that is the guard alone. A failure cuts the trace short.
+    pub fn trace(&self, rule: usize, store: &Store, args: &[Data], supply: Supply) -> Trace {
+        let mut tracer = Tracer::new(self.rule(rule).outline());
+        let fired = matches!(self.observed(rule, store, args, supply, &mut tracer), Ok(Some(_)));
+        tracer.finish(fired)
+    }
+
+    pub(crate) fn observed(
+        &self,
+        rule: usize,
+        store: &Store,
+        args: &[Data],
+        supply: Supply,
+        observer: &mut impl Observer,
+    ) -> Run<Option<(Store, Vec<Emitted>)>> {
+        if !self.guard(rule, store, args, supply, observer)? {
+            return Ok(None);
+        }
+        let mut store = store.clone();
+        let outputs = self.act(rule, &mut store, args, supply, observer)?;
+        Ok(Some((store, outputs)))
+    }
+
+    fn guard(
+        &self,
+        rule: usize,
+        store: &Store,
+        args: &[Data],
+        supply: Supply,
+        observer: &mut impl Observer,
+    ) -> Run<bool> {
+        let Rule { parameters, guard, .. } = self.rule(rule);
+        let mut machine = Machine::new(&self.module, &store.0, args, supply, observer);
+        let fits = |(it, arg): (&Parameter, _)| machine.conform(&it.ty, arg, &it.span).is_ok();
+        if args.len() != parameters.len() || !parameters.iter().zip(args).all(fits) {
+            return Ok(false);
+        }
+        guard.as_ref().map_or(Ok(true), |guard| machine.truth(guard))
+    }
+
+    fn act(
+        &self,
+        rule: usize,
+        store: &mut Store,
+        args: &[Data],
+        supply: Supply,
+        observer: &mut impl Observer,
+    ) -> Run<Vec<Emitted>> {
+        let Some(action) = &self.rule(rule).action else { return Ok(Vec::new()) };
+        Machine::new(&self.module, &[], args, supply, observer).perform(action, &mut store.0)
+    }
+}
