@@ -9,7 +9,7 @@ use mutrig_sdk::{AnyOperator, File, Formalism, FormalismInfo, Plugin, entry, imp
 
 use crate::error::{Error, Result};
 
-const BUNDLED: [Entry; 1] = [entry!(mutrig_pn::plugin())];
+const BUNDLED: [Entry; 2] = [entry!(mutrig_pn::plugin()), entry!(mutrig_epn::plugin())];
 
 /// Something that a plugin offers, and the library that it came from, if any.
 pub struct Offered<T: ?Sized> {

@@ -75,6 +75,12 @@ impl Source {
         Position { file: self.name.clone(), line: line as u32, column: column as u32 }
     }
 
+    pub fn offset(&self, at: &Position) -> usize {
+        let start = self.line_starts.get(at.line.saturating_sub(1) as usize).copied().unwrap_or(0);
+        let before = self.text[start..].chars().take(at.column.saturating_sub(1) as usize);
+        start + before.map(char::len_utf8).sum::<usize>()
+    }
+
     pub fn error(&self, offset: usize, message: impl Into<String>) -> Diagnostic {
         self.position(offset).error(message)
     }

@@ -10,6 +10,7 @@ mod operators;
 mod read;
 mod write;
 
+pub use behaviour::signature;
 pub use drawing::drawing;
 pub use format::Format;
 use mutrig_sdk::Plugin;

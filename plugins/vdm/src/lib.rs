@@ -36,6 +36,7 @@ mod formula;
 mod mutate;
 mod program;
 mod run;
+mod searched;
 pub mod syntax;
 
 pub use arguments::Arguments;
@@ -51,4 +52,5 @@ pub use run::{
     Access, Cause, Decided, Decision, Emitted, Failure, Outline, Run, Supply, Trace,
     nothing_supplied,
 };
+pub use searched::Ledger;
 pub use syntax::{Span, quote};

@@ -36,7 +36,7 @@ pub fn behaviour(net: Net, position: Position) -> Box<dyn Behaviour> {
     mutrig_search::behaviour(signature, move |scenario| Original::new(compiled.clone(), scenario))
 }
 
-fn signature(net: &Net, rules: &Rules) -> Signature {
+pub fn signature(net: &Net, rules: &Rules) -> Signature {
     let actions = net.actions.iter().map(|action| Action {
         name: action.name.clone(),
         parameters: Vec::new(),

@@ -8,7 +8,7 @@ use mutrig_sdk::{
     Scenario, Signature, Value,
 };
 use mutrig_search::{Job, Model, Moves, Outline, Part, Question, System};
-use mutrig_vdm::{Formula, Interval, Scope, quote};
+use mutrig_vdm::{Formula, Interval, Scope};
 
 use super::census::Census;
 use super::fault::Fault;
@@ -112,6 +112,10 @@ impl System for Original {
         self.unchanged().answers(state, question)
     }
 
+    fn gap(&self, state: &[u8], question: Question) -> u64 {
+        self.unchanged().gap(state, question)
+    }
+
     fn pumped(&self, earlier: &[u8], later: &[u8], transitions: &[u32]) -> Vec<u32> {
         self.unchanged().pumped(earlier, later, transitions)
     }
@@ -150,11 +154,7 @@ impl Model for Original {
     }
 
     fn describe(&self, state: &[u8]) -> String {
-        let places = self.net().places.iter().zip(self.marking(state).counts());
-        let marked = places.filter(|&(_, count)| count > 0);
-        let parts: Vec<_> =
-            marked.map(|(it, count)| format!("{} = {count}", quote(&it.name))).collect();
-        if parts.is_empty() { "no tokens".into() } else { parts.join(", ") }
+        self.marking(state).describe(self.net())
     }
 
     fn shown(&self, values: &[Value], question: Question) -> Option<bool> {

@@ -5,9 +5,10 @@ use std::ops::Deref;
 use mutrig_sdk::Role;
 use mutrig_sdk::views::net::{Edit, PlaceId};
 use mutrig_search::{Guide, Move, Moves, Mutant, Question, System};
-use mutrig_vdm::Interval;
+use mutrig_vdm::{Interval, MAX_VALUE};
 
 use super::ceilings::Ceilings;
+use super::fault::Fault;
 use super::original::Original;
 use super::pursuit::{Compass, Focus, stubborn};
 use crate::firing::{Edited, Marking, Rule};
@@ -108,6 +109,18 @@ impl System for Variant<'_> {
         } else {
             fault.holds(|place| marking.count(place))
         }
+    }
+
+    fn gap(&self, state: &[u8], question: Question) -> u64 {
+        let marking = self.original.marking(state);
+        let Question::Fault(fault) = question else {
+            let mut enabled = 0;
+            self.for_each_enabled(marking, |_| true, |_, _| enabled += 1);
+            return enabled;
+        };
+        let Fault { formula, places, .. } = &self.original.faults[fault as usize];
+        let distance = formula.distance(&|place| marking.count(place).min(MAX_VALUE));
+        self.edited.gap(marking, distance, places.iter().copied(), |_| 0)
     }
 
     fn pumped(&self, earlier: &[u8], later: &[u8], transitions: &[u32]) -> Vec<u32> {

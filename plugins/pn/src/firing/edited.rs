@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mutrig_sdk::views::net::{ActionId, Edit, Net, PlaceId, Transition, TransitionId};
 use mutrig_search::Move;
 
-use super::{Link, Marking, Rule, Rules, Uses};
+use super::{Link, Marking, RAISES, Rule, Rules, Uses};
 use crate::edit::set_arc;
 
 #[derive(Clone)]
@@ -122,6 +122,31 @@ impl<'a> Edited<'a> {
         for (transition, rule) in &self.changed {
             rule.iter().filter(|rule| allowed(rule)).for_each(|rule| offer(*transition, rule));
         }
+    }
+
+    /// A fault's own distance, refined by how far the transitions that fill its places are from
+    /// firing: by the tokens that they lack, and by whatever else `hindrance` adds.
+    pub fn gap(
+        &self,
+        marking: Marking,
+        distance: u64,
+        places: impl Iterator<Item = PlaceId>,
+        hindrance: impl Fn(TransitionId) -> u64,
+    ) -> u64 {
+        const FINER: u64 = 1 << 24;
+        let lack = |link: &Link| {
+            let count = marking.count(link.place);
+            (link.least - count).max(count - link.most).max(0) as u64
+        };
+        let mut lacking = 0;
+        for place in places {
+            self.for_each_user(place, RAISES, |transition| {
+                let links = self.rule(transition).into_iter().flat_map(|rule| &rule.links);
+                let parts = links.map(lack).chain([hindrance(transition)]);
+                lacking = parts.fold(lacking, u64::saturating_add);
+            });
+        }
+        distance.saturating_mul(FINER).saturating_add(lacking.min(FINER - 1))
     }
 
     /// Whether the edits change what fires in the marking, or to what effect.

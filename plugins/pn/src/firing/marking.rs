@@ -3,7 +3,8 @@
 //! Each place has one byte. Where that is [`LARGE`], the count follows after all those bytes, in
 //! the order of the places.
 
-use mutrig_sdk::views::net::PlaceId;
+use mutrig_sdk::views::net::{Net, PlaceId};
+use mutrig_vdm::quote;
 
 use super::Link;
 
@@ -62,6 +63,14 @@ impl<'a> Marking<'a> {
             LARGE => large.next().expect("each large count is written"),
             count => count.into(),
         })
+    }
+
+    /// For people.
+    pub fn describe(self, net: &Net) -> String {
+        let marked = net.places.iter().zip(self.counts()).filter(|&(_, count)| count > 0);
+        let parts: Vec<_> =
+            marked.map(|(it, count)| format!("{} = {count}", quote(&it.name))).collect();
+        if parts.is_empty() { "no tokens".into() } else { parts.join(", ") }
     }
 
     /// The places that have tokens.

@@ -1,4 +1,5 @@
 //! What operators see of each kind of model.
 
+pub mod extended;
 pub mod net;
 pub mod promela;

@@ -47,6 +47,13 @@ pub struct Variable {
     pub(crate) value: Node,
 }
 
+impl Variable {
+    /// Its type and its initial value.
+    pub fn span(&self) -> &Span {
+        &self.value.span
+    }
+}
+
 #[derive(Debug)]
 pub struct Function {
     /// `None` for a type's invariant.

@@ -94,6 +94,14 @@ impl Program {
         self.guard(rule, store, args, supply, &mut ())
     }
 
+    /// How far the guard of a rule without parameters is from holding, as [`Condition::distance`].
+    pub fn guard_distance(&self, rule: usize, store: &Store, supply: Supply) -> u64 {
+        let Rule { parameters, guard, .. } = self.rule(rule);
+        guard.as_ref().filter(|_| parameters.is_empty()).map_or(0, |guard| {
+            Machine::new(&self.module, &store.0, &[], supply, &mut ()).distance(guard, true)
+        })
+    }
+
     /// Runs the action of an [enabled](Self::enabled) rule, and then checks the invariants. After
     /// a failure the store is half changed.
     pub fn run(

@@ -49,6 +49,9 @@ impl Reader<'_> {
             let kind = net.attribute("type").unwrap_or_default().to_lowercase();
             self.refuse_if(HIGH_LEVEL_TYPES.iter().any(|it| kind.contains(it)), net, HIGH_LEVEL)?;
         }
+        if let Some(overlay) = root.overlay() {
+            self.refuse_if(self.guards == Guards::Refused, overlay, GUARDS)?;
+        }
         for shared in root.all("shared-place") {
             self.refuse_in_place(shared)?;
         }

@@ -67,6 +67,16 @@ impl<'a> Element<'a> {
         self.values(name).next().map(|(value, _)| value)
     }
 
+    pub fn descendants(self, tag: &'static str) -> impl Iterator<Item = Self> {
+        self.0.descendants().map(Self).filter(move |it| it.is(tag))
+    }
+
+    /// The code of an extended net that mutrig has exported, given the root.
+    pub fn overlay(self) -> Option<Self> {
+        let tools = self.all("net").flat_map(|net| net.all("toolspecific"));
+        tools.filter(|it| it.attribute("tool") == Some("mutrig")).find_map(|it| it.child("overlay"))
+    }
+
     /// The guards of a transition that can be false.
     pub fn guards(self) -> impl Iterator<Item = (String, Span)> {
         self.values("guard").filter(|(it, _)| !it.eq_ignore_ascii_case("true"))

@@ -1,0 +1,1 @@
+//! Extended nets, from their files to their tests.
