@@ -12,12 +12,18 @@ pub struct Interface {
     pub signature: Signature,
     pub scenario: Scenario,
     pub wiring: Wiring,
-    actions: HashMap<String, u32>,
+    /// The model's own outputs that the campaign does not bind.
+    pub unwatched: Vec<u32>,
+    /// An input and an output may share a name.
+    actions: HashMap<String, Vec<u32>>,
 }
 
 impl Interface {
     pub fn new(signature: Signature, campaign: &Campaign) -> Result<Self> {
-        let actions = signature.actions.iter().map(|action| action.name.clone()).zip(0..).collect();
+        let mut actions = HashMap::<_, Vec<_>>::new();
+        for (action, index) in signature.actions.iter().zip(0..) {
+            actions.entry(action.name.clone()).or_default().push(index);
+        }
         let scenario = Scenario {
             roles: signature.actions.iter().map(|action| action.role).collect(),
             observed: (0..signature.observables.len() as u32)
@@ -27,7 +33,8 @@ impl Interface {
             faults: campaign.faults.clone(),
             setup: Vec::new(),
         };
-        let mut interface = Self { signature, scenario, wiring: Wiring::default(), actions };
+        let mut interface =
+            Self { signature, scenario, wiring: Wiring::default(), unwatched: Vec::new(), actions };
         if let Some(bindings) = &campaign.bindings {
             interface.bind(bindings)?;
         }
@@ -38,29 +45,38 @@ impl Interface {
             }
             interface.scenario.roles[action as usize] = Role::Silent;
         }
+        if campaign.bindings.is_some() {
+            interface.unwatched = interface.unbound(Role::Output);
+            for &action in &interface.unwatched {
+                interface.scenario.roles[action as usize] = Role::Silent;
+            }
+        }
         Ok(interface)
     }
 
     fn bind(&mut self, bindings: &Bindings) -> Result<()> {
         self.bind_actions(bindings)?;
+        self.bind_sampled(&bindings.observed)?;
+        let sampled = self.wiring.sampled.as_ref().map(|it| it.binding);
         (self.wiring.readings, self.scenario.observed) =
-            Readings::new(&bindings.observed, &self.signature.observables)?;
-        if self.scenario.observed.is_empty() && bindings.outputs.is_empty() {
+            Readings::new(&bindings.observed, sampled, &self.signature.observables)?;
+        if self.scenario.observed.is_empty() && bindings.outputs.is_empty() && sampled.is_none() {
             let error = bindings.at.error("the campaign observes nothing, so no test could fail");
             return Err(error.help("add `[bind.observe]`, or bind an output with `at`"));
         }
         Ok(())
     }
 
-    /// A target needs a binding for every action that is not silent.
+    pub(super) fn unbound(&self, role: Role) -> Vec<u32> {
+        let actions = (0..).zip(&self.scenario.roles).filter(|(_, own)| **own == role);
+        actions.map(|it| it.0).filter(|action| !self.wiring.bound_at.contains_key(action)).collect()
+    }
+
+    /// A target needs a binding for every input.
     pub fn require_bound(&self, bindings: &Bindings) -> Result<()> {
-        let unbound: Vec<_> = (0..)
-            .zip(&self.scenario.roles)
-            .filter(|(action, role)| {
-                **role != Role::Silent && !self.wiring.bound_at.contains_key(action)
-            })
-            .map(|(action, _)| format!("`{}`", self.action_name(action)))
-            .collect();
+        let unbound = self.unbound(Role::Input).into_iter();
+        let unbound =
+            Vec::from_iter(unbound.map(|action| format!("`{}`", self.action_name(action))));
         if unbound.is_empty() {
             return Ok(());
         }
@@ -69,11 +85,13 @@ impl Interface {
     }
 
     pub fn action(&self, name: &Snippet) -> Result<u32> {
-        self.find_action(&name.text).ok_or_else(|| self.no_action(name))
+        self.find_action(&name.text, Role::Output).ok_or_else(|| self.no_action(name))
     }
 
-    pub fn find_action(&self, name: &str) -> Option<u32> {
-        self.actions.get(name).copied()
+    /// Of several with this name, the one that the model gives this role.
+    pub fn find_action(&self, name: &str, role: Role) -> Option<u32> {
+        let actions = self.actions.get(name)?.iter().copied();
+        actions.min_by_key(|&action| self.signature.actions[action as usize].role != role)
     }
 
     pub(super) fn no_action(&self, name: &Snippet) -> Diagnostic {

@@ -52,7 +52,8 @@ impl Activity {
         idle.into_iter().map(|action| hint(action, "was never reached")).collect()
     }
 
-    /// Names the inputs that are exempt from the rule that a dead input does not pass.
+    /// Names the inputs that are exempt from the rule that a dead input does not pass, and the
+    /// outputs that nothing watches.
     pub fn caveats(&self, tests: &[Test], interface: &Interface) -> Vec<String> {
         let sent = tests.iter().flat_map(|test| &test.inputs).map(|input| input.action);
         let inert = sent.filter(|&action| interface.signature.actions[action as usize].inert);
@@ -61,7 +62,20 @@ impl Activity {
             format!("`{name}` never changes the model's state, so no test shows that it arrives")
         };
         let inert = BTreeSet::from_iter(inert).into_iter();
-        inert.filter(|&action| self.is_idle(action, interface)).map(caveat).collect()
+        let unwatched = Vec::from_iter(
+            interface.unwatched.iter().map(|&it| format!("`{}`", interface.action_name(it))),
+        );
+        let unwatched = (!unwatched.is_empty()).then(|| {
+            format!(
+                "these outputs are not bound, and so were not checked: {}",
+                unwatched.join(", ")
+            )
+        });
+        inert
+            .filter(|&action| self.is_idle(action, interface))
+            .map(caveat)
+            .chain(unwatched)
+            .collect()
     }
 
     /// Whether no action of this one's binding did anything.

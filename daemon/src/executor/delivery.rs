@@ -70,7 +70,7 @@ pub fn witnesses(
     inputs: &[Event],
     interface: &Interface,
 ) -> Result<Vec<Vec<Event>>> {
-    let boot = referee.at_boot()?;
+    let boot = referee.at_boot(&interface.wiring)?;
     let (mut wanted, mut shown, mut states) = (BTreeSet::new(), HashSet::new(), boot.clone());
     for input in inputs {
         let after = referee.after(&states, input)?;

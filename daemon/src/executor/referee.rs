@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 use mutrig_sdk::{Event, Observation, Oracle, Reaction, StateId, Value};
 
 use super::seen::Seen;
+use crate::campaign::Wiring;
 use crate::error::Result;
 
 /// The model's oracle, with a memory, and with the rule that a disabled input is ignored.
@@ -48,8 +49,14 @@ impl Referee {
         Self { oracle, reactions: HashMap::new() }
     }
 
-    pub fn at_boot(&mut self) -> Result<Vec<Allowed>> {
-        let allow = |reaction| Allowed { reaction: Rc::new(reaction), ignored: false };
+    pub fn at_boot(&mut self, wiring: &Wiring) -> Result<Vec<Allowed>> {
+        let allow = |mut reaction: Reaction| {
+            // A sampled output is not read at the boot.
+            let is_sampled =
+                |output: &Event| wiring.sampled.as_ref().is_some_and(|it| it.stands_for(output));
+            reaction.observation.outputs.retain(|output| !is_sampled(output));
+            Allowed { reaction: Rc::new(reaction), ignored: false }
+        };
         Ok(self.oracle.boot()?.into_iter().map(allow).collect())
     }
 

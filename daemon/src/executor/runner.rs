@@ -215,7 +215,7 @@ impl<'a> Runner<'a> {
         if !self.interface.wiring.setup.is_empty() {
             boot.outputs.clear();
         }
-        let allowed = self.referee.at_boot()?;
+        let allowed = self.referee.at_boot(&self.interface.wiring)?;
         self.judge(None, boot, allowed)
     }
 
@@ -267,8 +267,10 @@ impl<'a> Runner<'a> {
     ) -> Result<()> {
         let samples = std::mem::take(&mut observation.samples);
         let lapse = self.watch.first_lapse(samples, &mut *self.referee.oracle, self.interface)?;
-        let seen = Seen::new(observation, lapse, &self.interface.wiring);
-        self.activity.record(self.path.last().map(|last| &last.seen), input, &seen);
+        let before = self.path.last().map(|last| &last.seen);
+        let mut seen = Seen::new(observation, before, &allowed, &self.interface.wiring);
+        seen.lapse = lapse;
+        self.activity.record(before, input, &seen);
         let states = agreeing(&allowed, &seen);
         let doubts = match (self.path.last(), input) {
             (Some(last), Some(input)) if !states.is_empty() => self.delivery.follow(

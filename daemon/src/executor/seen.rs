@@ -4,6 +4,7 @@ use mutrig_sdk::{Event, Observation, Value};
 use mutrig_target as target;
 use mutrig_target::{Frame, Outcome};
 
+use super::referee::Allowed;
 use crate::campaign::Wiring;
 use crate::campaign::value::{equal, to_model};
 
@@ -11,6 +12,8 @@ use crate::campaign::value::{equal, to_model};
 pub struct Seen {
     pub outputs: Vec<Event>,
     pub outcome: Outcome,
+    /// The value of `output`, if that is observed.
+    sample: Option<target::Value>,
     /// No state of the model allows one.
     pub lapse: Option<Lapse>,
 }
@@ -24,13 +27,29 @@ pub struct Lapse {
 }
 
 impl Seen {
-    pub fn new(observation: target::Observation, lapse: Option<Lapse>, wiring: &Wiring) -> Self {
-        let outputs = observation.outputs.iter().map(|output| wiring.output(output)).collect();
-        let outcome = match observation.outcome {
-            Outcome::Settled(values) => Outcome::Settled(wiring.readings.spread(values)),
-            unsettled => unsettled,
-        };
-        Self { outputs, outcome, lapse }
+    /// `before` is what the last step showed, and absent at the boot.
+    pub fn new(
+        observation: target::Observation,
+        before: Option<&Self>,
+        allowed: &[Allowed],
+        wiring: &Wiring,
+    ) -> Self {
+        let expected = || allowed.iter().flat_map(Allowed::outputs);
+        let outputs =
+            observation.outputs.iter().map(|output| wiring.output(output, expected())).collect();
+        let mut seen = Self { outputs, outcome: observation.outcome, sample: None, lapse: None };
+        let Outcome::Settled(values) = &mut seen.outcome else { return seen };
+        if let Some(sampled) = &wiring.sampled {
+            let sample = seen.sample.insert(values[sampled.binding].clone());
+            // An ignored input may leave the last output in its variable.
+            let is_stale = |before: &Self| {
+                before.sample.as_ref() == Some(sample) && allowed.iter().all(|it| it.ignored)
+            };
+            seen.outputs
+                .extend(before.filter(|it| !is_stale(it)).and_then(|_| sampled.event(sample)));
+        }
+        *values = wiring.readings.translate(values);
+        seen
     }
 
     /// Missing if the target crashed or hung.

@@ -22,7 +22,7 @@ impl Watch {
     ) -> Result<Option<Lapse>> {
         for Sample { values, frames } in samples {
             let values: Vec<_> =
-                interface.wiring.readings.spread(values).iter().map(to_model).collect();
+                interface.wiring.readings.translate(&values).iter().map(to_model).collect();
             let fault = match self.0.get(&values) {
                 Some(&known) => known,
                 None => {

@@ -95,8 +95,7 @@ impl<'a> Subject<'a> {
         let bindings =
             Bindings { watched: watched_bindings(oracle, interface)?, ..bindings.clone() };
         let rig = crate::targets::prepare(target, &bindings)?;
-        interface.wiring.resolve_constants(&*rig)?;
-        interface.wiring.readings.resolve_states(&*rig, oracle)?;
+        interface.wiring.resolve(&*rig, oracle, &interface.signature.words)?;
         Ok(rig)
     }
 

@@ -66,7 +66,7 @@ fn event(
     locate: impl Fn() -> Snippet,
 ) -> Result<Event> {
     let labelled = || interface.wiring.labels.iter().find(|(_, label)| label.is(name, &args));
-    let (action, args) = match interface.find_action(name) {
+    let (action, args) = match interface.find_action(name, role) {
         Some(action) => (action, args),
         None => {
             (labelled().map_or_else(|| interface.action(&locate()), |it| Ok(*it.0))?, Vec::new())

@@ -52,6 +52,10 @@ impl Rig for DebugRig {
         Some(readings.list[observed].as_ref()?.names())
     }
 
+    fn argument_names(&self, output: usize, argument: usize) -> Vec<&str> {
+        self.plan.triggers[output].argument(argument).names()
+    }
+
     fn expose_uart(&mut self) -> Result<Option<PathBuf>> {
         self.adapter.expose_uart()
     }

@@ -26,6 +26,11 @@ pub trait Rig {
         None
     }
 
+    /// The names that an argument of one of [`Bindings::outputs`] can take.
+    fn argument_names(&self, _output: usize, _argument: usize) -> Vec<&str> {
+        Vec::new()
+    }
+
     /// Gives an emulated UART a serial port on this computer, in place of the console.
     fn expose_uart(&mut self) -> Result<Option<PathBuf>> {
         Ok(None)

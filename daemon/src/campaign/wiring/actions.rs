@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 
 use mutrig_input::{Result, Snippet};
-use mutrig_sdk::{Action, Event, Role};
+use mutrig_sdk::{Action, Event, Role, Value};
 use mutrig_target::{self as target, Bindings, bindings};
 
 use super::label::{self, Args, Label};
 use super::value::{equal, to_model, to_target};
+use super::vocabulary::Vocabulary;
 use crate::campaign::Interface;
+use crate::suite::notation;
 
 /// The actions that one output binding stands for.
 pub struct Output {
@@ -16,19 +18,30 @@ pub struct Output {
     pub(super) labelled: Vec<(u32, Args)>,
     /// The action for all other data.
     action: u32,
-    /// Where the target puts each of that action's arguments.
-    order: Vec<usize>,
+    /// Where the target puts each of that action's arguments, and how it names their values.
+    pub(super) arguments: Vec<(usize, Vocabulary)>,
 }
 
 impl Output {
-    pub fn event(&self, output: &target::Event) -> Event {
+    pub fn event<'a>(
+        &self,
+        output: &target::Event,
+        mut expected: impl Iterator<Item = &'a Event>,
+    ) -> Event {
         let shown = |(name, expected): &(String, _)| {
             output.args.iter().any(|(own, seen)| own == name && equal(expected, seen))
         };
         if let Some((action, _)) = self.labelled.iter().find(|(_, args)| args.iter().all(shown)) {
             return Event::plain(*action);
         }
-        let args = self.order.iter().map(|&index| to_model(&output.args[index].1));
+        let example = expected.find(|event| event.action == self.action);
+        let args = self.arguments.iter().zip(0..).map(|((index, vocabulary), position)| {
+            let example = example.and_then(|event| event.args.get(position));
+            match (to_model(&vocabulary.like(output.args[*index].1.clone(), example)), example) {
+                (Value::Bool(bit), Some(Value::Int(_))) => Value::Int(bit.into()),
+                (value, _) => value,
+            }
+        });
         Event { action: self.action, args: args.collect() }
     }
 }
@@ -63,7 +76,14 @@ impl Interface {
                 error.help(format!("label it like `{}(len=64)`", name.text))
             }))
         };
-        let served = match self.find_action(&name.text) {
+        let served = match self.find_action(&name.text, role) {
+            Some(action)
+                if role == Role::Input
+                    && self.signature.actions[action as usize].role == Role::Output =>
+            {
+                let error = name.error(format!("`{}` is an output of the model", name.text));
+                return Err(error.help("bind it with `at`, `after` or `reply`"));
+            }
             Some(action) => vec![(action, Args::new())],
             None => {
                 (0..).zip(&self.signature.actions).filter_map(labelled).collect::<Result<_>>()?
@@ -126,10 +146,14 @@ impl Interface {
         };
         let parameters = self.signature.actions[action as usize].parameters.iter();
         let order = parameters.filter_map(|name| read.iter().position(|read| read == name));
-        Ok(Output { labelled, action, order: order.collect() })
+        Ok(Output {
+            labelled,
+            action,
+            arguments: order.map(|it| (it, Vocabulary::default())).collect(),
+        })
     }
 
-    fn add_foreign_output(&mut self, name: &Snippet, parameters: Vec<String>) -> u32 {
+    pub(super) fn add_foreign_output(&mut self, name: &Snippet, parameters: Vec<String>) -> u32 {
         let (index, role) = (self.signature.actions.len() as u32, Role::Output);
         self.signature.actions.push(Action {
             name: name.text.clone(),
@@ -141,8 +165,25 @@ impl Interface {
         index
     }
 
+    fn require_input(&self, action: u32, step: &Snippet) -> Result<()> {
+        let lacking =
+            || step.error(format!("`[bind.actions]` has no input `{}`", self.action_name(action)));
+        self.wiring.inputs.get(&action).map(drop).ok_or_else(lacking)
+    }
+
     fn add_setup_step(&mut self, step: &Snippet, bindings: &Bindings) -> Result<()> {
-        let action = self.find_action(&step.text);
+        let action = self.find_action(&step.text, Role::Input);
+        if action.map_or(step.text.contains('('), |it| {
+            !self.signature.actions[it as usize].parameters.is_empty()
+        }) {
+            for event in notation::read(step, self)? {
+                self.require_input(event.action, step)?;
+                let parameters = &self.signature.actions[event.action as usize].parameters;
+                self.wiring.setup.push(self.wiring.input(&event, parameters));
+                self.scenario.setup.push(event);
+            }
+            return Ok(());
+        }
         let names = || bindings.inputs.iter().map(|input| input.action.text.as_str());
         let event = match action.and_then(|action| self.wiring.inputs.get(&action)) {
             Some(event) => event.clone(),

@@ -3,24 +3,29 @@
 mod actions;
 mod label;
 mod readings;
+mod sampled;
 pub mod value;
+mod vocabulary;
 
 use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 use mutrig_input::{Position, Snippet};
-use mutrig_sdk::{Event, Value};
+use mutrig_sdk::{Event, Oracle, Value};
 use mutrig_target as target;
 
 use actions::Output;
 use label::Label;
 pub use readings::Readings;
+use sampled::Sampled;
+use vocabulary::Vocabulary;
 
 #[derive(Default)]
 pub struct Wiring {
     /// What is sent after each boot.
     pub setup: Vec<target::Event>,
     pub readings: Readings,
+    pub sampled: Option<Sampled>,
     /// Where each action is bound.
     pub bound_at: HashMap<u32, Position>,
     /// The actions whose binding is named without their data.
@@ -32,8 +37,35 @@ pub struct Wiring {
 }
 
 impl Wiring {
+    /// Learns the firmware's names for the model's `words`, and for those in its labels.
+    pub fn resolve(
+        &mut self,
+        rig: &dyn target::Rig,
+        oracle: &mut dyn Oracle,
+        words: &[String],
+    ) -> crate::error::Result<()> {
+        self.resolve_actions(rig, words)?;
+        if let Some(sampled) = &mut self.sampled {
+            sampled.learn(&rig.names(sampled.binding).unwrap_or_default());
+        }
+        self.readings.resolve(rig, oracle, words)
+    }
+
+    pub fn resolve_actions(
+        &mut self,
+        rig: &dyn target::Rig,
+        words: &[String],
+    ) -> target::Result<()> {
+        for (binding, output) in self.outputs.iter_mut().enumerate() {
+            for (argument, vocabulary) in &mut output.arguments {
+                *vocabulary = Vocabulary::new(&rig.argument_names(binding, *argument), words);
+            }
+        }
+        self.resolve_constants(rig)
+    }
+
     /// Gives the names in labels, such as `sent(type=ACK)`, the values that the firmware has for them.
-    pub fn resolve_constants(&mut self, rig: &dyn target::Rig) -> target::Result<()> {
+    fn resolve_constants(&mut self, rig: &dyn target::Rig) -> target::Result<()> {
         let constant = |action: &u32, name: &str| {
             let at = self.bound_at[action].clone();
             let is_name = name.starts_with(|first: char| first.is_alphabetic() || first == '_');
@@ -66,7 +98,12 @@ impl Wiring {
         event
     }
 
-    pub fn output(&self, output: &target::Event) -> Event {
-        self.outputs[output.binding].event(output)
+    /// Its arguments are of the same kinds as in those of the `expected` events that are like it.
+    pub fn output<'a>(
+        &self,
+        output: &target::Event,
+        expected: impl Iterator<Item = &'a Event>,
+    ) -> Event {
+        self.outputs[output.binding].event(output, expected)
     }
 }

@@ -3,111 +3,163 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use mutrig_input::{Position, Result, Snippet};
-use mutrig_sdk::Oracle;
+use mutrig_sdk::{self as model, Oracle};
 use mutrig_target::bindings::{Observed, Reading};
 use mutrig_target::{Rig, Value};
+
+use super::vocabulary::Vocabulary;
 
 /// A model that has no observable of this name can spread it over its places.
 const STATE: &str = "state";
 /// The most states to search for a token in a place that the firmware has no name for.
 const MAX_SEARCHED: usize = 1000;
+const NAME_IT: &str = "give the `prefix` of its constants, or a table of conditions";
 
 /// The observables that a campaign watches, in order.
 #[derive(Default)]
 pub struct Readings {
     /// For each, the index of the binding that tells it.
     pub bindings: Vec<usize>,
-    /// The last few, which `state` tells: the one that it names is 1, and the others are 0.
-    states: Vec<String>,
-    /// The binding of `state`, if it is spread.
-    spread: Option<(usize, Position)>,
-    /// The letters with which the firmware starts the name of each state.
-    prefix: String,
+    /// The first few, which have a binding of their own.
+    direct: Vec<Direct>,
+    /// The others.
+    spread: Option<Spread>,
+}
+
+struct Direct {
+    name: Snippet,
+    vocabulary: Vocabulary,
+    /// A value of the kind that the model has for it.
+    example: Option<model::Value>,
+}
+
+/// Places that `state` tells: the one that it names is 1, and the others are 0.
+struct Spread {
+    binding: usize,
+    at: Position,
+    places: Vec<String>,
+    vocabulary: Vocabulary,
 }
 
 impl Readings {
-    /// Also gives the index of each observable.
-    pub fn new(observed: &[Observed], names: &[String]) -> Result<(Self, Vec<u32>)> {
+    /// Also gives the index of each observable. The binding `apart` tells none.
+    pub fn new(
+        observed: &[Observed],
+        apart: Option<usize>,
+        names: &[String],
+    ) -> Result<(Self, Vec<u32>)> {
         let has_state = names.iter().any(|name| name == STATE);
         let spread = observed.iter().position(|it| it.name.text == STATE).filter(|_| !has_state);
-        let mut bindings: Vec<_> = (0..observed.len()).filter(|&it| Some(it) != spread).collect();
-        let each = bindings.iter().map(|&binding| index(&observed[binding].name, names));
-        let mut indices = each.collect::<Result<Vec<_>>>()?;
-        let mut states = Vec::new();
-        if let Some(spread) = spread {
-            let places = match &observed[spread].reading {
+        let bindings =
+            Vec::from_iter((0..observed.len()).filter(|&it| ![spread, apart].contains(&Some(it))));
+        let own = || bindings.iter().map(|&binding| &observed[binding].name);
+        let mut indices = own().map(|name| index(name, names)).collect::<Result<Vec<_>>>()?;
+        let direct = |name: &Snippet| Direct {
+            name: name.clone(),
+            vocabulary: Vocabulary::default(),
+            example: None,
+        };
+        let mut readings = Self { direct: own().map(direct).collect(), bindings, spread: None };
+        if let Some(binding) = spread {
+            let places = match &observed[binding].reading {
                 Reading::Cases(cases) => {
                     cases.iter().map(|case| index(&case.name, names)).collect::<Result<_>>()?
                 }
                 _ => Vec::from_iter((0..names.len() as u32).filter(|it| !indices.contains(it))),
             };
-            states.extend(places.iter().map(|&place| names[place as usize].clone()));
-            bindings.extend(places.iter().map(|_| spread));
+            readings.bindings.extend(places.iter().map(|_| binding));
+            readings.spread = Some(Spread {
+                binding,
+                at: observed[binding].name.at.clone(),
+                places: places.iter().map(|&place| names[place as usize].clone()).collect(),
+                vocabulary: Vocabulary::default(),
+            });
             indices.extend(places);
         }
-        let spread = spread.map(|binding| (binding, observed[binding].name.at.clone()));
-        Ok((Self { bindings, states, spread, prefix: String::new() }, indices))
+        Ok((readings, indices))
     }
 
-    /// Finds the one prefix under which the firmware has a name for every state. Only a place that
-    /// is empty between steps needs none.
-    pub fn resolve_states(
+    /// Matches the firmware's names with the model's `words` and places.
+    pub(super) fn resolve(
         &mut self,
         rig: &dyn Rig,
         oracle: &mut dyn Oracle,
+        words: &[String],
     ) -> crate::error::Result<()> {
-        let Some((binding, at)) = &self.spread else { return Ok(()) };
-        let Some(names) = rig.names(*binding) else { return Ok(()) };
+        let boot =
+            oracle.boot()?.into_iter().next().map(|it| it.observation.values).unwrap_or_default();
+        for ((direct, &binding), example) in self.direct.iter_mut().zip(&self.bindings).zip(boot) {
+            let names = rig.names(binding);
+            if let model::Value::Text(word) = &example
+                && word.parse::<i64>().is_err()
+                && names.as_ref().is_some_and(Vec::is_empty)
+            {
+                let Snippet { text, at } = &direct.name;
+                return Err(at
+                    .error(format!("`{text}` is a plain number here, and `{word}` in the model"))
+                    .help(NAME_IT)
+                    .into());
+            }
+            (direct.vocabulary, direct.example) =
+                (Vocabulary::new(&names.unwrap_or_default(), words), Some(example));
+        }
+        self.spread.iter_mut().try_for_each(|spread| spread.resolve(rig, oracle, self.direct.len()))
+    }
+
+    /// From one value for each binding to one for each observable.
+    pub fn translate(&self, values: &[Value]) -> Vec<Value> {
+        let direct = self.direct.iter().zip(&self.bindings);
+        let direct = direct
+            .map(|(it, &binding)| it.vocabulary.like(values[binding].clone(), it.example.as_ref()));
+        direct.chain(self.spread.iter().flat_map(|it| it.counts(&values[it.binding]))).collect()
+    }
+}
+
+impl Spread {
+    /// The firmware needs a name for every place but one that is empty between steps.
+    fn resolve(
+        &mut self,
+        rig: &dyn Rig,
+        oracle: &mut dyn Oracle,
+        first: usize,
+    ) -> crate::error::Result<()> {
+        let Some(names) = rig.names(self.binding) else { return Ok(()) };
         if names.is_empty() {
-            let error = at.error("`state` is a plain number, and so names no place");
-            return Err(error
-                .help("give the `prefix` of its constants, or a table of conditions")
+            return Err(self
+                .at
+                .error("`state` is a plain number, and so names no place")
+                .help(NAME_IT)
                 .into());
         }
-        let known: BTreeSet<_> = names.iter().map(|name| letters(name)).collect();
-        let states: Vec<_> = self.states.iter().map(|state| letters(state)).collect();
-        let lacks = |prefix: &str, state: &str| !known.contains(&format!("{prefix}{state}"));
-        let prefixes =
-            known.iter().flat_map(|name| states.iter().filter_map(|it| name.strip_suffix(it)));
-        let prefix = BTreeSet::from_iter(prefixes)
-            .into_iter()
-            .min_by_key(|it| (states.iter().filter(|state| lacks(it, state)).count(), it.len()))
-            .unwrap_or_default();
-        let first = self.bindings.len() - states.len();
-        let unnamed = (0..states.len()).filter(|&it| lacks(prefix, &states[it]));
+        self.vocabulary = Vocabulary::new(&names, &self.places);
+        let named = BTreeSet::from_iter(
+            names.iter().filter_map(|name| self.named(&Value::Text(name.to_string()))),
+        );
+        let unnamed = (0..self.places.len()).filter(|place| !named.contains(place));
         if let Some(marked) = ever_marked(oracle, &Vec::from_iter(unnamed.map(|it| first + it)))? {
-            let (place, names) = (&self.states[marked - first], names.join(", "));
+            let (place, names) = (&self.places[marked - first], names.join(", "));
             let error =
-                at.error(format!("`state` stands for `{place}` too, but can only be {names}"));
+                self.at.error(format!("`state` stands for `{place}` too, but can only be {names}"));
             return Err(error
                 .help("observe that place by itself, or give a table of conditions")
                 .into());
         }
-        self.prefix = prefix.into();
         Ok(())
     }
 
-    /// From one value for each binding to one for each observable.
-    pub fn spread(&self, mut values: Vec<Value>) -> Vec<Value> {
-        let Some((spread, _)) = self.spread else { return values };
-        let state = values.remove(spread);
-        let (first, named) = (values.len(), self.named(&state));
-        values.extend((0..self.states.len()).map(|it| Value::Int((Some(it) == named).into())));
-        if let (None, Some(value)) = (named, values.get_mut(first)) {
-            *value = Value::Unreadable(format!("the state {state} is none of the model's"));
+    fn counts(&self, state: &Value) -> Vec<Value> {
+        let named = self.named(state);
+        let mut counts =
+            Vec::from_iter((0..self.places.len()).map(|it| Value::Int((Some(it) == named).into())));
+        if let (None, Some(count)) = (named, counts.first_mut()) {
+            *count = Value::Unreadable(format!("the state {state} is none of the model's"));
         }
-        values
+        counts
     }
 
-    /// The state with this very name, or else the only one with its letters after the prefix.
     fn named(&self, state: &Value) -> Option<usize> {
-        let (Value::Text(name) | Value::Enumerator { name, .. }) = state else { return None };
-        self.states.iter().position(|state| state == name).or_else(|| {
-            let name = letters(name);
-            let name = name.strip_prefix(&self.prefix)?;
-            let mut alike = (0..self.states.len()).filter(|&it| letters(&self.states[it]) == name);
-            alike.next().filter(|_| alike.next().is_none())
-        })
+        let word = self.vocabulary.word(state)?;
+        self.places.iter().position(|place| *place == word)
     }
 }
 
@@ -126,10 +178,6 @@ fn ever_marked(oracle: &mut dyn Oracle, values: &[usize]) -> mutrig_sdk::Result<
         }
     }
     Ok(None)
-}
-
-fn letters(name: &str) -> String {
-    name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 fn index(name: &Snippet, names: &[String]) -> Result<u32> {

@@ -169,9 +169,18 @@ impl<'a> Assigner<'a> {
         for piece in &place.0 {
             check_writable(piece, name, firmware)?;
         }
-        let (value, ty) =
-            self.compiler(text).number(&parse(text, self.scope)?, Some(&object.ty))?;
-        let enumeration = if let Type::Enum(it) = object.ty { Some(it) } else { None };
+        let syntax = parse(text, self.scope)?;
+        let (value, ty) = self.compiler(text).number(&syntax, Some(&object.ty))?;
+        let is_argument = |code: &Code| matches!(code, Code::Argument(_));
+        let is_cast = matches!(*syntax.form, Form::Cast(..));
+        // The enum in which to look up an argument that is a word.
+        let enumeration = match (&ty, object.ty) {
+            (Type::Enum(cast), _) if is_cast && value.operands().iter().all(is_argument) => {
+                Some(cast.clone())
+            }
+            (_, Type::Enum(own)) if is_argument(&value) => Some(own),
+            _ => None,
+        };
         let value = (text.clone(), value, firmware.scalar_of(&ty).unwrap_or(scalar));
         self.push(name, Number::new(place, scalar, enumeration, value))
     }

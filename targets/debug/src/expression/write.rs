@@ -165,14 +165,17 @@ impl Number {
                     let error = error(format!("the action has no argument `{name}`"));
                     return Err(error.suggest(name, known).into());
                 }
-                (Some(Value::Text(text)), Some(enumeration))
-                    if matches!(self.value, Code::Argument(_)) =>
-                {
-                    let unknown = || error(format!("`{}` has no enumerator `{text}`", place.text));
-                    return Ok(enumeration.value_of(text).ok_or_else(unknown)?);
+                (Some(Value::Text(word)), Some(enumeration)) => {
+                    let unknown = || error(format!("`{}` has no enumerator `{word}`", place.text));
+                    return Ok(enumeration.value_for(word).ok_or_else(unknown)?);
                 }
                 (Some(Value::Text(text)), _) => {
-                    return Err(error(format!("`${name}` is {text:?}, which is no number")).into());
+                    let error = error(format!("`${name}` is {text:?}, which is no number"));
+                    return Err(error
+                        .help(format!(
+                            "cast it to the enum that has this name: `(enum NAME)${name}`"
+                        ))
+                        .into());
                 }
                 _ => {}
             }

@@ -47,6 +47,14 @@ impl Enumeration {
     pub fn value_of(&self, name: &str) -> Option<i128> {
         self.enumerators.iter().find(|(known, _)| known == name).map(|(_, value)| *value)
     }
+
+    /// Of the enumerator that a model's word stands for.
+    pub fn value_for(&self, word: &str) -> Option<i128> {
+        let names = Vec::from_iter(self.enumerators.iter().map(|(name, _)| name.as_str()));
+        let matched =
+            || mutrig_target::match_names(&names, &[word]).iter().position(Option::is_some);
+        self.value_of(word).or_else(|| Some(self.enumerators[matched()?].1))
+    }
 }
 
 impl Firmware {

@@ -125,6 +125,10 @@ impl Trigger {
         self.places.iter().any(|place| place.text.trim().rsplit("::").next() == Some(function))
     }
 
+    pub fn argument(&self, index: usize) -> &Expression {
+        &self.samples.first().args[index].1
+    }
+
     pub fn site_at(&self, address: u64) -> Option<usize> {
         self.sites.binary_search_by_key(&address, |site| site.address).ok()
     }
