@@ -37,6 +37,11 @@ pub enum Data {
 }
 
 impl Table {
+    /// A table that no file has in this form.
+    pub fn of(at: Position, entries: impl Into<Vec<Item>>) -> Self {
+        Self { at, entries: entries.into(), known: Vec::new() }
+    }
+
     pub fn parse(source: &Source) -> Result<Self> {
         let table = DeTable::parse(source.text()).map_err(|error| {
             source.error(error.span().map_or(0, |span| span.start), error.message())

@@ -99,6 +99,11 @@ impl Interface {
         error.suggest(&name.text, self.actions.keys().map(String::as_str))
     }
 
+    /// An input as the target takes it.
+    pub fn input(&self, input: &Event) -> mutrig_target::Event {
+        self.wiring.input(input, &self.signature.actions[input.action as usize].parameters)
+    }
+
     pub fn action_name(&self, action: u32) -> &str {
         &self.signature.actions[action as usize].name
     }

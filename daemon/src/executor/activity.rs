@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use mutrig_sdk::Event;
 use mutrig_target::Outcome;
 
-use super::runner::Step;
+use super::judge::Step;
 use super::seen::Seen;
 use crate::campaign::Interface;
-use crate::suite::Test;
 
 pub struct Activity {
     /// For each action, whether the run ever saw it do anything, right or wrong.
@@ -54,8 +53,7 @@ impl Activity {
 
     /// Names the inputs that are exempt from the rule that a dead input does not pass, and the
     /// outputs that nothing watches.
-    pub fn caveats(&self, tests: &[Test], interface: &Interface) -> Vec<String> {
-        let sent = tests.iter().flat_map(|test| &test.inputs).map(|input| input.action);
+    pub fn caveats(&self, sent: impl Iterator<Item = u32>, interface: &Interface) -> Vec<String> {
         let inert = sent.filter(|&action| interface.signature.actions[action as usize].inert);
         let caveat = |action| {
             let name = interface.action_name(action);

@@ -10,7 +10,8 @@ use mutrig_proto::{Failure, ReachedFault};
 use mutrig_sdk::{Behaviour, Event};
 use mutrig_target::{Frame, Origins};
 
-use super::runner::{Runner, Step, inputs_of};
+use super::judge::Step;
+use super::runner::{Runner, inputs_of};
 use super::shrink::shrink;
 use super::suite::Tally;
 use super::suspects::trace;
@@ -64,6 +65,7 @@ impl Case {
             steps.iter().enumerate().skip(wrong).filter(|(_, step)| step.seen.values().is_some())
         {
             let mut shown = runner
+                .judge
                 .referee
                 .oracle
                 .faults_shown(&step.seen.observation().values)
@@ -183,7 +185,7 @@ impl Case {
                 .collect(),
             observed: Some(interface.observation(&observed)),
             path: origins.path.iter().take(MAX_LISTED).map(|frame| lines.frame(frame)).collect(),
-            hints: runner.activity.hints(last, interface),
+            hints: runner.judge.activity.hints(last, interface),
             // A lapse alone leaves a trace that the model itself could have made.
             mutants: suspects
                 .into_iter()

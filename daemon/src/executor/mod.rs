@@ -1,12 +1,14 @@
 //! Runs tests on a target and judges them by the model.
 //!
-//! The [`Referee`] says what the model allows, the [`Runner`] takes the target along one path of
+//! The [`Referee`] says what the model allows, the [`Judge`] holds a step against that, the [`Runner`] takes the target along one path of
 //! inputs, and [`run_suite`] walks a whole suite as a tree and gives the verdicts. Failures are then
 //! grouped by [`Symptom`] and explained.
 
 mod activity;
+mod boot;
 mod delivery;
 mod explain;
+mod judge;
 mod referee;
 mod runner;
 mod seen;
@@ -19,8 +21,10 @@ mod tests;
 mod tree;
 mod watch;
 
+pub use boot::boot;
 pub use delivery::witnesses;
 pub use explain::explain_failures;
+pub use judge::{Judge, Step};
 pub use referee::Referee;
 pub use runner::Runner;
 pub use suite::run_suite;

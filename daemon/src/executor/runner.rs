@@ -1,14 +1,12 @@
 use std::time::Duration;
 
 use mutrig_sdk::{Event, Unspecified};
-use mutrig_target::{Observation, Outcome, Rig, SnapshotId, Target};
+use mutrig_target::{Observation, Rig, SnapshotId, Target};
 
-use super::activity::Activity;
-use super::delivery::{Delivery, Doubt};
-use super::referee::{Allowed, Referee, agreeing};
-use super::seen::Seen;
+use super::boot::{boot, restart};
+use super::judge::{Judge, Step};
+use super::referee::{Allowed, Referee};
 use super::tree::Fork;
-use super::watch::Watch;
 use crate::campaign::{Interface, RunOptions};
 use crate::error::{Error, Result};
 use crate::job::Context;
@@ -20,34 +18,14 @@ const MAX_SNAPSHOTS: usize = 64;
 /// What a reset and a boot are taken to cost, in steps.
 const RESET_COST: usize = 4;
 
-#[derive(Clone)]
-pub struct Step {
-    /// The boot has none.
-    pub input: Option<Event>,
-    pub seen: Seen,
-    pub allowed: Vec<Allowed>,
-    /// The model's states that explain the path so far. There are none from the first wrong step on.
-    pub states: Vec<Allowed>,
-    doubts: Vec<Doubt>,
-}
-
-impl Step {
-    pub fn is_wrong(&self) -> bool {
-        self.states.is_empty()
-    }
-}
-
 pub fn inputs_of(steps: &[Step]) -> Vec<Event> {
     steps.iter().filter_map(|step| step.input.clone()).collect()
 }
 
 /// Takes a target along a path of inputs, and judges every step.
 pub struct Runner<'a> {
-    pub referee: Referee,
-    pub delivery: Delivery,
-    pub activity: Activity,
+    pub judge: Judge<'a>,
     pub interface: &'a Interface,
-    watch: Watch,
     rig: &'a dyn Rig,
     target: Option<Box<dyn Target>>,
     follow_faults: Option<bool>,
@@ -70,11 +48,8 @@ impl<'a> Runner<'a> {
         context: &'a Context<'a>,
     ) -> Self {
         Self {
-            referee,
-            delivery: Delivery::new(interface),
-            activity: Activity::new(interface),
+            judge: Judge::new(referee, interface),
             interface,
-            watch: Watch::default(),
             rig,
             target: None,
             follow_faults: options.follow_faults,
@@ -134,7 +109,10 @@ impl<'a> Runner<'a> {
     /// Leaves the target with the last input delivered but not acted on, or with none, before step 0.
     pub fn arrive_before(&mut self, inputs: &[Event]) -> Result<()> {
         let result = match inputs.split_last() {
-            None => self.restart().map(drop),
+            None => {
+                let wiring = &self.interface.wiring;
+                restart(self.target()?, wiring).map(drop)
+            }
             Some((last, earlier)) => match self.attempt(earlier)? {
                 Some(step) => {
                     Err(Error::Rig(format!("the failure is flaky: this time step {step} failed")))
@@ -174,7 +152,7 @@ impl<'a> Runner<'a> {
 
         while let Some(last) = self.path.last().filter(|last| !is_final(last)) {
             let Some(input) = inputs.get(self.path.len() - 1) else { break };
-            let allowed = self.referee.after(&last.states, input)?;
+            let allowed = self.judge.referee.after(&last.states, input)?;
             let free = self.interface.scenario.unspecified == Unspecified::Free;
             if free && allowed.iter().any(|allowed| allowed.ignored) {
                 break;
@@ -183,7 +161,7 @@ impl<'a> Runner<'a> {
             self.save_if_it_pays(forks)?;
             self.send(input)?;
             let observation = self.target()?.observe()?;
-            self.judge(Some(input), observation, allowed)?;
+            self.record(Some(input), observation, allowed)?;
         }
         Ok(self.path.len())
     }
@@ -206,32 +184,10 @@ impl<'a> Runner<'a> {
             return Ok(());
         }
         self.path.clear();
-        let mut boot = match self.restart()? {
-            Some(unsettled) => unsettled,
-            None => self.target()?.observe()?,
-        };
-        // Until the start-up code has run, the variables mean nothing.
-        boot.samples.clear();
-        if !self.interface.wiring.setup.is_empty() {
-            boot.outputs.clear();
-        }
-        let allowed = self.referee.at_boot(&self.interface.wiring)?;
-        self.judge(None, boot, allowed)
-    }
-
-    /// Resets the target and sends the set-up steps, unless it crashes or hangs before the last.
-    fn restart(&mut self) -> Result<Option<Observation>> {
-        let setup = &self.interface.wiring.setup;
-        let target = self.target()?;
-        target.reset()?;
-        for step in setup {
-            let before = target.observe()?;
-            if !matches!(before.outcome, Outcome::Settled(_)) {
-                return Ok(Some(before));
-            }
-            target.send(step)?;
-        }
-        Ok(None)
+        let wiring = &self.interface.wiring;
+        let boot = boot(self.target()?, wiring)?;
+        let allowed = self.judge.referee.at_boot(&self.interface.wiring)?;
+        self.record(None, boot, allowed)
     }
 
     fn save_if_it_pays(&mut self, forks: &[Fork]) -> Result<()> {
@@ -252,36 +208,20 @@ impl<'a> Runner<'a> {
     }
 
     fn send(&mut self, input: &Event) -> Result<()> {
-        let action = &self.interface.signature.actions[input.action as usize];
-        let event = self.interface.wiring.input(input, &action.parameters);
+        let event = self.interface.input(input);
         self.target()?.send(&event)?;
         self.steps += 1;
         Ok(())
     }
 
-    fn judge(
+    fn record(
         &mut self,
         input: Option<&Event>,
-        mut observation: Observation,
+        observation: Observation,
         allowed: Vec<Allowed>,
     ) -> Result<()> {
-        let samples = std::mem::take(&mut observation.samples);
-        let lapse = self.watch.first_lapse(samples, &mut *self.referee.oracle, self.interface)?;
-        let before = self.path.last().map(|last| &last.seen);
-        let mut seen = Seen::new(observation, before, &allowed, &self.interface.wiring);
-        seen.lapse = lapse;
-        self.activity.record(before, input, &seen);
-        let states = agreeing(&allowed, &seen);
-        let doubts = match (self.path.last(), input) {
-            (Some(last), Some(input)) if !states.is_empty() => self.delivery.follow(
-                &mut self.referee,
-                (&last.states, &last.doubts),
-                input,
-                &seen,
-            )?,
-            _ => Vec::new(),
-        };
-        self.path.push(Step { input: input.cloned(), seen, allowed, states, doubts });
+        let step = self.judge.judge(self.path.last(), input, observation, allowed)?;
+        self.path.push(step);
         Ok(())
     }
 }

@@ -6,7 +6,8 @@ use mutrig_proto::event::Kind;
 use mutrig_proto::{Results, TestResult, Verdict};
 
 use super::explain::Cases;
-use super::runner::{Runner, Step};
+use super::judge::Step;
+use super::runner::Runner;
 use super::suspects::Evidence;
 use super::symptom::Symptom;
 use super::tree::{Fork, Tree};
@@ -95,7 +96,9 @@ impl Tally {
         } else {
             let ignored = steps.iter().filter(|step| step.states.iter().any(|state| state.ignored));
             let actions = ignored.filter_map(|step| Some(step.input.as_ref()?.action));
-            match actions.filter(|&action| !runner.delivery.shown(action)).collect::<BTreeSet<_>>()
+            match actions
+                .filter(|&action| !runner.judge.delivery.shown(action))
+                .collect::<BTreeSet<_>>()
             {
                 doubtful if doubtful.is_empty() => self.record(&test.id, Verdict::Pass, None),
                 doubtful => self.waiting.push((test.id.clone(), doubtful)),
@@ -116,7 +119,7 @@ impl Tally {
 
     fn settle_waiting(&mut self, runner: &Runner) {
         for (id, actions) in std::mem::take(&mut self.waiting) {
-            let dead = actions.into_iter().find(|&action| !runner.delivery.shown(action));
+            let dead = actions.into_iter().find(|&action| !runner.judge.delivery.shown(action));
             let reason = dead.map(|action| {
                 let name = runner.interface.action_name(action);
                 format!(

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use mutrig_sdk::{Behaviour, ImitateRequest, Scenario, Trace};
 
-use super::runner::{Step, inputs_of};
+use super::judge::Step;
+use super::runner::inputs_of;
 use crate::error::Result;
 use crate::job::Context;
 use crate::mutants::Mutant;

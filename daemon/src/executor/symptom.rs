@@ -2,8 +2,8 @@ use mutrig_proto::Difference;
 use mutrig_sdk::Event;
 use mutrig_target::Outcome;
 
+use super::judge::Step;
 use super::referee::Allowed;
-use super::runner::Step;
 use crate::campaign::Interface;
 use crate::campaign::value::{equal, to_target};
 use crate::suite::notation;

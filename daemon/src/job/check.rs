@@ -4,16 +4,17 @@ use mutrig_proto::{Check, Checked, Outcome};
 use mutrig_sdk::{CheckReport, CheckRequest};
 
 use super::context::limit_name;
-use super::subject::{Driven, Subject};
+use super::subject::Subject;
 use super::{Context, output};
 use crate::error::Result;
+use crate::lockstep;
 
 pub fn check(mut subject: Subject, options: &Check, context: &Context) -> Result<Outcome> {
     subject.campaign.override_faults(&options.faults);
     subject.campaign.generation.override_search(&options.search)?;
-    let Driven { behaviour, interface } = subject.driven()?;
+    let mut driven = subject.driven()?;
     let request = CheckRequest {
-        scenario: interface.scenario.clone(),
+        scenario: driven.interface.scenario.clone(),
         ltl: formula(&options.ltl),
         fair: options.fair,
         non_progress: options.non_progress,
@@ -22,7 +23,13 @@ pub fn check(mut subject: Subject, options: &Check, context: &Context) -> Result
         trail: options.trail.is_some(),
         limits: context.limits(),
     };
-    let report = behaviour.check(&request, &context.host())?;
+    let live = options.lockstep.unwrap_or_default();
+    let (report, lockstep) = match lockstep::check(&subject, &mut driven, &request, live, context)?
+    {
+        Some((report, explored)) => (report, Some(explored)),
+        None => (driven.behaviour.check(&request, &context.host())?, None),
+    };
+    let interface = driven.interface;
     if let Some(path) = &options.trail {
         write_trail(&report, path, context)?;
     }
@@ -40,7 +47,7 @@ pub fn check(mut subject: Subject, options: &Check, context: &Context) -> Result
         unbounded: report.unbounded.iter().map(name).collect(),
         limit: report.limit.map(limit_name),
         notes: report.notes,
-        lockstep: None,
+        lockstep,
     }));
     Ok(outcome)
 }

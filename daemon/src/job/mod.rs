@@ -19,7 +19,7 @@ use mutrig_proto::{Finished, JobRequest, Outcome, Started};
 
 pub use context::{Cancel, Context, Sink};
 pub use mutate::emit as emit_mutants;
-pub use subject::Subject;
+pub use subject::{Driven, Subject};
 
 use crate::error::Result;
 use crate::plugins::Catalogue;

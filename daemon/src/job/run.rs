@@ -153,7 +153,8 @@ fn execute(
     let options = subject.campaign.run;
     let mut runner = Runner::new(rig, referee, &driven.interface, options, context);
     let mut tally = executor::run_suite(&mut runner, &suite.tests, context);
-    for caveat in runner.activity.caveats(&suite.tests, &driven.interface) {
+    let sent = suite.tests.iter().flat_map(|test| &test.inputs).map(|input| input.action);
+    for caveat in runner.judge.activity.caveats(sent, &driven.interface) {
         context.emit(Kind::Caveat(caveat));
     }
     let complete = tally.complete && !suite.cut_short;

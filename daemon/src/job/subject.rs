@@ -84,19 +84,24 @@ impl<'a> Subject<'a> {
 
     /// Checks the target's keys and every binding, without touching the target.
     pub fn rig(&self, interface: &mut Interface, oracle: &mut dyn Oracle) -> Result<Box<dyn Rig>> {
-        let missing = |table| {
-            let error =
-                self.campaign.at.error(format!("there is no `[{table}]` to run tests with"));
-            error.help("this needs a campaign file with `[target]` and `[bind]`")
-        };
-        let target = self.campaign.target.clone().ok_or_else(|| missing("target"))?;
-        let bindings = self.campaign.bindings.as_ref().ok_or_else(|| missing("bind"))?;
+        let bindings = self.campaign.bindings.as_ref().ok_or_else(|| self.incomplete())?;
         interface.require_bound(bindings)?;
         let bindings =
             Bindings { watched: watched_bindings(oracle, interface)?, ..bindings.clone() };
-        let rig = crate::targets::prepare(target, &bindings)?;
+        let rig = self.prepare(&bindings)?;
         interface.wiring.resolve(&*rig, oracle, &interface.signature.words)?;
         Ok(rig)
+    }
+
+    pub fn prepare(&self, bindings: &Bindings) -> Result<Box<dyn Rig>> {
+        let target = self.campaign.target.clone().ok_or_else(|| self.incomplete())?;
+        Ok(crate::targets::prepare(target, bindings)?)
+    }
+
+    fn incomplete(&self) -> Error {
+        let table = if self.campaign.target.is_none() { "target" } else { "bind" };
+        let error = self.campaign.at.error(format!("there is no `[{table}]` to run tests with"));
+        error.help("this needs a campaign file with `[target]` and `[bind]`").into()
     }
 
     /// Changes whenever the statuses of a stored suite may no longer hold.

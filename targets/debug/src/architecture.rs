@@ -45,6 +45,15 @@ impl Architecture {
         }
     }
 
+    pub(crate) fn general_registers(self) -> impl Iterator<Item = Register> {
+        let count = match self {
+            Self::CortexM => 15,
+            Self::X86_64 => 16,
+            Self::RiscV32 | Self::RiscV64 | Self::Aarch64 => 32,
+        };
+        (0..count).map(Register::Dwarf)
+    }
+
     /// What a call disturbs, but for the floating-point state.
     pub(crate) fn scratch_registers(self) -> impl Iterator<Item = Register> {
         let (numbers, has_flags): (&[u16], _) = match self {

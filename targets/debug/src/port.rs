@@ -118,6 +118,16 @@ pub trait DebugPort {
         String::new()
     }
 
+    /// A hash of all that the program can change, where the ELF file does not say what that is.
+    fn digest_memory(&mut self) -> PortResult<Option<u64>> {
+        Ok(None)
+    }
+
+    /// Memory that the program has but does not use, where the ELF file does not say.
+    fn spare_memory(&mut self) -> Option<Range<u64>> {
+        None
+    }
+
     /// A snapshot holds the whole machine, but not the set of breakpoints.
     fn snapshots(&mut self) -> Option<&mut dyn Snapshots> {
         None
@@ -153,6 +163,13 @@ pub enum Stop {
     Watched(u64),
     /// The firmware cannot go on: a lock-up, a `bkpt` of its own, a signal or an exit.
     Crashed { cause: String, pc: Option<u64> },
+}
+
+impl Stop {
+    /// The cause of [`Stop::Crashed`] for a program that has exited.
+    pub fn exit_cause(status: impl std::fmt::Display) -> String {
+        format!("the program exited with status {status}")
+    }
 }
 
 pub type PortResult<T> = Result<T, PortError>;

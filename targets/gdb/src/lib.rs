@@ -3,6 +3,7 @@
 pub mod attach;
 mod console;
 mod core;
+mod memory;
 mod port;
 pub mod process;
 pub mod qemu;

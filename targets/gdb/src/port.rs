@@ -6,7 +6,10 @@ use std::time::{Duration, Instant};
 use mutrig_debug::{DebugPort, PortError, PortResult, Register, Stop, WaitTolerance};
 use mutrig_target::{Error, Permit, SnapshotId, Snapshots};
 
+use rustix::process::Pid;
+
 use crate::core::{Core, Traps};
+use crate::memory;
 use crate::time::Clock;
 
 /// What stands behind a stub, and so decides how it is reset and what its loss means.
@@ -40,6 +43,11 @@ pub trait Host {
 
     fn load_bias(&self) -> u64 {
         0
+    }
+
+    /// The program, if it is a process of this host.
+    fn process(&self) -> Option<Pid> {
+        None
     }
 
     /// The cost of a snapshot in steps, where they are sound.
@@ -201,6 +209,19 @@ impl<H: Host + 'static> DebugPort for Port<H> {
 
     fn halt(&mut self) -> PortResult<Stop> {
         self.run(|core, _| core.catch())
+    }
+
+    fn digest_memory(&mut self) -> PortResult<Option<u64>> {
+        let Some(process) = self.host.process().filter(|_| self.end.is_none()) else {
+            return Ok(None);
+        };
+        // Any answer comes after the writes that were held back.
+        self.inspect(PortError::NoRegister(Register::Pc), |core| core.stub.ask("!"))?;
+        Ok(memory::digest(process))
+    }
+
+    fn spare_memory(&mut self) -> Option<Range<u64>> {
+        memory::spare(self.host.process()?)
     }
 
     fn console(&mut self) -> String {

@@ -164,6 +164,10 @@ impl Host for ProcessHost {
     fn load_bias(&self) -> u64 {
         self.load_bias
     }
+
+    fn process(&self) -> Option<Pid> {
+        self.program
+    }
 }
 
 fn spawn(program: &Path) -> io::Result<(Child, UnixStream, Console)> {

@@ -21,4 +21,6 @@ pub use names::{match_names, pieces};
 pub use observation::{Event, Frame, Observation, Outcome, Sample, Value};
 pub use permit::Permit;
 pub use program::Program;
-pub use target::{Debugger, FreeRun, Origins, Prepare, Rig, SnapshotId, Snapshots, Target};
+pub use target::{
+    Arrival, Debugger, FreeRun, Lines, Origins, Prepare, Rig, SnapshotId, Snapshots, Target,
+};

@@ -1,5 +1,6 @@
 use std::net::TcpStream;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use mutrig_input::{Snippet, Table};
 
@@ -68,6 +69,38 @@ pub trait Target {
     fn free_run(&mut self) -> Option<&mut dyn FreeRun> {
         None
     }
+
+    fn lines(&mut self) -> Option<&mut dyn Lines> {
+        None
+    }
+
+    /// The same whenever the halted target's state is, where its state can be known.
+    fn identity(&mut self) -> Result<Option<u64>> {
+        Ok(None)
+    }
+}
+
+/// A program that stops at each of [`Bindings::lines`] after a reset, in place of all steps.
+pub trait Lines {
+    /// Runs until a bound line has run, for about this much of its own time at most.
+    fn advance(&mut self, time: Duration) -> Result<Arrival>;
+    /// The variable of the line at which it stands.
+    fn read(&mut self) -> Result<Value>;
+    fn write(&mut self, value: &Value) -> Result<()>;
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Arrival {
+    #[default]
+    Running,
+    /// An index into [`Bindings::lines`].
+    At(usize),
+    /// It has exited with success.
+    Ended,
+    Crashed {
+        cause: String,
+        frames: Vec<Frame>,
+    },
 }
 
 /// Firmware that runs unwatched after a reset, in place of all steps, to be tested from outside.

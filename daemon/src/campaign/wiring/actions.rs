@@ -178,8 +178,7 @@ impl Interface {
         }) {
             for event in notation::read(step, self)? {
                 self.require_input(event.action, step)?;
-                let parameters = &self.signature.actions[event.action as usize].parameters;
-                self.wiring.setup.push(self.wiring.input(&event, parameters));
+                self.wiring.setup.push(self.input(&event));
                 self.scenario.setup.push(event);
             }
             return Ok(());

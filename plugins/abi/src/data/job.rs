@@ -26,6 +26,8 @@ pub enum Limit {
     Time,
     Memory,
     States,
+    /// On a target.
+    Steps,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -13,6 +13,7 @@ mod parser;
 mod place;
 mod reading;
 mod scalar;
+mod text;
 mod write;
 
 use mutrig_input::{Diagnostic, Snippet, nearest};
@@ -25,6 +26,7 @@ pub use parser::parse_name;
 pub use place::{Home, Piece, Place};
 pub use reading::Expression;
 pub use scalar::{Binary, Scalar};
+pub use text::Text;
 pub use write::Assignments;
 
 /// A diagnostic that has yet to be given its position.

@@ -56,6 +56,13 @@ impl Layout {
         self.sections.iter().find(|section| section.range.contains(&address))
     }
 
+    /// Whether the C library hands out RAM that no section covers.
+    pub fn has_heap(&self) -> bool {
+        self.functions
+            .iter()
+            .any(|function| function.name.trim_start_matches('_').starts_with("sbrk"))
+    }
+
     pub fn is_code(&self, address: u64) -> bool {
         self.section_at(address).is_some_and(|section| section.executable)
     }

@@ -22,6 +22,7 @@ use crate::firmware::{Firmware, Scope};
 pub use function::callable;
 use graph::Graph;
 use predicate::Predicate;
+pub use source::file;
 
 /// One copy of a location's code.
 #[derive(Clone, Debug)]

@@ -73,7 +73,7 @@ fn no_code(firmware: &Firmware, text: &Snippet, line: Line) -> mutrig_input::Dia
     }
 }
 
-fn file(firmware: &Firmware, text: &Snippet, name: &str) -> Result<FileId> {
+pub fn file(firmware: &Firmware, text: &Snippet, name: &str) -> Result<FileId> {
     let lines = &firmware.lines;
     let mut found: Vec<_> = lines.files().filter(|&file| lines.is_called(file, name)).collect();
     if found.len() > 1 {

@@ -4,6 +4,7 @@ mod action;
 mod call;
 mod convention;
 mod findings;
+mod line;
 mod observed;
 mod reset;
 mod traps;
@@ -17,6 +18,7 @@ use mutrig_target::{Bindings, Value};
 
 pub use action::Action;
 pub use call::Call;
+pub use line::{VALUE, Variable};
 pub use observed::{Readings, compile as compile_observed};
 pub use reset::Reset;
 pub use traps::Trap;
@@ -30,8 +32,10 @@ pub type TriggerId = usize;
 pub struct Plan {
     pub firmware: Firmware,
     pub bindings: Bindings,
-    /// The outputs in the order of their bindings, then those of `crash`, and then the goals.
+    /// The outputs in the order of their bindings, then those of `crash`, the lines, and the goals.
     pub triggers: Vec<Trigger>,
+    /// One for each of the lines.
+    pub variables: Vec<Scoped<Variable>>,
     pub input: Option<TriggerId>,
     pub settled: Option<TriggerId>,
     pub actions: Vec<Action>,
@@ -55,8 +59,14 @@ impl Plan {
             Sign::Reply(pattern) => Err(needs_serial(pattern)),
         });
         let crashes = bindings.crash.iter().map(|location| Trigger::crash(&firmware, location));
+        let lines = bindings.lines.iter().map(|place| line::resolve(&firmware, place));
+        let (lines, variables): (Vec<_>, _) = lines.collect::<Result<_>>()?;
         let mut plan = Self {
-            triggers: outputs.chain(crashes).collect::<Result<_>>()?,
+            triggers: outputs
+                .chain(crashes)
+                .chain(lines.into_iter().map(Ok))
+                .collect::<Result<_>>()?,
+            variables,
             results: BTreeMap::new(),
             reset: reset.map(|item| Reset::new(item, &firmware)).transpose()?.unwrap_or_default(),
             traps: traps::find(&firmware),
@@ -109,6 +119,10 @@ impl Plan {
 
     /// How many of the triggers are no goals.
     pub fn always_watched(&self) -> usize {
+        self.first_line() + self.bindings.lines.len()
+    }
+
+    pub fn first_line(&self) -> TriggerId {
         self.bindings.outputs.len() + self.bindings.crash.len()
     }
 

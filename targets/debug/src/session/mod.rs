@@ -4,6 +4,8 @@ mod abilities;
 mod after;
 mod breakpoints;
 mod call;
+mod identity;
+mod lines;
 mod mishap;
 mod run;
 mod sleep;
@@ -20,7 +22,7 @@ use std::rc::Rc;
 
 use mutrig_target::bindings::ResetKind;
 use mutrig_target::{
-    Debugger, Error, Event, Frame, FreeRun, Observation, Origins, Outcome, Permit, Result,
+    Debugger, Error, Event, Frame, FreeRun, Lines, Observation, Origins, Outcome, Permit, Result,
     SnapshotId, Snapshots, Target, Value,
 };
 
@@ -53,6 +55,10 @@ pub struct Session {
     /// Sleeps of which the first that is reached ends at once.
     wakes: Vec<u64>,
     permit: Permit,
+    /// Those that pointers at bound lines were given.
+    strings: Vec<String>,
+    /// The stack pointer after a reset.
+    stack_top: Option<u64>,
 }
 
 /// What belongs in a snapshot beside the machine.
@@ -60,6 +66,8 @@ pub struct Session {
 struct State {
     /// Absent while the firmware boots.
     standing: Option<Standing>,
+    /// The bound line that has just run.
+    line: Option<Standing>,
     running: Vec<Running>,
     /// The outputs, with their sites, that share the address of `standing` and come after it.
     ahead: Vec<(TriggerId, usize)>,
@@ -124,6 +132,8 @@ impl Session {
             trace: None,
             wakes: Vec::new(),
             permit: Permit::default(),
+            strings: Vec::new(),
+            stack_top: None,
         };
         session.try_abilities(&plan)?;
         Ok(session)
@@ -143,6 +153,7 @@ impl Session {
         if !self.is_verified {
             verify::verify(&mut *self.port, &plan.firmware)?;
             self.is_verified = true;
+            self.stack_top = stack::shown(self.stack_pointer())?;
         }
         let Some(clear) = &plan.reset.clear else { return Ok(()) };
         clear.perform(&mut *self.port, &plan.firmware, &[], true).map_err(|failure| match failure {
@@ -228,6 +239,14 @@ impl Target for Session {
 
     fn free_run(&mut self) -> Option<&mut dyn FreeRun> {
         Some(self)
+    }
+
+    fn lines(&mut self) -> Option<&mut dyn Lines> {
+        Some(self)
+    }
+
+    fn identity(&mut self) -> Result<Option<u64>> {
+        Ok(self.digest()?)
     }
 }
 

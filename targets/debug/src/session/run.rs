@@ -12,6 +12,8 @@ use crate::{PortError, PortResult, Register, Stop};
 
 /// Of outputs, and of samples, in one step.
 const MAX_EVENTS: usize = 100_000;
+/// The clock behind a time-out is too coarse for any less.
+const COARSE_TIME: Duration = Duration::from_millis(20);
 const ASLEEP: &str = ", and the core is asleep (if it is idle there, bind `settled` to that line)";
 
 #[derive(Clone, Copy)]
@@ -25,6 +27,8 @@ pub enum Goal {
     },
     /// The time that has yet to pass.
     Wait(Duration),
+    /// Any bound line, or else the end of this time.
+    Line(Duration),
 }
 
 impl Session {
@@ -70,7 +74,7 @@ impl Session {
                     self.watch.iter_mut().try_for_each(|watch| watch.note_write(port, plan, pc))?;
                     pc
                 }
-                Stop::Paused(_) if matches!(goal, Goal::Wait(_)) => return Ok(()),
+                Stop::Paused(_) if matches!(goal, Goal::Wait(_) | Goal::Line(_)) => return Ok(()),
                 Stop::Paused(pc) => {
                     let (pc, mut cause) = (pc.wrapping_sub(bias), goal.missed(plan));
                     let sleep = sleep_before(plan, pc);
@@ -106,6 +110,8 @@ impl Session {
         self.breakpoints.arm(port, goal.location(), is_booting, ends, &self.wakes)?;
         match (goal.timeout(plan).unwrap_or_default(), goal, &mut self.trace) {
             (_, Goal::Wait(span), _) => port.run_for(span),
+            (_, Goal::Line(span), _) if *span < COARSE_TIME => port.run_for(span),
+            (_, Goal::Line(span), _) => port.resume(*span),
             (timeout, _, Some(trace)) => trace.follow(port, plan, &self.breakpoints.armed, timeout),
             (timeout, _, None) => port.resume(timeout),
         }
@@ -163,6 +169,9 @@ impl Session {
         if trigger >= plan.always_watched() {
             self.state.standing = Some(standing);
             return Ok(true);
+        } else if trigger >= plan.first_line() {
+            self.state.line = Some(standing);
+            return Ok(true);
         } else if trigger >= plan.bindings.outputs.len() {
             return Err(self.failed(&plan.triggers[trigger], pc));
         }
@@ -188,7 +197,7 @@ impl Goal {
         match self {
             Self::Location(id) => Some(plan.triggers[id].timeout),
             Self::Return { timeout, .. } => Some(timeout),
-            Self::Wait(_) => None,
+            Self::Wait(_) | Self::Line(_) => None,
         }
     }
 

@@ -234,7 +234,7 @@ impl Core {
                     (false, false) => Halted::By(halt.signal),
                 });
             }
-            StopReply::Exited(status) => format!("the program exited with status {status}"),
+            StopReply::Exited(status) => Stop::exit_cause(status),
             StopReply::Killed(signal) => format!("the program was killed by {signal}"),
         };
         Ok(Halted::Ended(Stop::Crashed { cause, pc: None }))

@@ -27,6 +27,9 @@ pub struct Bindings {
     pub lets: Vec<Definition>,
     /// Where the firmware arrives only if it has failed, such as an assert handler.
     pub crash: Vec<Location>,
+    /// Lines that assign to a variable, for [`crate::Lines`]: `LINE` in the file that holds `main`,
+    /// or `FILE:LINE`.
+    pub lines: Vec<Snippet>,
     /// The inputs that the daemon sends after each boot.
     pub setup: Vec<Snippet>,
     /// Indices into `observed`, which the daemon sets. Each write to a variable of theirs gives a
