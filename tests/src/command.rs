@@ -8,6 +8,7 @@ use serde_json::Value;
 pub fn command(directory: &Path, args: &[impl AsRef<OsStr>]) -> Command {
     let mut command = Command::new(crate::binary());
     command.args(args).current_dir(directory);
+    command.env("NEO4J_USERNAME", "neo4j").env("NEO4J_PASSWORD", crate::NEO4J_PASSWORD);
     command
 }
 

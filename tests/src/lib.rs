@@ -3,6 +3,7 @@
 mod build;
 mod command;
 mod lift;
+mod neo4j;
 mod project;
 mod running;
 mod stub;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 pub use build::{artifacts, binary};
 pub use command::{Output, command, mutrig};
 pub use lift::{Lift, QEMU, SIM};
+pub use neo4j::{NEO4J_PASSWORD, Neo4j};
 pub use project::{Project, make};
 pub use running::{Daemon, Process, Running, eventually};
 pub use stub::Stub;

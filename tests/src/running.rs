@@ -47,7 +47,7 @@ impl Running {
     }
 
     pub fn process(&self) -> Process {
-        Process(Pid::from_child(&self.child))
+        Process::of(&self.child)
     }
 
     /// Signals the whole group, as a terminal does.
@@ -77,6 +77,10 @@ impl Drop for Running {
 pub struct Process(Pid);
 
 impl Process {
+    pub fn of(child: &Child) -> Self {
+        Self(Pid::from_child(child))
+    }
+
     pub fn signal(self, signal: Signal) {
         kill_process(self.0, signal).expect("it is running");
     }

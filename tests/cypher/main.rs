@@ -1,0 +1,1 @@
+//! Queries and their mutants, on the real Neo4j.
