@@ -10,13 +10,14 @@ const NAMED: [(&str, &str); 5] = [
 ];
 
 /// The fields that JSON leaves out when they are empty.
-const RARE_LISTS: [&str; 9] = [
+const RARE_LISTS: [&str; 10] = [
     "Checked.unbounded",
     "Checked.notes",
     "Coverage.missed",
     "Coverage.infeasible",
     "Coverage.unknown",
     "Generated.notes",
+    "Mutant.parts",
     "Test.choices",
     "Violation.statements",
     "Violation.chart",

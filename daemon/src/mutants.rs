@@ -13,6 +13,8 @@ pub struct Mutant {
     pub operator: String,
     pub description: String,
     pub edits: Message,
+    /// Of a combination: the ids of the mutants whose edits it has.
+    pub parts: Vec<String>,
 }
 
 impl Mutant {
@@ -21,8 +23,21 @@ impl Mutant {
             id: self.id.clone(),
             operator: self.operator.clone(),
             description: self.description.clone(),
+            parts: self.parts.clone(),
             ..proto::Mutant::default()
         }
+    }
+
+    /// The mutant that has the edits of all of them.
+    pub fn combining(parts: &[&Self]) -> Result<Self> {
+        let ids = Vec::from_iter(parts.iter().map(|part| part.id.clone()));
+        Ok(Self {
+            id: Ids::default().of(ids.concat().as_bytes()),
+            operator: "combination".into(),
+            description: Vec::from_iter(parts.iter().map(|it| &*it.description)).join("; and "),
+            edits: Message::join(parts.iter().map(|part| &part.edits))?,
+            parts: ids,
+        })
     }
 }
 
@@ -45,6 +60,7 @@ pub fn list(
             operator: name.clone(),
             description,
             edits,
+            parts: Vec::new(),
         }));
     }
     Ok(mutants)

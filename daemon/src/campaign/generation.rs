@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use mutrig_input::{Item, Position, Result, Snippet, Table};
 use mutrig_proto as proto;
-use mutrig_sdk::{Colony, Criterion, Method, Search};
+use mutrig_sdk::{Colony, Criterion, Genetics, Method, Search};
 
 use super::criterion;
 
@@ -12,6 +12,8 @@ const METHODS: [(&str, Method); 3] =
     [("auto", Method::Auto), ("exact", Method::Exact), ("aco", Method::Colony)];
 /// The most ways to one fault that can be asked for.
 const MAX_K: u32 = 1000;
+const DEFAULT_EDITS: u32 = 4;
+const MAX_EDITS: u32 = 8;
 const MAX_COLONY: u32 = 1_000_000;
 
 #[derive(Default)]
@@ -22,6 +24,8 @@ pub struct Generation {
     /// None means all.
     pub operators: Vec<Snippet>,
     pub search: Search,
+    max_edits: Option<u32>,
+    evaluations: Option<u64>,
     pub steps: Option<u64>,
     pub weights: Vec<(Snippet, u32)>,
 }
@@ -36,6 +40,9 @@ impl Generation {
             self.weights.push((item.key.clone(), item.integer()?));
         }
         self.search.method = table.get("search", |item| item.choice(&METHODS))?.unwrap_or_default();
+        let given =
+            (table.get("max_edits", Item::integer)?, table.get("evaluations", Item::integer)?);
+        self.set_genetics(&table.at, given)?;
         let mut colony = table.get("colony", Item::table)?.unwrap_or_default();
         let given = Colony {
             pheromone: colony.get("pheromone", Item::number)?,
@@ -77,6 +84,8 @@ impl Generation {
         if let Some(method) = &options.method {
             self.search.method = Item::option("--search", method).choice(&METHODS)?;
         }
+        let at = Position::whole("the genetic search's options");
+        self.set_genetics(&at, (options.max_edits, options.evaluations))?;
         let own = self.search.colony;
         let colony = Colony {
             pheromone: options.pheromone.or(own.pheromone),
@@ -87,6 +96,17 @@ impl Generation {
         };
         self.search.colony = valid_colony(&Position::whole("the colony's options"), colony)?;
         Ok(())
+    }
+
+    pub fn genetics(&self) -> Genetics {
+        Genetics { edits: self.max_edits.unwrap_or(DEFAULT_EDITS), evaluations: self.evaluations }
+    }
+
+    fn set_genetics(&mut self, at: &Position, given: (Option<u32>, Option<u64>)) -> Result<()> {
+        (self.max_edits, self.evaluations) =
+            (given.0.or(self.max_edits), given.1.or(self.evaluations));
+        within(at, "max_edits", self.max_edits, 1..=MAX_EDITS)?;
+        within(at, "evaluations", self.evaluations, 1..=100_000_000)
     }
 }
 

@@ -9,7 +9,7 @@ use clap::{ArgGroup, Args, Parser, Subcommand};
 use mutrig_proto as proto;
 use mutrig_proto::selection::By;
 
-use super::searches::{CheckArgs, GenerateArgs, GoalArgs, RepairArgs};
+use super::searches::{CheckArgs, GenerateArgs, GoalArgs, MutateArgs, RepairArgs};
 use crate::service::Address;
 
 /// Model-based mutation testing with hardware in the loop.
@@ -75,12 +75,8 @@ pub enum Command {
     Mutate {
         /// A model or a campaign file
         model: String,
-        /// Use only this operator; can be repeated
-        #[arg(long = "operator", value_name = "NAME")]
-        operators: Vec<String>,
-        /// Write each mutant into this directory, in the model's own format
-        #[arg(long, value_name = "DIR")]
-        out: Option<String>,
+        #[command(flatten)]
+        mutate: MutateArgs,
     },
     /// Make a suite
     Generate {

@@ -46,9 +46,7 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
     };
     match command {
         Command::Check { model, check } => job(model, Work::Check(check.into())),
-        Command::Mutate { model, operators, out } => {
-            job(model, Work::Mutate(proto::Mutate { operators, out }))
-        }
+        Command::Mutate { model, mutate } => job(model, Work::Mutate(mutate.into())),
         Command::Generate { model, generate, out } => {
             let work = Work::Generate(generate.into());
             let mut report = session::run(options.request(model, work), options.server.as_ref())?;

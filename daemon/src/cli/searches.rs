@@ -42,6 +42,26 @@ pub struct GenerateArgs {
     weights: Vec<(String, u32)>,
     #[command(flatten)]
     search: SearchArgs,
+    #[command(flatten)]
+    genetics: GeneticArgs,
+}
+
+#[derive(Args)]
+pub struct MutateArgs {
+    /// Use only this operator; can be repeated
+    #[arg(long = "operator", value_name = "NAME")]
+    operators: Vec<String>,
+    /// Write each mutant into this directory, in the model's own format
+    #[arg(long, value_name = "DIR")]
+    out: Option<String>,
+    /// Also list a combination of mutants that reaches this fault, if none does alone; can be repeated
+    #[arg(long = "fault", value_name = "EXPR", allow_hyphen_values = true)]
+    faults: Vec<String>,
+    /// Do the same for the campaign's faults
+    #[arg(long)]
+    combine: bool,
+    #[command(flatten)]
+    genetics: GeneticArgs,
 }
 
 #[derive(Args)]
@@ -115,6 +135,17 @@ struct SearchArgs {
 }
 
 #[derive(Args)]
+#[command(next_help_heading = "Faults that no single mutant reaches")]
+struct GeneticArgs {
+    /// The most mutants to combine; 1 turns the genetic search off [default: 4]
+    #[arg(long, value_name = "N")]
+    max_edits: Option<u32>,
+    /// The most combinations to try for each fault [default: what fits a small budget]
+    #[arg(long, value_name = "N")]
+    evaluations: Option<u64>,
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "Against the live target")]
 struct LockstepArgs {
     /// Explore the model against the campaign's target; a model that talks to a program always is
@@ -146,9 +177,25 @@ impl From<CheckArgs> for proto::Check {
 }
 
 impl From<GenerateArgs> for proto::Generate {
-    fn from(GenerateArgs { goals, k, steps, weights, search }: GenerateArgs) -> Self {
-        let (search, weights) = (Some(search.into()), weights.into_iter().collect());
+    fn from(GenerateArgs { goals, k, steps, weights, search, genetics }: GenerateArgs) -> Self {
+        let (search, weights) =
+            (Some(genetics.after(search.into())), weights.into_iter().collect());
         Self { k, steps, weights, search, ..goals.into() }
+    }
+}
+
+impl From<MutateArgs> for proto::Mutate {
+    fn from(MutateArgs { operators, out, faults, combine, genetics }: MutateArgs) -> Self {
+        let (criteria, search) = (vec!["faults".into()], Some(genetics.after(Default::default())));
+        let wanted = combine || !faults.is_empty();
+        let combine = proto::Generate { faults, criteria, search, ..Default::default() };
+        Self { operators, out, combine: wanted.then_some(combine) }
+    }
+}
+
+impl GeneticArgs {
+    fn after(self, search: proto::Search) -> proto::Search {
+        proto::Search { max_edits: self.max_edits, evaluations: self.evaluations, ..search }
     }
 }
 
@@ -168,7 +215,7 @@ impl From<RepairArgs> for proto::Repair {
 impl From<SearchArgs> for proto::Search {
     fn from(args: SearchArgs) -> Self {
         let SearchArgs { search: method, pheromone, ants, depth, iterations, evaporation } = args;
-        Self { method, pheromone, ants, depth, iterations, evaporation }
+        Self { method, pheromone, ants, depth, iterations, evaporation, ..Self::default() }
     }
 }
 

@@ -2,7 +2,9 @@ use hashbrown::HashMap;
 use mutrig_proto as proto;
 use mutrig_proto::event::Kind;
 use mutrig_proto::{Generate, Generated, Outcome};
-use mutrig_sdk::{Coverage, Criterion, GenerateReport, GenerateRequest, Limit, Status};
+use mutrig_sdk::{
+    Combination, Coverage, Criterion, GenerateReport, GenerateRequest, Host, Limit, Status,
+};
 
 use super::Context;
 use super::context::limit_name;
@@ -62,12 +64,29 @@ pub fn request(
     Ok((request, mutants))
 }
 
+/// Generates, and adds the combinations that this makes to the mutants.
+pub fn generated(
+    subject: &Subject,
+    Driven { behaviour, interface }: &Driven,
+    host: &dyn Host,
+    context: &Context,
+) -> Result<(GenerateRequest, GenerateReport, Option<Vec<Mutant>>)> {
+    let (mut request, mut mutants) = request(subject, interface, context)?;
+    request.search.genetics = subject.campaign.generation.genetics();
+    let report = behaviour.generate(&request, host)?;
+    if let Some(mutants) = &mut mutants {
+        for Combination { parts, .. } in &report.combinations {
+            let parts = Vec::from_iter(parts.iter().map(|&part| &mutants[part as usize]));
+            mutants.push(Mutant::combining(&parts)?);
+        }
+    }
+    Ok((request, report, mutants))
+}
+
 /// Generates the campaign's suite and reports its mutants, unless the model itself reaches a fault.
 pub fn suite(subject: &Subject, driven: &Driven, context: &Context) -> Result<Option<Generation>> {
-    let Driven { behaviour, interface } = driven;
-    let (request, mutants) = request(subject, interface, context)?;
-    let host = context.host();
-    let report = behaviour.generate(&request, &host)?;
+    let (interface, host) = (&driven.interface, context.host());
+    let (request, report, mutants) = generated(subject, driven, &host, context)?;
 
     let tests = host.into_tests();
     let cut_short = report.limit.is_some_and(|limit| {

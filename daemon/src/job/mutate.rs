@@ -5,13 +5,20 @@ use mutrig_proto::event::Kind;
 use mutrig_proto::{Mutate, Outcome, Status};
 
 use super::subject::Subject;
-use super::{Context, output};
+use super::{Context, generate, output};
 use crate::error::Result;
 use crate::mutants::Mutant;
 
 pub fn mutate(mut subject: Subject, options: &Mutate, context: &Context) -> Result<Outcome> {
     subject.campaign.generation.override_operators(&options.operators);
-    let mutants = subject.mutants(context)?;
+    let mutants = match &options.combine {
+        None => subject.mutants(context)?,
+        Some(goals) => {
+            generate::override_goals(&mut subject, goals)?;
+            let driven = subject.driven()?;
+            generate::generated(&subject, &driven, &context.host(), context)?.2.unwrap_or_default()
+        }
+    };
     match &options.out {
         None => emit(mutants.iter().map(Mutant::named), context),
         Some(directory) => {
@@ -32,7 +39,9 @@ fn write_all(
     context: &Context,
 ) -> Result<Vec<proto::Mutant>> {
     let directory = output::directory(directory)?;
-    let stem = subject.campaign.model.file_stem().unwrap_or_default().to_string_lossy();
+    let model = &subject.campaign.model;
+    let [name, stem] =
+        [model.file_name(), model.file_stem()].map(|it| it.unwrap_or_default().to_string_lossy());
     let write = |(index, mutant): (u64, &Mutant)| {
         context.proceed()?;
         context.progress("mutants written", index, Some(mutants.len() as u64), 0);
@@ -41,6 +50,7 @@ fn write_all(
             Err(mutrig_sdk::Error::InvalidMutant(_)) => named.set_status(Status::Invalid),
             file => {
                 let file = file?;
+                let stem = name.strip_suffix(&file.name).unwrap_or(&stem);
                 let path = directory.join(format!("{stem}-{}{}", mutant.id, file.name));
                 output::write(&path, &file.bytes)?;
                 named.file = Some(path.display().to_string());

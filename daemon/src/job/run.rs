@@ -13,7 +13,7 @@ use super::subject::{Driven, Subject};
 use crate::campaign::Campaign;
 use crate::error::{Error, Result};
 use crate::executor::{self, Referee, Runner};
-use crate::mutants::Ids;
+use crate::mutants::{Ids, Mutant};
 use crate::plugins::Catalogue;
 use crate::queries;
 use crate::suite::{self, Test};
@@ -100,13 +100,32 @@ fn obtain(
 ) -> Result<Option<Generation>> {
     let Some(file) = file else { return generate::suite(subject, driven, context) };
     let stored = suite::file::read(Path::new(file), &driven.interface)?;
+    let mutants = with_combinations(subject, &stored.mutants, context)?;
     match stored.fingerprint {
         Some(fingerprint) if fingerprint != subject.fingerprint(&driven.interface) => context.note(format!(
             "{file} was generated for another model or campaign, so its mutants' statuses are left out"
         )),
         _ => super::mutate::emit(stored.mutants, context),
     }
-    Ok(Some(Generation { tests: stored.tests, mutants: None, cut_short: stored.cut_short }))
+    Ok(Some(Generation { tests: stored.tests, mutants, cut_short: stored.cut_short }))
+}
+
+/// All mutants, if a stored suite has combinations that the operators alone would not make again.
+fn with_combinations(
+    subject: &Subject,
+    stored: &[mutrig_proto::Mutant],
+    context: &Context,
+) -> Result<Option<Vec<Mutant>>> {
+    let mut combinations = stored.iter().filter(|it| !it.parts.is_empty()).peekable();
+    let Some(_) = combinations.peek() else { return Ok(None) };
+    let mut mutants = subject.mutants(context)?;
+    for combination in combinations {
+        let parts = combination.parts.iter().map(|id| mutants.iter().find(|it| it.id == *id));
+        if let Some(parts) = parts.collect::<Option<Vec<_>>>() {
+            mutants.push(Mutant::combining(&parts)?);
+        }
+    }
+    Ok(Some(mutants))
 }
 
 pub fn select(

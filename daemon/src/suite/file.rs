@@ -72,6 +72,8 @@ struct StoredMutant {
     #[serde(default)]
     description: String,
     status: String,
+    #[serde(default)]
+    parts: Vec<String>,
 }
 
 pub fn read(path: &Path, interface: &Interface) -> Result<Suite> {
@@ -149,12 +151,19 @@ impl Reader<'_> {
 
     fn mutant(
         &self,
-        StoredMutant { id, operator, description, status }: StoredMutant,
+        StoredMutant { id, operator, description, status, parts }: StoredMutant,
     ) -> Result<proto::Mutant> {
         let known = proto::Status::from_str_name(&format!("STATUS_{}", status.to_uppercase()));
         let status =
             known.ok_or_else(|| self.locate(&status).error(format!("`{status}` is no status")))?;
-        Ok(proto::Mutant { id, operator, description, status: status.into(), ..Default::default() })
+        Ok(proto::Mutant {
+            id,
+            operator,
+            description,
+            status: status.into(),
+            parts,
+            ..Default::default()
+        })
     }
 
     /// The first place where the file has this string.

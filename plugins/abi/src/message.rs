@@ -12,6 +12,20 @@ impl Message {
         Self(rmp_serde::to_vec_named(value).expect("plain data always serialises"))
     }
 
+    /// The one list that has the items of all these lists, such as several mutants' edits.
+    pub fn join<'a>(lists: impl IntoIterator<Item = &'a Self>) -> Result<Self> {
+        let (mut length, mut items) = (0, Vec::new());
+        for Self(list) in lists {
+            let mut rest = &list[..];
+            let header = rmp::decode::read_array_len(&mut rest);
+            length += header.map_err(|cause| Error::Protocol(cause.to_string()))?;
+            items.extend(rest);
+        }
+        let mut bytes = Vec::new();
+        rmp::encode::write_array_len(&mut bytes, length).expect("a vector takes any bytes");
+        Ok(Self([bytes, items].concat()))
+    }
+
     pub fn decode<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
         rmp_serde::from_slice(&self.0).map_err(|cause| Error::Protocol(cause.to_string()))
     }

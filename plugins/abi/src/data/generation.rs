@@ -1,7 +1,7 @@
 use mutrig_input::Snippet;
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Limit, Limits, Observation, Scenario, Search, Trace, Violation};
+use super::{Combination, Event, Limit, Limits, Observation, Scenario, Search, Trace, Violation};
 use crate::Message;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,7 +75,9 @@ pub struct Choice {
 pub struct GenerateReport {
     /// Faults that the model itself reaches. If there is one, nothing else is generated.
     pub violations: Vec<Violation>,
-    /// One for each mutant of the request.
+    /// Further mutants, which are numbered after those of the request.
+    pub combinations: Vec<Combination>,
+    /// One for each mutant.
     pub statuses: Vec<Status>,
     /// For some mutants, by index, more about the status, such as the property that catches it.
     pub reasons: Vec<(u32, String)>,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 pub struct Search {
     pub method: Method,
     pub colony: Colony,
+    pub genetics: Genetics,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,3 +34,22 @@ pub struct Colony {
 
 // Its numbers are never NaN.
 impl Eq for Colony {}
+
+/// The search for mutants that together reach a fault that none of them reaches alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Genetics {
+    /// The most mutants in one combination, up to 8. With fewer than 2 there is no search.
+    pub edits: u32,
+    /// The most combinations to try for each fault, in place of a small default budget.
+    pub evaluations: Option<u64>,
+}
+
+/// A mutant that the genetic search made.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Combination {
+    /// The request's mutants whose edits it has, in this order.
+    pub parts: Vec<u32>,
+    /// How many mutants and combinations were tried for its fault.
+    pub evaluations: u64,
+}
