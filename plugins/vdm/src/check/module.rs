@@ -203,9 +203,21 @@ impl Module {
         Ok(Machine::new(self, &store, &[], &nothing_supplied, &mut ()).value(node)?)
     }
 
+    /// The largest magnitude among the numbers and constants in the code.
+    pub fn largest_in(&self, code: &Node) -> i64 {
+        let magnitude = |node: &Node| match &node.op {
+            Op::Literal(value) => value.int(),
+            Op::Constant(index) => self.constants[*index as usize].initial.int().saturating_abs(),
+            _ => 0,
+        };
+        code.nodes().map(magnitude).max().unwrap_or(0)
+    }
+
     pub fn admits(&self, ty: &Type, data: &Data) -> bool {
-        let nowhere = Span { source: Arc::default(), range: 0..0 };
-        Machine::new(self, &[], &[], &nothing_supplied, &mut ()).conform(ty, data, &nowhere).is_ok()
+        thread_local!(static NOWHERE: Span = Span { source: Arc::default(), range: 0..0 });
+        NOWHERE.with(|at| {
+            Machine::new(self, &[], &[], &nothing_supplied, &mut ()).conform(ty, data, at).is_ok()
+        })
     }
 
     /// The inverse of [`Data::to_value`]. It also takes 0 and 1 for booleans, and quotes in `<>`.

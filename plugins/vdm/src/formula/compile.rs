@@ -2,7 +2,7 @@
 
 use mutrig_input::{Diagnostic, Result};
 
-use super::{Division, Formula, Interval, MAX_VALUE, Scope, Sum, Term, interval};
+use super::{Division, Formula, Interval, MAX_VALUE, Scope, Sum, Term};
 use crate::syntax::{Binary, Node, Op, Relation, Unary};
 use crate::{Data, quote};
 
@@ -113,15 +113,7 @@ impl Compiler<'_> {
                 return Ok(if matches!(relation, Relation::Equal) { same } else { !same });
             }
         };
-        let differences = match relation {
-            Relation::Equal => vec![Interval::exactly(0)],
-            Relation::Unequal => interval::complement(&[Interval::exactly(0)]),
-            Relation::Less => vec![Interval::at_most(-1)],
-            Relation::AtMost => vec![Interval::at_most(0)],
-            Relation::Greater => vec![Interval::at_least(1)],
-            Relation::AtLeast => vec![Interval::at_least(0)],
-            _ => return Err(beyond_counts(right)),
-        };
+        let differences = relation.differences().ok_or_else(|| beyond_counts(right))?;
         Ok(Formula::within(Sum::weighted([(left, 1), (self.number(right)?.sum, -1)]), differences))
     }
 

@@ -1,3 +1,5 @@
+use crate::syntax::Relation;
+
 /// The integers from `low` to `high`, both included. `None` stands for no bound.
 ///
 /// A bound that overflows becomes `None`, so results are never too narrow.
@@ -115,4 +117,19 @@ pub fn complement(intervals: &[Interval]) -> Vec<Interval> {
     }
     gaps.push(Interval { low, high: None });
     gaps
+}
+
+impl Relation {
+    /// Those of the left number less the right for which it holds, if it compares numbers.
+    pub(crate) fn differences(self) -> Option<Vec<Interval>> {
+        Some(match self {
+            Self::Equal => vec![Interval::exactly(0)],
+            Self::Unequal => complement(&[Interval::exactly(0)]),
+            Self::Less => vec![Interval::at_most(-1)],
+            Self::AtMost => vec![Interval::at_most(0)],
+            Self::Greater => vec![Interval::at_least(1)],
+            Self::AtLeast => vec![Interval::at_least(0)],
+            _ => return None,
+        })
+    }
 }

@@ -11,6 +11,7 @@ use std::ops::Not;
 use mutrig_input::{Result, Snippet};
 
 pub use interval::Interval;
+pub(crate) use interval::{complement, union};
 pub use scope::Scope;
 pub use sum::{Division, MAX_VALUE, Sum, Term};
 

@@ -134,6 +134,11 @@ impl Program {
         tracer.finish(fired)
     }
 
+    pub(crate) fn largest_constant(&self) -> i64 {
+        let goals = self.goals.iter().map(|goal| self.module.largest_in(&goal.root));
+        self.rules.iter().map(|rule| rule.largest).chain(goals).max().unwrap_or(0)
+    }
+
     pub(crate) fn observed(
         &self,
         rule: usize,

@@ -14,6 +14,8 @@ pub struct Rule {
     pub parameters: Vec<Parameter>,
     pub(crate) guard: Option<Node>,
     pub(crate) action: Option<Node>,
+    /// The largest magnitude of a number in it.
+    pub(crate) largest: i64,
     outline: OnceLock<Outline>,
 }
 
@@ -48,7 +50,16 @@ impl Rule {
         if let Some(action) = &mut action {
             checker.statement(action, outputs)?;
         }
-        Ok(Self { text: text.clone(), parameters, guard, action, outline: OnceLock::new() })
+        let largest =
+            guard.iter().chain(&action).map(|it| module.largest_in(it)).max().unwrap_or(0);
+        Ok(Self {
+            text: text.clone(),
+            parameters,
+            guard,
+            action,
+            largest,
+            outline: OnceLock::new(),
+        })
     }
 
     pub fn has_guard(&self) -> bool {

@@ -15,18 +15,24 @@ impl<O: Observer> Machine<'_, O> {
                 let mut left = self.number(&node.parts[0])?;
                 for (&operator, operand) in chain.iter().zip(&node.parts[1..]) {
                     let right = self.number(operand)?;
-                    if let Binary::Divide(division) = operator {
-                        self.observer.compared(&operand.span, right, 0);
-                        if division != Division::Div {
-                            self.observer.divided(&operand.span, left, right);
-                        }
-                    }
+                    self.note_signs(operand, operator, left, right);
                     left = operators::arithmetic(operator, left, right)
                         .map_err(|it| it.at(&node.span))?;
                 }
                 Ok(left)
             }
             _ => self.value(node).map(|value| value.int()),
+        }
+    }
+
+    /// A product or a quotient may turn where one of its operands is 0.
+    #[inline]
+    fn note_signs(&mut self, at: &Node, operator: Binary, left: i64, right: i64) {
+        if let Binary::Multiply | Binary::Divide(_) = operator {
+            self.observer.compared(&at.span, right, 0);
+        }
+        if let Binary::Divide(Division::Mod | Division::Rem) = operator {
+            self.observer.divided(&at.span, left, right);
         }
     }
 
@@ -99,6 +105,9 @@ impl<O: Observer> Machine<'_, O> {
             Op::Unary(operator) => {
                 if let Unary::Dunion | Unary::Conc = operator {
                     self.spend(values[0].items().iter().map(Data::size).sum(), &node.span)?;
+                }
+                if let Unary::Abs = operator {
+                    self.observer.compared(&node.span, values[0].int(), 0);
                 }
                 operators::unary(*operator, &values[0]).map_err(failed)?
             }

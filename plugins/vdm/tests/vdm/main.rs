@@ -1,7 +1,10 @@
 mod actions;
+mod arguments;
 mod formulas;
+mod mutants;
 mod random;
 mod support;
+mod traces;
 
 use mutrig_input::{Result, Snippet};
 use mutrig_vdm::{Formula, Scope};
