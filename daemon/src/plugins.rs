@@ -9,7 +9,11 @@ use mutrig_sdk::{AnyOperator, File, Formalism, FormalismInfo, Plugin, entry, imp
 
 use crate::error::{Error, Result};
 
-const BUNDLED: [Entry; 2] = [entry!(mutrig_pn::plugin()), entry!(mutrig_epn::plugin())];
+const BUNDLED: &[Entry] = &[
+    entry!(mutrig_pn::plugin()),
+    entry!(mutrig_epn::plugin()),
+    entry!(mutrig_statechart::plugin()),
+];
 
 /// Something that a plugin offers, and the library that it came from, if any.
 pub struct Offered<T: ?Sized> {
@@ -28,7 +32,7 @@ impl Catalogue {
     pub fn load(plugins: &mutrig_proto::Plugins) -> Result<Self> {
         let mut catalogue = Self::default();
         if !plugins.without_bundled {
-            for entry in BUNDLED {
+            for &entry in BUNDLED {
                 catalogue.add(import::linked(entry)?, None)?;
             }
         }

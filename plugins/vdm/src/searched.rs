@@ -33,24 +33,29 @@ impl Ledger {
 
     /// Notes a trace of the original's rule for the next move.
     pub fn note(&self, rule: usize, trace: &Trace, moves: &mut Moves) {
+        self.notes(rule, trace).for_each(|note| moves.note(note));
+    }
+
+    pub fn notes(&self, rule: usize, trace: &Trace) -> impl Iterator<Item = Note> {
         let (statement, decision) = self.firsts[rule];
-        trace.statements.iter().for_each(|it| moves.note(Note::Statement(statement + it)));
-        for decided in &trace.decisions {
+        let statements = trace.statements.iter().map(move |it| Note::Statement(statement + it));
+        let decisions = trace.decisions.iter().map(move |decided| {
             let mask = |counts: fn(Option<bool>) -> bool| {
                 let bits = (0..64).zip(&decided.conditions).filter(|it| counts(*it.1));
                 bits.map(|(bit, _)| 1u64 << bit).sum()
             };
-            moves.note(Note::Decision {
+            Note::Decision {
                 decision: decision + decided.decision,
                 known: mask(|it| it.is_some()),
                 values: mask(|it| it == Some(true)),
                 outcome: decided.outcome,
-            });
-        }
-        for &access in &trace.accesses {
+            }
+        });
+        let accesses = trace.accesses.iter().map(move |&access| {
             let access = &self.program.rule(rule).outline().accesses[access as usize];
-            moves.note(if access.defines { Note::Write } else { Note::Read }(access.variable));
-        }
+            (if access.defines { Note::Write } else { Note::Read })(access.variable)
+        });
+        statements.chain(decisions).chain(accesses)
     }
 }
 

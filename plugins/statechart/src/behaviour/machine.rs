@@ -1,0 +1,185 @@
+//! A chart, compiled: what all its scenarios and mutants share.
+
+use std::collections::HashMap;
+
+use mutrig_input::{Result, Source};
+use mutrig_sdk::views::chart::{
+    Chart, Dialect, Guard, Kind, RegionId, Site, StateId, Transition, Trigger,
+};
+use mutrig_sdk::{Action as SignatureAction, Position, Role, Signature, Span};
+use mutrig_vdm::Program;
+
+use super::arrow::{Action, Arrow, Emission};
+use super::gauges::Gauges;
+use super::interface::Interface;
+use super::items::Items;
+use crate::listing::{listing, named_listing};
+
+pub struct Machine {
+    pub chart: Chart,
+    pub position: Position,
+    pub program: Program,
+    pub interface: Interface,
+    pub gauges: Gauges,
+    pub items: Items,
+    pub nodes: Vec<Node>,
+    pub regions: Vec<Region>,
+    /// The silent action that takes the machine to its first state, if much can happen on the way.
+    pub boot: Option<u32>,
+    /// One region, in which each transition only takes an input and gives outputs.
+    pub flat: bool,
+    pub has_options: bool,
+}
+
+/// A state's share of the machine.
+pub struct Node {
+    pub regions: Vec<RegionId>,
+    /// Sorted by trigger, and else in the order of the file.
+    pub arrows: Vec<Arrow>,
+    pub entry: Action,
+    pub exit: Action,
+    /// One of its regions has a final state.
+    pub can_finish: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Region {
+    pub initial: Option<StateId>,
+    /// A history point needs to know in which state it was left.
+    pub remembers: bool,
+}
+
+impl Machine {
+    pub fn new(chart: Chart, source: &Source) -> Result<Self> {
+        let gauges = Gauges::new(&chart);
+        let locate = |span: Span| source.position(span.start as usize);
+        let written = Program::compile(&named_listing(&chart, gauges.supplied(), &locate))?;
+        let program = written.revised(&listing(&chart, gauges.supplied(), &locate))?;
+        let mut machine = Self {
+            position: Position::whole(source.name()),
+            interface: Interface::new(&chart, &program, source)?,
+            items: Items::new(&chart, &written),
+            regions: regions(&chart),
+            nodes: Vec::new(),
+            boot: None,
+            flat: false,
+            has_options: false,
+            chart,
+            program,
+            gauges,
+        };
+        machine.nodes = machine.nodes().expect("the interface knows all that the chart emits");
+        let arrows = || machine.nodes.iter().flat_map(|node| &node.arrows);
+        let idle = machine.nodes.iter().all(|node| node.entry.is_idle() && node.exit.is_idle());
+        let mut automatic = arrows().filter(|it| it.trigger == Trigger::Eventless);
+        let quiet = idle && automatic.all(|it| machine.is_plain_start(it));
+        machine.has_options = arrows().any(|it| it.trigger == Trigger::Optional);
+        machine.flat = quiet
+            && machine.chart.regions.len() == 1
+            && machine.program.variables().is_empty()
+            && arrows().all(|it| it.trigger == Trigger::Eventless || machine.is_flat(it));
+        if !quiet {
+            let (name, role) = ("(start)".into(), Role::Silent);
+            machine.boot = Some(machine.interface.actions.len() as u32);
+            machine.interface.actions.push(SignatureAction {
+                name,
+                parameters: vec![],
+                role,
+                inert: false,
+            });
+        }
+        Ok(machine)
+    }
+
+    fn nodes(&self) -> Option<Vec<Node>> {
+        let chart = &self.chart;
+        let action = |site| Action::new(self, site, chart.statements(site));
+        let node = |state| {
+            let (entry, exit) = (action(Site::Entry(state))?, action(Site::Exit(state))?);
+            Some(Node { regions: Vec::new(), arrows: Vec::new(), entry, exit, can_finish: false })
+        };
+        let mut nodes = (0..chart.states.len()).map(node).collect::<Option<Vec<_>>>()?;
+        for (id, region) in chart.regions.iter().enumerate() {
+            region.parent.into_iter().for_each(|parent| nodes[parent].regions.push(id));
+        }
+        for state in chart.states.iter().filter(|state| state.kind == Kind::Final) {
+            chart.regions[state.region]
+                .parent
+                .into_iter()
+                .for_each(|it| nodes[it].can_finish = true);
+        }
+        for (id, transition) in chart.transitions.iter().enumerate() {
+            nodes[transition.source].arrows.push(Arrow::new(self, id, transition, id)?);
+        }
+        for (jump, id) in jumps(chart).iter().zip(usize::MAX / 2..) {
+            nodes[jump.source].arrows.push(Arrow::new(self, id, jump, 0)?);
+        }
+        nodes.iter_mut().for_each(|node| node.arrows.sort_by_key(|arrow| arrow.trigger));
+        Some(nodes)
+    }
+
+    fn is_plain_start(&self, arrow: &Arrow) -> bool {
+        self.chart.states[arrow.source].kind == Kind::Initial
+            && self.nodes[arrow.source].arrows.len() == 1
+            && self.items.transition(arrow.id).is_none()
+            && arrow.effect.is_idle()
+            && arrow.target.is_some_and(|it| self.chart.states[it].kind.is_proper())
+    }
+
+    /// Whether it leads straight to a state, and no other arrow can keep it from firing.
+    pub fn is_flat(&self, arrow: &Arrow) -> bool {
+        let outputs = |all: &[Emission]| all.iter().all(|it| matches!(it, Emission::Output(_)));
+        self.chart.dialect != Dialect::Scxml
+            && arrow.guard == super::arrow::Test::None
+            && matches!(&arrow.effect, Action::Emit(all) if outputs(all))
+            && arrow.target.is_none_or(|it| self.chart.states[it].kind.is_proper())
+            && self
+                .input(arrow)
+                .is_some_and(|it| self.interface.actions[it as usize].parameters.is_empty())
+    }
+
+    pub fn input(&self, arrow: &Arrow) -> Option<u32> {
+        self.interface.inputs[arrow.trigger.event()?]
+    }
+
+    pub fn signature(&self) -> Signature {
+        let actions = self.interface.actions.clone();
+        Signature { actions, ..self.gauges.signature(&self.chart, &self.program) }
+    }
+}
+
+fn regions(chart: &Chart) -> Vec<Region> {
+    let mut regions = vec![Region::default(); chart.regions.len()];
+    let mut deep = vec![false; regions.len()];
+    for (id, state) in chart.states.iter().enumerate() {
+        match state.kind {
+            Kind::Initial => regions[state.region].initial = Some(id),
+            Kind::History => regions[state.region].remembers = true,
+            Kind::DeepHistory => deep[state.region] = true,
+            Kind::Plain | Kind::Final | Kind::Choice => {}
+        }
+    }
+    for (id, state) in chart.states.iter().enumerate() {
+        regions[state.region].remembers |=
+            chart.ancestors(id).any(|it| deep[chart.states[it].region]);
+    }
+    regions
+}
+
+/// From each shared state to those of the same shared name in other models.
+fn jumps(chart: &Chart) -> Vec<Transition> {
+    let (mut earlier, mut jumps) = (HashMap::<&str, Vec<StateId>>::new(), Vec::new());
+    for (id, state) in chart.states.iter().enumerate() {
+        let Some(name) = &state.shared else { continue };
+        let others = earlier.entry(name).or_default();
+        let foreign = others.iter().filter(|&&other| chart.states[other].model != state.model);
+        jumps.extend(foreign.flat_map(|&other| [(id, other), (other, id)]).map(
+            |(source, target)| {
+                let (target, trigger) = (Some(target), Trigger::Optional);
+                Transition { source, target, trigger, guard: Guard::None, ..Transition::default() }
+            },
+        ));
+        others.push(id);
+    }
+    jumps
+}

@@ -1,0 +1,31 @@
+//! What a diagram does, in the terms of the search crate.
+//!
+//! - `machine`, with `arrow`, `interface`, `gauges` and `items`: the chart, compiled.
+//! - `variant`: the machine with a mutant's few changes laid over it.
+//! - `step`, `select` and `run`: from an input to the next `configuration`.
+//! - `system` and `original`: those steps, as the searches see them.
+
+mod arrow;
+mod configuration;
+mod gauges;
+mod interface;
+mod items;
+mod machine;
+mod original;
+mod run;
+mod select;
+mod step;
+mod system;
+mod variant;
+
+use std::sync::Arc;
+
+pub use gauges::Gauges;
+pub use machine::Machine;
+use mutrig_sdk::Behaviour;
+
+pub fn behaviour(machine: Arc<Machine>) -> Box<dyn Behaviour> {
+    mutrig_search::behaviour(machine.signature(), move |it| {
+        original::Original::new(machine.clone(), it)
+    })
+}

@@ -1,0 +1,193 @@
+//! The diagram itself, as one scenario drives and watches it.
+
+use std::sync::Arc;
+
+use mutrig_sdk::views::chart::Kind;
+use mutrig_sdk::{Event, Message, Position, Result, Scenario, Signature, Value};
+use mutrig_search::{Arguments, Model, Moves, Outline, Question, System};
+use mutrig_vdm::{Condition, Data, Name, Program};
+
+use super::configuration::Configuration;
+use super::machine::Machine;
+use super::run::Run;
+use super::step::Step;
+use super::variant::Variant;
+use crate::edit::Patch;
+
+pub struct Original {
+    pub machine: Arc<Machine>,
+    /// The machine's, with arguments that also aim at the faults.
+    pub program: Program,
+    pub signature: Signature,
+    /// One for each of the scenario's faults, and none for a deadlock.
+    pub faults: Vec<Option<Condition>>,
+    scenario: Scenario,
+}
+
+impl Original {
+    pub fn new(machine: Arc<Machine>, scenario: &Scenario) -> Result<Self> {
+        let mut faults = Vec::new();
+        for (fault, question) in scenario.faults.iter().zip(Question::of_faults(scenario)) {
+            let condition =
+                (question != Question::Deadlock).then(|| machine.program.condition(&fault.when));
+            faults.push(condition.transpose()?);
+        }
+        let program = machine.program.aiming_at(faults.iter().flatten().cloned());
+        Ok(Self {
+            signature: machine.signature(),
+            machine,
+            program,
+            faults,
+            scenario: scenario.clone(),
+        })
+    }
+
+    fn unchanged(&self) -> Variant<'_> {
+        Variant::unchanged(self)
+    }
+
+    /// The variables come first, and then the gauges.
+    fn observable(&self, name: Name) -> u32 {
+        match name {
+            Name::Variable(index) => index,
+            Name::Supplied(index) => self.program.variables().len() as u32 + index,
+        }
+    }
+}
+
+impl System for Original {
+    fn initial(&self) -> Vec<u8> {
+        self.unchanged().initial()
+    }
+
+    fn moves(&self, state: &[u8], moves: &mut Moves) {
+        self.unchanged().moves(state, moves);
+    }
+
+    fn arguments(&self, state: &[u8], action: u32) -> Arguments {
+        self.unchanged().arguments(state, action)
+    }
+
+    fn moves_on(&self, state: &[u8], event: &Event, moves: &mut Moves) {
+        self.unchanged().moves_on(state, event, moves);
+    }
+
+    fn answers(&self, state: &[u8], question: Question) -> bool {
+        self.unchanged().answers(state, question)
+    }
+
+    fn gap(&self, state: &[u8], question: Question) -> u64 {
+        self.unchanged().gap(state, question)
+    }
+
+    fn control<'s>(&self, state: &'s [u8]) -> &'s [u8] {
+        Configuration::split(&self.machine.chart, state).0.0
+    }
+}
+
+impl Model for Original {
+    type Mutant<'a> = Variant<'a>;
+
+    fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    fn signature(&self) -> &Signature {
+        &self.signature
+    }
+
+    fn position(&self) -> &Position {
+        &self.machine.position
+    }
+
+    fn outline(&self) -> Outline {
+        self.machine.items.outline(&self.machine.chart)
+    }
+
+    fn value(&self, state: &[u8], observable: u32) -> Value {
+        let Machine { chart, gauges, .. } = &*self.machine;
+        let (configuration, mut values) = Configuration::split(chart, state);
+        match (observable as usize).checked_sub(self.program.variables().len()) {
+            Some(gauge) => gauges.read(chart, gauge, &configuration).to_value(),
+            None if state.is_empty() => {
+                self.program.initial().values()[observable as usize].to_value()
+            }
+            None => self.program.decode(&mut values).values()[observable as usize].to_value(),
+        }
+    }
+
+    fn describe(&self, state: &[u8]) -> String {
+        let Machine { chart, gauges, .. } = &*self.machine;
+        let mut parts = gauges.describe(chart, &Configuration::split(chart, state).0);
+        parts.push(self.program.describe(&Run::new(&self.unchanged(), state, false).store));
+        parts.retain(|part| !part.is_empty());
+        parts.join(", ")
+    }
+
+    fn mutant(&self, edits: &Message) -> Result<Option<Variant<'_>>> {
+        let patch = Patch::new(&self.machine.chart, edits.decode()?).ok();
+        // Without a move for the boot, it must be as quiet as the original's.
+        let boots = |it: &Variant| {
+            it.changes.as_ref().is_some_and(|it| !it.is_empty())
+                || self.machine.boot.is_some()
+                || matches!(&Step::boot(Run::new(it, &[], false)).ends[..], [Ok(run)] if run.outputs.is_empty())
+        };
+        Ok(patch.and_then(|patch| Variant::new(self, &patch)).filter(boots))
+    }
+
+    fn misfit(&self, input: &Event) -> Option<String> {
+        self.unchanged().read(input).err()
+    }
+
+    fn active(&self, state: &[u8]) -> Vec<u32> {
+        let (configuration, _) = Configuration::split(&self.machine.chart, state);
+        configuration.states().filter_map(|it| self.machine.items.state(it)).collect()
+    }
+
+    fn may_follow(&self, first: u32, second: u32) -> bool {
+        let Machine { chart, items, nodes, has_options, .. } = &*self.machine;
+        let [first, second] =
+            [first, second].map(|it| &chart.transitions[items.transitions[it as usize]]);
+        let (reached, left) = (first.target.unwrap_or(first.source), second.source);
+        let inside = |inner, outer| chart.ancestors(inner).any(|it| it == outer);
+        let parallel = |state| chart.ancestors(state).any(|it| nodes[it].regions.len() > 1);
+        inside(reached, left)
+            || inside(left, reached)
+            || *has_options && chart.states[reached].shared.is_some()
+            || matches!(
+                chart.states[reached].kind,
+                Kind::History | Kind::DeepHistory | Kind::Initial
+            )
+            || parallel(reached) && parallel(left)
+            || chart.regions_of(None).nth(1).is_some()
+    }
+
+    fn shown(&self, values: &[Value], question: Question) -> Option<bool> {
+        let Question::Fault(fault) = question else { return None };
+        let seen = |name| {
+            let index =
+                self.scenario.observed.iter().position(|&it| it == self.observable(name))?;
+            match (name, values.get(index)?) {
+                (Name::Variable(it), value) => {
+                    self.program.read(&self.program.variables()[it as usize].ty, value)
+                }
+                (_, Value::Text(word)) => Some(Data::quote(word)),
+                (_, &Value::Bool(truth)) => Some(Data::Bool(truth)),
+                (_, Value::Int(_)) => None,
+            }
+        };
+        let inferred = |name| match name {
+            Name::Supplied(gauge) => {
+                let known = |gauge| seen(Name::Supplied(gauge as u32));
+                self.machine.gauges.infer(&self.machine.chart, gauge as usize, known)
+            }
+            Name::Variable(_) => None,
+        };
+        self.faults[fault as usize].as_ref()?.judge(&|name| seen(name).or_else(|| inferred(name)))
+    }
+
+    fn reads(&self, fault: u32) -> Vec<u32> {
+        let names = self.faults[fault as usize].iter().flat_map(Condition::reads);
+        names.map(|name| self.observable(name)).collect()
+    }
+}

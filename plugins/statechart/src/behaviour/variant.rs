@@ -1,0 +1,181 @@
+//! The machine or one of its mutants: a few parts laid over the original.
+
+use mutrig_sdk::views::chart::{Kind, Site, StateId, Transition, TransitionId, Trigger};
+use mutrig_vdm::Program;
+
+use super::arrow::{Action, Arrow};
+use super::machine::Machine;
+use super::original::Original;
+use crate::edit::Patch;
+use crate::listing::{Part, action, listing};
+
+pub struct Variant<'a> {
+    pub original: &'a Original,
+    pub machine: &'a Machine,
+    pub flat: bool,
+    /// The original's transitions that it lacks or has in another form.
+    replaced: Vec<TransitionId>,
+    arrows: Vec<Arrow>,
+    /// Few mutants change code.
+    code: Option<Box<Code>>,
+    /// Where it can differ from the original, or `None` for anywhere.
+    pub changes: Option<Vec<Change>>,
+}
+
+struct Code {
+    program: Program,
+    actions: Vec<(Site, Action)>,
+}
+
+/// An input that a state may answer in another way.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Change {
+    pub state: StateId,
+    pub input: u32,
+}
+
+impl<'a> Variant<'a> {
+    pub fn unchanged(original: &'a Original) -> Self {
+        let (machine, changes) = (&*original.machine, Some(Vec::new()));
+        Self {
+            original,
+            machine,
+            flat: machine.flat,
+            replaced: vec![],
+            arrows: vec![],
+            code: None,
+            changes,
+        }
+    }
+
+    /// `None` if its code does not compile, or it has outputs that the original has not.
+    pub fn new(original: &'a Original, patch: &Patch) -> Option<Self> {
+        let mut variant = Self::unchanged(original);
+        let (machine, chart) = (variant.machine, &variant.machine.chart);
+        let present = || patch.transitions.iter().filter_map(|(id, it)| Some((*id, it.as_ref()?)));
+        let twins = present().map(|(id, it)| twin(machine, id, it)).collect::<Option<Vec<_>>>();
+        let twins = twins.filter(|_| patch.actions.is_empty() && patch.declarations.is_none());
+        if twins.is_none() {
+            variant.compile(patch)?;
+        }
+        for (index, (id, it)) in present().enumerate() {
+            let arrow =
+                Arrow::new(machine, id, it, twins.as_ref().map_or(id, |twins| twins[index]))?;
+            variant.flat &= machine.is_flat(&arrow)
+                || chart.transitions.get(id).is_some_and(|old| is_same_start(machine, old, it));
+            variant.note_change(it);
+            variant.arrows.push(arrow);
+        }
+        for &(id, _) in patch.transitions.iter().filter(|it| it.0 < chart.transitions.len()) {
+            variant.replaced.push(id);
+            variant.note_change(&chart.transitions[id]);
+        }
+        Some(variant)
+    }
+
+    fn compile(&mut self, patch: &Patch) -> Option<()> {
+        let (machine, old) = (self.machine, &self.original.program);
+        let chart = patch.overlaid(&machine.chart);
+        let listing = listing(&chart, machine.gauges.supplied(), &|_| machine.position.clone());
+        let program = old.revised(&listing).ok()?;
+        let alike = |it: &Program| {
+            Vec::from_iter(it.variables().iter().map(|it| (it.name.clone(), it.ty.to_string())))
+        };
+        (program.outputs().len() == old.outputs().len() && alike(&program) == alike(old))
+            .then_some(())?;
+        for part in Part::all(&machine.chart).filter(|it| !old.same_rule(&program, it.rule(&chart)))
+        {
+            match part.site() {
+                Some(Site::Effect(id)) => self.note_change(&chart.transitions[id]),
+                Some(_) => self.changes = None,
+                None => {}
+            }
+        }
+        let actions =
+            patch.actions.iter().map(|(site, it)| Some((*site, Action::new(machine, *site, it)?)));
+        let actions = actions.collect::<Option<Vec<_>>>()?;
+        // The boot, if it is a move, reads the initial values.
+        if !actions.is_empty() || patch.declarations.is_some() && machine.boot.is_some() {
+            self.changes = None;
+        }
+        (self.flat, self.code) = (false, Some(Box::new(Code { program, actions })));
+        Some(())
+    }
+
+    fn note_change(&mut self, it: &Transition) {
+        let machine = self.machine;
+        let input = it.trigger.event().and_then(|event| machine.interface.inputs[event]);
+        let outermost =
+            machine.chart.regions[machine.chart.states[it.source].region].parent.is_none();
+        match (&mut self.changes, input) {
+            (Some(changes), Some(input)) if !machine.has_options => {
+                let change = Change { state: it.source, input };
+                changes.extend((!changes.contains(&change)).then_some(change));
+            }
+            // That shows in the first state.
+            _ if is_same_start(machine, it, it) && outermost && machine.boot.is_none() => {}
+            _ => self.changes = None,
+        }
+    }
+
+    pub fn program(&self) -> &Program {
+        self.code.as_ref().map_or(&self.original.program, |code| &code.program)
+    }
+
+    pub fn action(&self, site: Site) -> &Action {
+        let mut own = self.code.iter().flat_map(|code| &code.actions);
+        match (own.rfind(|it| it.0 == site), site) {
+            (Some((_, action)), _) => action,
+            (None, Site::Exit(state)) => &self.machine.nodes[state].exit,
+            (None, _) => &self.machine.nodes[self.machine.chart.owner(site)].entry,
+        }
+    }
+
+    pub fn arrows(&self, state: StateId) -> impl Iterator<Item = &Arrow> {
+        self.overlay(&self.machine.nodes[state].arrows, move |it| it.source == state)
+    }
+
+    pub fn triggered(&self, state: StateId, trigger: Trigger) -> impl Iterator<Item = &Arrow> {
+        let all = &self.machine.nodes[state].arrows[..];
+        let rest = &all[all.partition_point(|it| it.trigger < trigger)..];
+        let kept = &rest[..rest.partition_point(|it| it.trigger == trigger)];
+        self.overlay(kept, move |it| (it.source, it.trigger) == (state, trigger))
+    }
+
+    fn overlay<'s>(
+        &'s self,
+        original: &'s [Arrow],
+        wanted: impl Fn(&&Arrow) -> bool,
+    ) -> impl Iterator<Item = &'s Arrow> {
+        let kept = original.iter().filter(|it| !self.replaced.contains(&it.id));
+        kept.chain(self.arrows.iter().filter(wanted))
+    }
+}
+
+/// Whether both lead straight from a `[*]` to a state, and do nothing else.
+fn is_same_start(machine: &Machine, old: &Transition, new: &Transition) -> bool {
+    let kind = |state: StateId| machine.chart.states[state].kind;
+    (kind(old.source), old.trigger) == (Kind::Initial, Trigger::Eventless)
+        && *new == Transition { target: new.target, ..old.clone() }
+        && new.target.is_some_and(|target| kind(target).is_proper())
+}
+
+/// An original transition whose compiled code the mutant's can use.
+fn twin(machine: &Machine, id: TransitionId, it: &Transition) -> Option<TransitionId> {
+    let chart = &machine.chart;
+    let parameters = |it: &Transition| {
+        it.trigger.event().map_or("", |event| &chart.events[event].parameters.text)
+    };
+    // What comes after a choice is compiled with what comes before it.
+    let is_choice = |state: StateId| chart.states[state].kind == Kind::Choice;
+    let ends =
+        |it: &Transition| [Some(it.source), it.target].map(|end| end.filter(|&end| is_choice(end)));
+    let serves = |&id: &TransitionId| {
+        chart.transitions.get(id).is_some_and(|old| {
+            (old.guard.code(), parameters(old), ends(old))
+                == (it.guard.code(), parameters(it), ends(it))
+                && (old.effect == it.effect || action(&old.effect) == action(&it.effect))
+        })
+    };
+    std::iter::once(id).chain(0..chart.transitions.len()).find(serves)
+}

@@ -1,0 +1,66 @@
+//! The chart's picture.
+
+use std::collections::HashMap;
+
+use mutrig_draw::{Drawing, Edge, Frame, Node, Shape};
+use mutrig_sdk::views::chart::{Chart, Kind, RegionId, Trigger};
+
+use crate::names::{behaviours, label};
+
+/// A composite state is a frame, with a shaded node in it that bears its name and its arrows.
+pub fn drawing(chart: &Chart, name: &str) -> Drawing {
+    let nodes = vec![Node::default(); chart.states.len()];
+    let mut drawing = Drawing { name: name.into(), nodes, ..Drawing::default() };
+    add_regions(chart, &Vec::from_iter(chart.regions_of(None)), None, &mut drawing);
+    // Transitions with the same ends share an arrow.
+    let mut arrows = HashMap::new();
+    for transition in &chart.transitions {
+        let Some(target) = transition.target else { continue };
+        let (ends, dashed) = ([transition.source, target], transition.trigger == Trigger::Optional);
+        let label = label(chart, transition);
+        let arrow = *arrows.entry((ends, label.is_empty())).or_insert_with(|| {
+            drawing.edges.push(Edge { ends, dashed, ..Edge::default() });
+            drawing.edges.len() - 1
+        });
+        let labels = &mut drawing.edges[arrow].label;
+        *labels = format!("{labels}\n{label}").trim().into();
+    }
+    let label = Vec::from_iter(chart.declarations.text.trim().lines().map(str::trim)).join("\n");
+    drawing.nodes.extend((!label.is_empty()).then(|| Node {
+        label,
+        shape: Shape::Note,
+        ..Node::default()
+    }));
+    drawing
+}
+
+fn add_regions(chart: &Chart, regions: &[RegionId], around: Option<usize>, drawing: &mut Drawing) {
+    for &region in regions {
+        let mut states = chart.states_of(region).peekable();
+        let parted = regions.len() > 1 && states.peek().is_some();
+        let around = if parted { add_frame(drawing, around, true) } else { around };
+        for id in states {
+            let (state, inner) = (&chart.states[id], Vec::from_iter(chart.regions_of(Some(id))));
+            let (name, shape) = match state.kind {
+                Kind::Final if state.name == "final" => ("", Shape::Bullseye),
+                Kind::Plain | Kind::Final => (state.name.as_str(), Shape::Rounded),
+                Kind::Initial => ("", Shape::Dot),
+                Kind::Choice => ("", Shape::Diamond),
+                Kind::History => ("H", Shape::Ellipse),
+                Kind::DeepHistory => ("H*", Shape::Ellipse),
+            };
+            let mut lines = vec![name.to_owned()];
+            lines.extend(state.shared.as_ref().map(|name| format!("shared as {name}")));
+            lines.extend(behaviours(chart, id));
+            let frame = if inner.is_empty() { around } else { add_frame(drawing, around, false) };
+            drawing.nodes[id] =
+                Node { label: lines.join("\n"), shape, shaded: !inner.is_empty(), frame };
+            add_regions(chart, &inner, frame, drawing);
+        }
+    }
+}
+
+fn add_frame(drawing: &mut Drawing, frame: Option<usize>, dashed: bool) -> Option<usize> {
+    drawing.frames.push(Frame { frame, dashed });
+    Some(drawing.frames.len() - 1)
+}

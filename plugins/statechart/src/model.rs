@@ -1,0 +1,72 @@
+//! The `statechart` formalism as the daemon sees it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use mutrig_sdk::views::chart::Chart;
+use mutrig_sdk::{Behaviour, Error, File, Formalism, FormalismInfo, Message, Model, Result, View};
+
+use crate::behaviour::{Machine, behaviour};
+use crate::drawing::drawing;
+use crate::edit::Patch;
+use crate::format::ENDINGS;
+use crate::write::write;
+use crate::{Format, read};
+
+const EXPORTS: [&str; 2] = ["dot", "svg"];
+
+pub struct StateDiagrams;
+
+impl Formalism for StateDiagrams {
+    fn info(&self) -> FormalismInfo {
+        FormalismInfo {
+            name: "statechart".into(),
+            extensions: ENDINGS.iter().map(|&(ending, _)| ending.into()).collect(),
+            exports: EXPORTS.map(Into::into).into(),
+            views: vec![Chart::id()],
+        }
+    }
+
+    fn load(&self, file: &File) -> Result<Box<dyn Model>> {
+        let (chart, source) = read(file)?;
+        Ok(Box::new(Diagram {
+            machine: Machine::new(chart, &source)?.into(),
+            format: Format::of(file),
+        }))
+    }
+}
+
+struct Diagram {
+    machine: Arc<Machine>,
+    format: Format,
+}
+
+impl Model for Diagram {
+    fn view(&self) -> Result<Message> {
+        Ok(Message::encode(&self.machine.chart))
+    }
+
+    fn mutant_file(&self, edits: &Message) -> Result<File> {
+        let chart = &self.machine.chart;
+        let patch = Patch::new(chart, edits.decode()?)
+            .map_err(|it| Error::InvalidMutant(it.to_string()))?;
+        write(&patch.apply(chart), self.format).map_err(|it| Error::InvalidMutant(it.to_string()))
+    }
+
+    fn export(&self, format: &str) -> Result<File> {
+        let Machine { chart, position, .. } = &*self.machine;
+        let name = Path::new(&*position.file).file_stem().unwrap_or_default().to_string_lossy();
+        match format {
+            "dot" => Ok(drawing(chart, &name).dot()),
+            "svg" => drawing(chart, &name).svg(position),
+            _ => {
+                let error = position.error(format!("a diagram cannot be exported as `{format}`"));
+                Err(error.help(format!("choose one of {}", EXPORTS.join(", "))).into())
+            }
+        }
+    }
+
+    fn behaviour(&self) -> Result<Option<Box<dyn Behaviour>>> {
+        Ok(Some(behaviour(self.machine.clone())))
+    }
+}

@@ -1,0 +1,63 @@
+//! Suites for diagrams.
+
+use mutrig_sdk::{CoverageRequest, Criterion, GenerateRequest, Status};
+
+use crate::diagram::{Collector, Diagram, PAPER, uml};
+use crate::formats::graphwalker;
+use crate::uml::{CHOICE, NESTED};
+
+fn counts(diagram: &Diagram, criteria: &[Criterion]) -> Vec<(u64, u64)> {
+    diagram.generate(criteria).0.coverage.iter().map(|it| (it.covered, it.total)).collect()
+}
+
+#[test]
+fn the_papers_items_are_counted_and_covered() {
+    let paper = uml(PAPER);
+    let criteria = [
+        Criterion::States,
+        Criterion::Transitions,
+        Criterion::Switch(0),
+        Criterion::Switch(1),
+        Criterion::Switch(2),
+    ];
+    assert_eq!(counts(&paper, &criteria), [3, 6, 7, 16, 37].map(|it| (it, it)));
+
+    let (scenario, criteria) = (paper.scenario.clone(), vec![Criterion::Switch(0)]);
+    let goals = GenerateRequest { scenario, criteria, ..GenerateRequest::default() };
+    let tests = vec![vec![paper.event("event_b(6)"), paper.event("event_b(10)")]];
+    let report = paper.behaviour.coverage(&CoverageRequest { goals, tests }, &Collector::default());
+    let coverage = &report.unwrap().unwrap().coverage[0];
+    assert_eq!((coverage.covered, coverage.total), (2, 7));
+}
+
+#[test]
+fn what_is_passed_within_a_step_is_covered_too() {
+    assert_eq!(
+        counts(&uml(CHOICE), &[Criterion::States, Criterion::Transitions]),
+        [(4, 4), (6, 6)]
+    );
+    assert_eq!(counts(&Diagram::new("json", &graphwalker()), &[Criterion::Requirements]), [(1, 1)]);
+}
+
+#[test]
+fn every_mutant_of_a_finite_diagram_is_decided() {
+    for text in [NESTED, CHOICE] {
+        let (diagram, (report, _)) = (uml(text), uml(text).generate(&[Criterion::Mutants]));
+        for ((_, mutant), status) in diagram.mutants().iter().zip(report.statuses) {
+            assert!(
+                matches!(status, Status::Killed | Status::Equivalent),
+                "{status:?}: {}",
+                mutant.description
+            );
+        }
+    }
+}
+
+#[test]
+fn a_bound_after_a_choice_is_found_in_a_large_domain() {
+    let diagram =
+        uml("note as variables | n : nat := 0 | end note | state c <<choice>> | [*] --> A \
+        | A --> c : put(p: nat) / n := p + 1 | c --> B : [n = 5000] | c --> A : [else] / n := 0");
+    let violation = &diagram.with_fault("B").check(false).violations[0];
+    assert_eq!(violation.steps[0].args, [mutrig_sdk::Value::Int(4999)]);
+}
