@@ -1,8 +1,8 @@
 //! All that the daemon asks of a formalism, answered from its [`Model`].
 
 use mutrig_sdk::{
-    Behaviour, CheckReport, CheckRequest, GenerateReport, GenerateRequest, Host, ImitateRequest,
-    Oracle, Result, Scenario, Signature,
+    Behaviour, CheckReport, CheckRequest, CoverageRequest, GenerateReport, GenerateRequest, Host,
+    ImitateRequest, Oracle, Result, Scenario, Signature,
 };
 
 use crate::{Job, Model};
@@ -35,6 +35,15 @@ where
 
     fn generate(&self, request: &GenerateRequest, host: &dyn Host) -> Result<GenerateReport> {
         (self.model)(&request.scenario)?.generate(request, &Job::new(request.limits, host))
+    }
+
+    fn coverage(
+        &self,
+        request: &CoverageRequest,
+        host: &dyn Host,
+    ) -> Result<Option<GenerateReport>> {
+        let job = Job::new(request.goals.limits, host);
+        crate::coverage(&(self.model)(&request.goals.scenario)?, request, &job).map(Some)
     }
 
     fn imitate(&self, request: &ImitateRequest, host: &dyn Host) -> Result<Vec<Vec<u32>>> {

@@ -19,7 +19,7 @@ pub fn imitate<M: Model>(model: &M, request: &ImitateRequest, job: &Job) -> Resu
             return Ok(Vec::new());
         };
         let boots_alike = mutant.initial() == initial;
-        let mut graph = Graph::new(&mutant, model.scenario());
+        let mut graph = Graph::beside(&mutant, &original);
         let possible = |&run: &usize| runs[run].possible(&original, &mut graph, boots_alike);
         Ok((0..runs.len()).filter(possible).collect())
     };
@@ -83,7 +83,7 @@ fn steps(trace: &Trace) -> usize {
     trace.inputs.len().min(trace.observations.len()) + 1
 }
 
-/// The states after one step of the trace. A hang leaves the system where it was.
+/// The states after one step of the trace. A hang or a crash leaves the system where it was.
 fn advance<S: System>(
     model: &impl Model,
     graph: &mut Graph<S>,
@@ -91,15 +91,14 @@ fn advance<S: System>(
     trace: &Trace,
     step: usize,
 ) -> Vec<u32> {
-    let input = step.checked_sub(1).map_or(BOOT, |index| trace.inputs[index].action);
+    let input =
+        step.checked_sub(1).map_or(BOOT, |index| graph.alphabet.label(&trace.inputs[index]));
     let mut next = Vec::new();
     for &state in states {
         for edge in graph.answers(state, input) {
             match (edge.end, trace.observations.get(step)) {
-                (End::Hung, None) => next.push(state),
-                (End::Settled(end), Some(seen))
-                    if shows(model, &graph.outputs[edge.outputs], &graph.states[end], seen) =>
-                {
+                (End::Hung | End::Crashed, None) => next.push(state),
+                (End::Settled(end), Some(seen)) if shows(model, graph, edge.outputs, end, seen) => {
                     next.push(end);
                 }
                 _ => {}
@@ -109,12 +108,19 @@ fn advance<S: System>(
     sorted_set(next)
 }
 
-fn shows(model: &impl Model, outputs: &[u32], state: &[u8], seen: &Observation) -> bool {
+fn shows<S>(
+    model: &impl Model,
+    graph: &Graph<S>,
+    outputs: u32,
+    state: u32,
+    seen: &Observation,
+) -> bool {
+    let state = &graph.states[state];
     let agrees = |(&observable, seen): (&u32, &Value)| match (model.value(state, observable), seen)
     {
         (Value::Int(count), Value::Bool(any)) => (count > 0) == *any,
         (value, seen) => value == *seen,
     };
-    seen.outputs.iter().map(|event| &event.action).eq(outputs)
+    graph.alphabet.events(&graph.outputs[outputs]) == seen.outputs
         && model.scenario().observed.iter().zip(&seen.values).all(agrees)
 }

@@ -5,13 +5,14 @@
 //! - As an [`explore::Space`] of packed states, whose every interleaving [`explore::explore`]
 //!   visits as fast as it can.
 //! - As a [`Model`] with [`Mutant`]s. From their moves come the steps that a target takes (`steps`),
-//!   and from those [`check`], [`oracle`], [`generate`] and [`imitate`]. [`behaviour`] offers
+//!   and from those [`check`], [`oracle`], [`generate`], [`coverage`] and [`imitate`]. [`behaviour`] offers
 //!   them all to the daemon.
 
 mod behaviour;
 mod budget;
 mod check;
 mod collections;
+mod effort;
 pub mod explore;
 mod generate;
 mod imitate;
@@ -29,7 +30,7 @@ pub use budget::Job;
 use budget::{Budget, Usage};
 pub use check::check;
 pub use collections::Interner;
-pub use generate::{Finding, faulty_model, generate, plain_way};
+pub use generate::{Finding, coverage, faulty_model, generate, plain_way};
 pub use imitate::imitate;
 pub use moves::{Detail, Failure, Move, Moves, Note};
 pub use oracle::oracle;

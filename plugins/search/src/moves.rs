@@ -188,6 +188,18 @@ impl Moves {
             .map(move |&(made, end)| (made, &self.bytes[std::mem::replace(&mut start, end)..end]))
     }
 
+    /// Whether the others do the same in the same order, by whatever transitions.
+    pub(crate) fn are_like(&self, other: &Self) -> bool {
+        let same = |index: usize| {
+            let [own, theirs] =
+                [self, other].map(|it| (it.moves[index].0.action, it.moves[index].1));
+            own == theirs && self.detail(index) == other.detail(index)
+        };
+        self.moves.len() == other.moves.len()
+            && self.bytes == other.bytes
+            && (0..self.moves.len()).all(same)
+    }
+
     /// Whether no move has any detail.
     pub fn are_plain(&self) -> bool {
         self.details.is_empty()

@@ -2,7 +2,7 @@
 
 use mutrig_sdk::{Error, Event, Oracle, Reaction, Result, StateId, Value};
 
-use crate::collections::{Interner, sorted_set, with_key};
+use crate::collections::{Interner, sorted_set};
 use crate::steps::{BOOT, Graph, OFF};
 use crate::{Model, Question};
 
@@ -17,9 +17,9 @@ struct Steps<M> {
 }
 
 impl<M: Model> Steps<M> {
-    fn reactions(&mut self, from: Option<StateId>, input: u32) -> Result<Vec<Reaction>> {
-        let (graph, state) = expanded(&self.model, &self.states, from)?;
-        let edges = with_key(graph.edges(state), input, |edge| edge.input).iter();
+    fn reactions(&mut self, from: Option<StateId>, input: &Event) -> Result<Vec<Reaction>> {
+        let (mut graph, state) = graph_at(&self.model, &self.states, from)?;
+        let edges = graph.enabled_given(state, input)?.into_iter();
         let ends = sorted_set(edges.filter_map(|edge| Some((edge.outputs, edge.settled()?))));
         let react = |(outputs, end)| Reaction {
             observation: graph.observation(outputs, end),
@@ -29,8 +29,8 @@ impl<M: Model> Steps<M> {
     }
 }
 
-/// A graph in which just this state, or else the one before the boot, is expanded.
-fn expanded<'a, M: Model>(
+/// A new graph, and in it this state or else the one before the boot.
+fn graph_at<'a, M: Model>(
     model: &'a M,
     states: &Interner<u8>,
     from: Option<StateId>,
@@ -41,23 +41,24 @@ fn expanded<'a, M: Model>(
         Some(StateId(id)) if id < states.count() => graph.states.insert(&states[id]).0,
         Some(StateId(id)) => return Err(Error::Protocol(format!("the oracle has no state {id}"))),
     };
-    graph.expand_original(state)?;
     Ok((graph, state))
 }
 
 impl<M: Model + Send> Oracle for Steps<M> {
     fn boot(&mut self) -> Result<Vec<Reaction>> {
-        self.reactions(None, BOOT)
+        self.reactions(None, &Event::plain(BOOT))
     }
 
     fn react(&mut self, state: StateId, input: &Event) -> Result<Vec<Reaction>> {
-        self.reactions(Some(state), input.action)
+        self.reactions(Some(state), input)
     }
 
     fn inputs(&mut self, state: StateId) -> Result<Vec<Event>> {
-        let (graph, state) = expanded(&self.model, &self.states, Some(state))?;
-        let inputs = sorted_set(graph.edges(state).iter().map(|edge| edge.input));
-        Ok(inputs.into_iter().map(Event::plain).collect())
+        let (mut graph, state) = graph_at(&self.model, &self.states, Some(state))?;
+        let edges = graph.expand_original(state)?.chunk_by(|one, other| one.input == other.input);
+        let safe = edges.filter(|edges| edges.iter().all(|edge| edge.settled().is_some()));
+        let inputs: Vec<u32> = safe.map(|edges| edges[0].input).collect();
+        Ok(graph.alphabet.events(&inputs))
     }
 
     fn faults_shown(&mut self, values: &[Value]) -> Result<Vec<Option<bool>>> {

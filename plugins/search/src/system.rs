@@ -220,14 +220,10 @@ impl Question {
         Violation {
             kind: kind.into(),
             fault: (index < model.scenario().faults.len()).then_some(index as u32),
-            steps: events(actions),
+            steps: actions.iter().copied().map(Event::plain).collect(),
             state: model.describe(end),
             shortest: true,
             ..Violation::default()
         }
     }
-}
-
-pub(crate) fn events(actions: &[u32]) -> Vec<Event> {
-    actions.iter().copied().map(Event::plain).collect()
 }

@@ -43,9 +43,15 @@ impl<T: Copy + Eq + Hash> Interner<T> {
         self.table.find(hash, |&(id, _)| &self[id] == slice).map(|&(id, _)| id)
     }
 
-    /// Takes a number for an empty slice that equals no other.
-    pub(crate) fn reserve(&mut self) {
-        self.ends.push(self.items.len());
+    /// One whose number 0 is an empty slice that [`Self::insert`] never finds.
+    pub(crate) fn reserving() -> Self {
+        Self { ends: vec![0], ..Self::default() }
+    }
+
+    /// Like [`Self::insert`] after [`Self::reserving`], where the empty slice is number 0.
+    #[inline]
+    pub(crate) fn number(&mut self, slice: &[T]) -> u32 {
+        if slice.is_empty() { 0 } else { self.insert(slice).0 }
     }
 
     pub fn count(&self) -> u32 {

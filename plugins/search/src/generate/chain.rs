@@ -1,118 +1,48 @@
 //! Chains goals into few and short tests, since steps on a board are expensive.
 //!
-//! A test begins with the way to the farthest open goal. It counts whatever it meets on that way,
-//! and then keeps going to the nearest open goal.
+//! A test begins with the way to the first open goal. It counts whatever it meets on that way, and
+//! then keeps going to the nearest open goal that is as heavy.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
-use mutrig_sdk::Result;
+use mutrig_sdk::{Event, Result};
 
-use super::atlas::Route;
-use super::suite::{Item, Suite};
+use super::criteria::Place;
+use super::goals::Goal;
+use super::suite::{MOST_INPUTS, Suite};
 use super::tracker::Tracker;
-use crate::collections::{Numbered, Tree, slot};
-use crate::steps::{Branch, OFF, Step};
+use crate::collections::Tree;
+use crate::steps::{Branch, Step};
 use crate::{Model, Mutant};
 
-/// The most inputs in a test, unless its first goal needs more.
-const MOST_INPUTS: usize = 50;
 /// What a reset is taken to cost, in steps.
 const RESET_STEPS: usize = 3;
-/// One look for the nearest goal visits so many beliefs, and spends so much work on so many mutants.
-const LOOK_BELIEFS: u32 = 2_000;
+/// One look for the nearest goal visits so many places, and spends so much work on so many mutants.
+const LOOK_PLACES: u32 = 2_000;
 const LOOK_WORK: u64 = 30_000;
 const LOOK_MUTANTS: usize = 256;
 /// After this much work, each remaining goal gets a test of its own.
 const TOTAL_WORK: u64 = 200_000_000;
 
-/// A route, and what it is the known way to.
-struct Goal {
-    route: Route,
-    mutants: Vec<u32>,
-    items: Vec<Item>,
-    sends_mute: bool,
-}
-
-/// Adds tests until every mutant with a witness is killed and every item covered.
-pub fn add_tests<'m, M: Model, S: Mutant>(
-    suite: &mut Suite<'_, 'm, M>,
-    mutants: &'m [Option<S>],
-    witnesses: impl Iterator<Item = Option<Route>>,
-) -> Result<()> {
-    let goals = goals(suite, witnesses);
-    // A mute input can make a test inconclusive, so the goals that need one keep to themselves.
-    let (quiet, others) = goals.split_at(goals.partition_point(|goal| !goal.sends_mute));
-    chain(suite, mutants, quiet, &suite.effects.mute)?;
-    chain(suite, mutants, others, &[])
-}
-
-fn chain<'m, M: Model, S: Mutant>(
-    suite: &mut Suite<'_, 'm, M>,
-    mutants: &'m [Option<S>],
+/// Adds tests until every goal is met. The `undecided` mutants have no goal, but may be killed too.
+pub fn add_tests<M: Model, S: Mutant>(
+    suite: &mut Suite<M>,
+    mutants: &[Option<S>],
     goals: &[Goal],
-    avoided: &[u32],
+    undecided: Vec<u32>,
 ) -> Result<()> {
-    let living: Vec<u32> = goals.iter().flat_map(|goal| &goal.mutants).copied().collect();
-    let mut anchored: HashMap<u32, Vec<&Goal>> = HashMap::new();
-    for goal in goals.iter().filter(|it| it.route.steps.iter().all(|step| step.choice.is_none())) {
-        anchored.entry(goal.route.anchor).or_default().push(goal);
-    }
-    let tracker = Tracker::new(suite.atlas.model(), mutants, &living);
-    let mut writer = Writer { suite, tracker, living, anchored, avoided, test: Draft::default() };
-
-    for (done, goal) in goals.iter().enumerate() {
-        let suite = &mut *writer.suite;
-        let mutants: Vec<u32> =
-            goal.mutants.iter().copied().filter(|&m| !suite.killed[m as usize]).collect();
-        if mutants.is_empty() && !goal.items.iter().any(|&item| suite.is_open(item)) {
-            continue;
-        }
-        suite.job.progress("goals put into tests", done as u64, Some(goals.len() as u64));
-        let mut test = Draft { steps: suite.atlas.steps(&goal.route), mutants, ..Draft::default() };
-        if writer.tracker.work < TOTAL_WORK && suite.job.in_time()? {
-            test = writer.write(test.steps)?;
-        }
-        test.mutants.sort_unstable();
-        test.mutants.iter().for_each(|&mutant| writer.suite.killed[mutant as usize] = true);
-        writer.suite.add(&test.steps, test.mutants, None)?;
+    let tracked: Vec<u32> =
+        goals.iter().flat_map(|it| &it.mutants).copied().chain(undecided).collect();
+    let mut tracker = Tracker::new(suite.atlas.model(), mutants, &tracked);
+    // A mute input can make a test inconclusive, so the goals that need one keep to themselves.
+    for goals in
+        goals.chunk_by(|one, next| (one.weight, one.sends_mute) == (next.weight, next.sends_mute))
+    {
+        Writer::new(suite, &mut tracker, goals).write_all(goals)?;
     }
     Ok(())
-}
-
-/// The open goals, in the order in which they begin tests.
-fn goals<M: Model>(suite: &Suite<M>, witnesses: impl Iterator<Item = Option<Route>>) -> Vec<Goal> {
-    let mut routes = Numbered::default();
-    let mut ends: Vec<(Vec<u32>, Vec<Item>)> = Vec::new();
-    for (route, mutant) in witnesses.zip(0..).filter(|&(_, mutant)| !suite.killed[mutant as usize])
-    {
-        if let Some(route) = route {
-            slot(&mut ends, routes.insert_full(route).0 as u32).0.push(mutant);
-        }
-    }
-    for (item, route) in suite.items.iter().filter(|(item, _)| suite.is_open(*item)) {
-        slot(&mut ends, routes.insert_full(route.clone()).0 as u32).1.push(*item);
-    }
-
-    let mut goals = Vec::new();
-    for (route, (mutants, items)) in routes.into_iter().zip(ends) {
-        let way = suite.atlas.way_back(route.anchor).map(|branch| (branch.input, !branch.certain));
-        let steps = way.chain(route.steps.iter().map(|step| (step.input, step.choice.is_some())));
-        let (mut sends_mute, mut chooses, mut length) = (false, false, 0);
-        for (input, choice) in steps {
-            sends_mute |= suite.effects.mute.binary_search(&input).is_ok();
-            chooses |= choice;
-            length += 1;
-        }
-        // Tests that a target's choice can cut short come late, when they carry few other goals.
-        goals.push((
-            (sends_mute, chooses, Reverse(length)),
-            Goal { route, mutants, items, sends_mute },
-        ));
-    }
-    goals.sort_by_key(|(rank, _)| *rank);
-    goals.into_iter().map(|(_, goal)| goal).collect()
 }
 
 #[derive(Default)]
@@ -123,87 +53,149 @@ struct Draft {
     useful: usize,
 }
 
-struct Writer<'w, 'a, 'm, M, S> {
+struct Writer<'w, 'a, 'm, 't, M, S> {
     suite: &'w mut Suite<'a, 'm, M>,
-    tracker: Tracker<'m, S>,
-    /// The living mutants, and some dead ones.
+    tracker: &'w mut Tracker<'t, S>,
+    /// The living mutants of its goals, and some dead ones.
     living: Vec<u32>,
     /// The goals that need no choice after their anchor, by that anchor.
     anchored: HashMap<u32, Vec<&'w Goal>>,
-    /// The inputs that no test may send on its way to a further goal, sorted.
-    avoided: &'w [u32],
+    /// The actions that no test may send on its way to a further goal, sorted.
+    avoided: &'a [u32],
+    /// That of its goals.
+    weight: u32,
     test: Draft,
 }
 
-impl<M: Model, S: Mutant> Writer<'_, '_, '_, M, S> {
-    fn write(&mut self, first: Vec<Step>) -> Result<Draft> {
+impl<'w, 'a, 'm, 't, M: Model, S: Mutant> Writer<'w, 'a, 'm, 't, M, S> {
+    fn new(
+        suite: &'w mut Suite<'a, 'm, M>,
+        tracker: &'w mut Tracker<'t, S>,
+        goals: &'w [Goal],
+    ) -> Self {
+        let living = goals.iter().flat_map(|goal| &goal.mutants).copied().collect();
+        let mut anchored: HashMap<u32, Vec<&Goal>> = HashMap::new();
+        for goal in
+            goals.iter().filter(|it| it.route.steps.iter().all(|step| step.choice.is_none()))
+        {
+            anchored.entry(goal.route.anchor).or_default().push(goal);
+        }
+        let avoided = if goals[0].sends_mute { &[] } else { &suite.effects.mute[..] };
+        Self {
+            suite,
+            tracker,
+            living,
+            anchored,
+            avoided,
+            weight: goals[0].weight,
+            test: Draft::default(),
+        }
+    }
+
+    fn write_all(&mut self, goals: &[Goal]) -> Result<()> {
+        for (done, goal) in goals.iter().enumerate() {
+            let suite = &mut *self.suite;
+            let mutants: Vec<u32> =
+                goal.mutants.iter().copied().filter(|&m| !suite.killed[m as usize]).collect();
+            if mutants.is_empty() && goal.items.iter().all(|&it| suite.ledger.weight(it).is_none())
+            {
+                continue;
+            }
+            suite.job.progress("goals put into tests", done as u64, Some(goals.len() as u64));
+            let mut test = Draft { steps: suite.atlas.steps(&goal.route), mutants, useful: 0 };
+            if !suite.admits(&test.steps) {
+                continue;
+            }
+            let effort = suite.atlas.effort;
+            let looks = self.tracker.work < effort.share(TOTAL_WORK) && suite.job.in_time()?;
+            // With arguments, a mutant may leave the original unnoticed on the way to its anchor.
+            if looks || effort.has_data {
+                test = self.write(test.steps, looks)?;
+            }
+            self.suite.add_killing(&test.steps, test.mutants)?;
+        }
+        Ok(())
+    }
+
+    /// Runs the mutants beside the first steps, and if it `looks` goes on to further goals.
+    fn write(&mut self, first: Vec<Step>, looks: bool) -> Result<Draft> {
         self.tracker.begin_test();
         self.test.useful = 1;
-        let mut belief = self.take(OFF, first)?;
+        let mut place = self.take(Place::OFF, first)?;
         // After a choice, a further goal would depend on the target's making it.
         let certain = self.test.steps.iter().all(|step| step.choice.is_none());
-        while let Some(from) = belief.filter(|_| certain) {
-            let room = (MOST_INPUTS + 1).saturating_sub(self.test.steps.len());
-            let Some(inputs) = self.nearest_goal(from, room) else { break };
-            belief =
-                self.take(from, inputs.into_iter().map(|input| Step { input, choice: None }))?;
+        let most = self.suite.room.map_or(MOST_INPUTS, |room| room.min(MOST_INPUTS));
+        while let Some(from) = place.filter(|_| looks && certain) {
+            let (room, work) =
+                ((most + 1).saturating_sub(self.test.steps.len()), self.suite.ledger.work());
+            let inputs = self.nearest_goal(from, room)?;
+            self.tracker.work += self.suite.ledger.work() - work;
+            let Some(inputs) = inputs else { break };
+            place = self.take(from, inputs.into_iter().map(Step::sending))?;
         }
         self.test.steps.truncate(self.test.useful);
         Ok(std::mem::take(&mut self.test))
     }
 
-    /// Appends steps, and returns the belief after them if they tell.
+    /// Appends steps, and returns the place after them if they tell.
     fn take(
         &mut self,
-        mut belief: u32,
+        mut place: Place,
         steps: impl IntoIterator<Item = Step>,
-    ) -> Result<Option<u32>> {
+    ) -> Result<Option<Place>> {
         for step in steps {
             let beliefs = &mut self.suite.atlas.beliefs;
-            let branches = beliefs.answers(belief, step.input)?;
-            let taken = beliefs.follow(belief, &step)?;
-            let killed = self.tracker.step(beliefs, belief, &branches, taken);
-            let covers = taken.is_some_and(|branch| self.suite.cover(belief, branch));
+            let input = beliefs.label(&step.input);
+            let branches = beliefs.answers(place.belief, input)?;
+            let taken = beliefs.follow(place.belief, &step)?;
+            let killed = self.tracker.step(beliefs, place.belief, &branches, taken);
+            let next = taken.map(|branch| self.suite.ledger.cover(beliefs, place, branch));
             self.test.steps.push(step);
-            if covers || !killed.is_empty() {
+            if next.is_some_and(|(_, covers)| covers) || !killed.is_empty() {
                 self.test.useful = self.test.steps.len();
             }
             self.test.mutants.extend(killed);
-            let Some(taken) = taken else { return Ok(None) };
-            belief = taken.to;
+            let Some((next, _)) = next else { return Ok(None) };
+            place = next;
         }
-        Ok(Some(belief))
+        Ok(Some(place))
     }
 
     /// At most `room` inputs that are likely to meet a goal, at less cost than a new test.
-    fn nearest_goal(&mut self, from: u32, room: usize) -> Option<Vec<u32>> {
+    fn nearest_goal(&mut self, from: Place, room: usize) -> Result<Option<Vec<Event>>> {
         let sample = self.sample();
         let last_work = self.tracker.work + LOOK_WORK;
-        let mut tree = Tree::<u32, u32>::new([from]);
-        while let Some((index, belief)) = tree.visit() {
+        let any = !self.living.is_empty() || !self.suite.ledger.is_done();
+        let mut tree = Tree::<Place, u32>::new(any.then_some(from));
+        while let Some((index, place)) = tree.visit() {
             let distance = tree.ancestors(index).count();
-            if distance >= room || index >= LOOK_BELIEFS {
+            if distance >= room || index >= LOOK_PLACES {
                 break;
             }
             // Beyond a partial atlas there are no items, and the few mutants are not worth the search.
-            if !self.suite.atlas.beliefs.is_expanded(belief) {
+            if !self.suite.atlas.beliefs.is_expanded(place.belief) {
                 continue;
             }
-            let branches = self.suite.atlas.beliefs.branches(belief).iter().copied();
-            let branches: Vec<Branch> =
-                branches.filter(|&b| b.certain && self.may_send(b)).collect();
-            let sample = if self.tracker.work < last_work { &sample[..] } else { &[] };
+            let mut gains = BTreeMap::new();
+            let mut branches =
+                self.suite.ledger.branches(&mut self.suite.atlas.beliefs, place.belief)?;
+            branches.retain(|&branch| branch.certain && self.may_send(branch));
             self.tracker.work += 4 + branches.len() as u64;
-            if let Some(last) = self.goal_at(belief, &branches, sample, room - distance)
-                && distance <= self.suite.atlas.way_back(belief).count() + RESET_STEPS
-            {
-                return Some([tree.path(index).1, last].concat());
-            }
             for branch in branches {
-                tree.reach(branch.to, Some((index, branch.input)));
+                let Suite { atlas, ledger, .. } = &mut *self.suite;
+                let (next, gain) = ledger.gain(&mut atlas.beliefs, place, branch, self.weight);
+                gains.extend((gain > 0).then_some((branch.input, gain)));
+                tree.reach(next, Some((index, branch.input)));
+            }
+            let sample = if self.tracker.work < last_work { &sample[..] } else { &[] };
+            if let Some(last) = self.goal_at(place.belief, gains, sample, room - distance)?
+                && distance <= self.suite.atlas.way_back(place.belief).count() + RESET_STEPS
+            {
+                let way = self.suite.atlas.beliefs.graph.alphabet.events(&tree.path(index).1);
+                return Ok(Some([way, last].concat()));
             }
         }
-        None
+        Ok(None)
     }
 
     /// Some of the mutants that are with the original.
@@ -215,40 +207,42 @@ impl<M: Model, S: Mutant> Writer<'_, '_, '_, M, S> {
     }
 
     /// The inputs from the belief to the most goals at once, or else to a goal that it anchors.
+    /// `gains` has the number of items that each input passes.
     fn goal_at(
         &mut self,
         belief: u32,
-        branches: &[Branch],
+        mut gains: BTreeMap<u32, usize>,
         sample: &[u32],
         room: usize,
-    ) -> Option<Vec<u32>> {
-        let beliefs = &self.suite.atlas.beliefs;
-        let mut gains: BTreeMap<u32, usize> = BTreeMap::new();
-        for &branch in branches {
-            let items = self.suite.open_items(belief, branch).count();
-            gains.extend((items > 0).then_some((branch.input, items)));
-        }
+    ) -> Result<Option<Vec<Event>>> {
         // Ignored inputs go first, since they leave the test where it is.
-        gains.extend(self.suite.open_refusals(belief).map(|input| (input, usize::MAX / 2)));
+        let refusals = self.suite.ledger.open_refusals(belief, self.weight);
+        gains.extend(refusals.map(|input| (input, usize::MAX / 2)));
         for &mutant in sample {
-            for input in self.tracker.killing_inputs(beliefs, belief, mutant) {
+            for input in
+                self.tracker.killing_inputs(&mut self.suite.atlas.beliefs, belief, mutant)?
+            {
                 *gains.entry(input).or_default() += 1;
             }
         }
-        gains.retain(|&input, _| self.may_send(beliefs.known_answers(belief, input)[0]));
-        if let Some((input, _)) = gains.into_iter().min_by_key(|&(_, gain)| Reverse(gain)) {
-            return Some(vec![input]);
+        let mut gains = Vec::from_iter(gains);
+        gains.sort_by_key(|&(_, gain)| Reverse(gain));
+        for (input, _) in gains {
+            let branch = self.suite.atlas.beliefs.answers(belief, input)?[0];
+            if self.may_send(branch) {
+                return Ok(Some(vec![self.suite.atlas.beliefs.event(input)]));
+            }
         }
 
         let reachable = |goal: &&&Goal| {
             goal.route.steps.len() <= room
                 && goal.mutants.iter().any(|&mutant| self.tracker.is_with_original(mutant))
         };
-        let goal = self.anchored.get(&belief)?.iter().rfind(reachable)?;
-        Some(goal.route.steps.iter().map(|step| step.input).collect())
+        let goal = self.anchored.get(&belief).and_then(|goals| goals.iter().rfind(reachable));
+        Ok(goal.map(|goal| goal.route.steps.iter().map(|step| step.input.clone()).collect()))
     }
 
     fn may_send(&self, branch: Branch) -> bool {
-        branch.sendable && self.avoided.binary_search(&branch.input).is_err()
+        branch.sendable && !self.suite.atlas.sends(self.avoided, branch)
     }
 }

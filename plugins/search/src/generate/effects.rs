@@ -13,6 +13,8 @@ use crate::{Budget, Job, Model, Usage, parallel};
 /// The work that all inputs share, and the least that each gets.
 const TOTAL_WORK: u64 = 200_000_000;
 const LEAST_WORK: u64 = 100_000;
+/// The most states of one search, unless the job says otherwise.
+const MOST_STATES: u64 = 200_000;
 
 pub struct Effects {
     /// For each action, a way to see it take effect.
@@ -35,12 +37,12 @@ impl Effects {
             (0..roles.len() as u32).map(|a| (a, None)).collect();
         for &belief in atlas.order.iter().filter(|&&belief| belief != OFF) {
             for branch in atlas.beliefs.branches(belief).iter().filter(|branch| branch.sendable) {
-                actions[branch.input as usize].1.get_or_insert(belief);
+                actions[atlas.beliefs.action(branch.input) as usize].1.get_or_insert(belief);
             }
         }
         let most = Usage {
-            states: job.states_or(super::ATLAS_STATES),
-            work: (TOTAL_WORK / roles.len().max(1) as u64).max(LEAST_WORK),
+            states: job.states_or(MOST_STATES),
+            work: (atlas.effort.share(TOTAL_WORK) / roles.len().max(1) as u64).max(LEAST_WORK),
             bytes: job.limits.memory / job.limits.threads as u64,
         };
         let routes = parallel::try_map(
@@ -74,7 +76,7 @@ fn search<M: Model>(
             if !budget.allows(own + beliefs.usage()) {
                 return Ok(None);
             }
-            let mut inputs = vec![action; usize::from(belief != OFF)];
+            let mut inputs = Vec::new();
             for known in [belief, deaf] {
                 inputs.extend(beliefs.expand(known)?.iter().map(|branch| branch.input));
             }
@@ -102,7 +104,7 @@ pub fn follow_deaf<M: Model>(
     deaf: u32,
     seen: Branch,
 ) -> Result<Option<u32>> {
-    let answers = if seen.input == action {
+    let answers = if beliefs.action(seen.input) == action {
         vec![Branch { outputs: SILENCE, to: deaf, ..seen }]
     } else {
         beliefs.answers(deaf, seen.input)?

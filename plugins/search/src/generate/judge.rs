@@ -19,7 +19,7 @@ pub struct Case {
     valid: bool,
     equivalent: bool,
     /// What [`Atlas::departures`] says of it.
-    departure: Option<u32>,
+    departure: Option<usize>,
     /// One for each fault, once they have been asked about.
     faults: Vec<FaultCase>,
     way_limit: Option<Limit>,
@@ -50,6 +50,15 @@ impl Case {
 
     fn harmless(&self) -> bool {
         !self.faults.is_empty() && !self.effective() && self.faults.iter().all(|case| case.complete)
+    }
+
+    pub fn is_killable(&self) -> bool {
+        self.exposed() || self.witness.is_some()
+    }
+
+    /// Whether no way to kill it is known, and no proof that there is none.
+    pub fn is_undecided(&self) -> bool {
+        self.valid && !self.equivalent && !self.is_killable()
     }
 
     /// Its status if no test kills it.
@@ -112,28 +121,22 @@ impl<'m, M: Model> Judge<'_, 'm, M> {
     ) -> Result<()> {
         let items = select(mutants, cases, wanted).map(|(mutant, case)| {
             (
-                (mutant, case.departure, &mut case.witness, &mut case.equivalent),
+                (mutant, &mut case.departure, &mut case.witness, &mut case.equivalent),
                 &mut case.kill_limit,
             )
         });
-        rounds(
-            self.job,
-            "mutants compared",
-            self.atlas.beliefs.usage(),
-            items.collect(),
-            |item, budget| {
-                let (mutant, departure, witness, equivalent) = item;
-                match kill(self.atlas, *mutant, *departure, self.mute, budget)? {
-                    Kill::Found(route) => **witness = Some(route),
-                    Kill::Equivalent => **equivalent = true,
-                    Kill::Unknown(route) => {
-                        **witness = route.or(witness.take());
-                        return Ok(false);
-                    }
+        rounds(self.job, "mutants compared", self.atlas, items.collect(), |item, budget| {
+            let (mutant, departure, witness, equivalent) = item;
+            match kill(self.atlas, *mutant, departure, self.mute, budget)? {
+                Kill::Found(route) => **witness = Some(route),
+                Kill::Equivalent => **equivalent = true,
+                Kill::Unknown(route) => {
+                    **witness = route.or(witness.take());
+                    return Ok(false);
                 }
-                Ok(true)
-            },
-        )
+            }
+            Ok(true)
+        })
     }
 
     fn find_ways<S: Mutant>(
@@ -145,34 +148,28 @@ impl<'m, M: Model> Judge<'_, 'm, M> {
     ) -> Result<()> {
         let items = select(mutants, cases, wanted).map(|(mutant, case)| {
             // The original reaches no fault in a whole atlas.
-            let complete = case.departure.is_none() && self.atlas.limit.is_none();
+            let complete = case.departure.is_none() && self.atlas.is_whole();
             case.faults.resize_with(self.questions.len(), || FaultCase { ways: vec![], complete });
             ((mutant, &mut case.faults, Vec::new()), &mut case.way_limit)
         });
         let pursuit = Pursuit::new(self.atlas.model(), k);
         let stage = "mutants searched for faults";
-        rounds(
-            self.job,
-            stage,
-            self.atlas.beliefs.usage(),
-            items.collect(),
-            |(mutant, faults, focused), budget| {
-                for ((case, &question), index) in faults.iter_mut().zip(self.questions).zip(0..) {
-                    if case.complete || mutant.avoids(question) {
-                        case.complete = true;
-                        continue;
-                    }
-                    let ways = pursuit.ways(*mutant, question, slot(focused, index), budget)?;
-                    let mut product = Product::new(self.atlas.model(), *mutant);
-                    if ways.found.len() >= case.ways.len() {
-                        let replay = |inputs: &Vec<u32>| replay(&mut product, inputs, question);
-                        case.ways = ways.found.iter().map(replay).collect::<Result<_>>()?;
-                    }
-                    case.complete = ways.complete;
+        rounds(self.job, stage, self.atlas, items.collect(), |(mutant, faults, focused), budget| {
+            for ((case, &question), index) in faults.iter_mut().zip(self.questions).zip(0..) {
+                if case.complete || mutant.avoids(question) {
+                    case.complete = true;
+                    continue;
                 }
-                Ok(faults.iter().all(|case| case.complete))
-            },
-        )
+                let ways = pursuit.ways(*mutant, question, slot(focused, index), budget)?;
+                let mut product = Product::new(self.atlas.model(), *mutant);
+                if ways.found.len() >= case.ways.len() {
+                    let replayed = ways.found.iter().map(|it| replay(&mut product, it, question));
+                    case.ways = replayed.filter_map(Result::transpose).collect::<Result<_>>()?;
+                }
+                case.complete = ways.complete && case.ways.len() >= ways.found.len();
+            }
+            Ok(faults.iter().all(|case| case.complete))
+        })
     }
 }
 
@@ -187,10 +184,10 @@ fn select<'a, S>(
 }
 
 /// The mutants that have a negative test, of those that may reach a fault.
-pub fn fault_coverage(cases: &[Case]) -> (Coverage, Option<Limit>) {
-    let count = |counted: fn(&&Case) -> bool| cases.iter().filter(counted).count() as u64;
-    let covered = count(|case| case.effective());
-    let total = count(|case| !case.faults.is_empty() && !case.harmless());
+pub fn fault_coverage(cases: &[Case], led_to_fault: &[bool]) -> (Coverage, Option<Limit>) {
+    let covered =
+        cases.iter().zip(led_to_fault).filter(|(it, led)| it.effective() && **led).count() as u64;
+    let total = cases.iter().filter(|it| !it.faults.is_empty() && !it.harmless()).count() as u64;
     (
         Coverage { covered, total, ..Coverage::default() },
         gravest(cases.iter().map(|case| case.way_limit)),

@@ -3,6 +3,7 @@
 use mutrig_sdk::{Result, Role};
 
 use super::atlas::{Atlas, Route};
+use super::departure::postpone;
 use crate::collections::Tree;
 use crate::steps::{Branch, End, OFF, Pair, Product, Step};
 use crate::{Budget, Model, Mutant, System};
@@ -21,13 +22,16 @@ pub enum Kill {
 pub fn kill<M: Model, S: Mutant>(
     atlas: &Atlas<M>,
     mutant: &S,
-    departure: Option<u32>,
+    departure: &mut Option<usize>,
     mute: &[u32],
     budget: &Budget,
 ) -> Result<Kill> {
-    let Some(anchor) = departure else {
+    if !postpone(atlas, mutant, departure, budget) {
+        return Ok(Kill::Unknown(None));
+    }
+    let Some(anchor) = departure.map(|index| atlas.order[index]) else {
         // Beyond a partial atlas, a search of the mutant would only map the original again.
-        let proved = atlas.limit.is_none() || abstraction_conforms(atlas, mutant, budget)?;
+        let proved = atlas.is_whole() || abstraction_conforms(atlas, mutant, budget)?;
         return Ok(if proved { Kill::Equivalent } else { Kill::Unknown(None) });
     };
     // A mutant that differs only on mute inputs cannot be killed without them.
@@ -38,16 +42,16 @@ pub fn kill<M: Model, S: Mutant>(
         && !mute.is_empty()
         && mutant.altered_actions().is_some_and(|actions| actions.iter().all(is_mute));
     let mute = if needs_them { &[] } else { mute };
-    let quiet = atlas.way_back(anchor).all(|branch| mute.binary_search(&branch.input).is_err());
+    let quiet = atlas.way_back(anchor).all(|branch| !atlas.sends(mute, branch));
     let first = search(atlas, mutant, if quiet { anchor } else { OFF }, mute, budget)?;
     let last = match first {
         Search { route: Some(route), .. } => return Ok(Kill::Found(route)),
         Search { avoided: true, .. } => search(atlas, mutant, anchor, &[], budget)?,
-        Search { route: None, whole, avoided } => Search { route: None, whole, avoided },
+        Search { route: None, .. } => Search { route: None, ..first },
     };
     Ok(match last.route {
         Some(route) if first.whole => Kill::Found(route),
-        None if last.whole || abstraction_conforms(atlas, mutant, budget)? => Kill::Equivalent,
+        None if last.exact || abstraction_conforms(atlas, mutant, budget)? => Kill::Equivalent,
         route => Kill::Unknown(route),
     })
 }
@@ -61,7 +65,7 @@ fn abstraction_conforms<M: Model, S: Mutant>(
     for abstraction in (0..).map_while(|level| mutant.abstraction(level, true)) {
         let search = search(atlas, &abstraction, OFF, &[], budget)?;
         if search.route.is_none() {
-            return Ok(search.whole);
+            return Ok(search.exact);
         }
     }
     Ok(false)
@@ -71,6 +75,8 @@ struct Search {
     route: Option<Route>,
     /// It saw every pair that it could reach.
     whole: bool,
+    /// And no answer or argument was left out, so that it is a proof.
+    exact: bool,
     /// It left out an input that was enabled.
     avoided: bool,
 }
@@ -98,10 +104,10 @@ fn search<M: Model>(
         }
         let Some((index, pair)) = tree.visit() else { break };
         if !budget.allows(product.usage(tree.count())) {
-            return Ok(Search { route: None, whole: false, avoided });
+            return Ok(Search { route: None, whole: false, exact: false, avoided });
         }
         for input in product.inputs(pair)? {
-            if avoid.binary_search(&input).is_ok() {
+            if avoid.binary_search(&product.beliefs.action(input)).is_ok() {
                 avoided = true;
                 continue;
             }
@@ -109,14 +115,14 @@ fn search<M: Model>(
                 let Some(branch) = branch else {
                     let (root, way) = tree.path(index);
                     let way = way.into_iter().map(|at| product.beliefs.step(at));
-                    let steps = way.chain([Step { input, choice: None }]).collect();
+                    let steps = way.chain([Step::sending(product.beliefs.event(input))]).collect();
                     let route =
                         Route { anchor: if root == Pair::OFF { OFF } else { anchor }, steps };
-                    return Ok(Search { route: Some(route), whole: false, avoided });
+                    return Ok(Search { route: Some(route), whole: false, exact: false, avoided });
                 };
                 tree.reach(next, Some((index, branch)));
             }
         }
     }
-    Ok(Search { route: None, whole: product.mutant.exact, avoided })
+    Ok(Search { route: None, whole: true, exact: product.is_exact(), avoided })
 }

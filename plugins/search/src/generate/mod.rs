@@ -1,38 +1,42 @@
-//! Makes a suite. `docs/generation.md` describes the result.
+//! Makes a suite, or measures one. `docs/generation.md` describes the result.
 //!
-//! 1. `atlas` maps the original once, for all mutants.
+//! 1. `atlas` maps the original once, for all mutants and `criteria`.
 //! 2. `effects` finds where each input is seen to take effect.
-//! 3. `judge` asks about each mutant: its `ways` to each fault, and what would `kill` it. It spends
-//!    its budget in `rounds`.
-//! 4. `suite` sends the `negative` tests, and then `chain`s the remaining goals into tests,
-//!    the `refusals` among them.
+//! 3. `judge` asks about each mutant: its `ways` to each fault, and what would `kill` it after its
+//!    `departure`. It spends its budget in `rounds`.
+//! 4. `suite` sends the `negative` tests, `chain`s the remaining `goals` into tests, the `refusals`
+//!    among them, and ends with `random` walks. Or else the tests are `given`.
 
 mod atlas;
 mod chain;
+mod criteria;
+mod departure;
 mod effects;
+mod given;
+mod goals;
 mod judge;
 mod kill;
 mod negative;
 mod pursue;
+mod random;
 mod refusals;
 mod rounds;
+mod study;
 mod suite;
 mod tracker;
 mod ways;
 
-use mutrig_sdk::{Coverage, Criterion, GenerateReport, GenerateRequest, Result, Status, Violation};
+use mutrig_sdk::{
+    Coverage, CoverageRequest, Criterion, GenerateReport, GenerateRequest, Result, Status,
+    Violation,
+};
 
-use crate::steps::Beliefs;
-use crate::{Budget, Job, Model, Question, check, parallel};
-use atlas::Atlas;
-use effects::Effects;
-use judge::{Case, Judge};
+use crate::{Job, Model};
+use criteria::Place;
 pub use pursue::{Finding, plain_way};
+use study::{Fate, Study};
 use suite::Suite;
-
-/// The most states of the original that are mapped, unless the job says otherwise.
-const ATLAS_STATES: u64 = 200_000;
-const ATLAS_WORK: u64 = 200_000_000;
+use tracker::Tracker;
 
 /// Sends the suite to the job's host, and returns the rest.
 pub fn generate<M: Model>(
@@ -41,53 +45,90 @@ pub fn generate<M: Model>(
     job: &Job,
 ) -> Result<GenerateReport> {
     let asked = |criterion| request.criteria.contains(&criterion);
-    let budget = match job.limits.states {
-        Some(states) => Budget::whole(job, states, u64::MAX),
-        None => Budget::whole(job, ATLAS_STATES, ATLAS_WORK),
+    let mut study = match Study::of(model, request, job)? {
+        Ok(study) => study,
+        Err(violations) => return Ok(faulty_model(request, violations)),
     };
-    let questions = Question::of_faults(model.scenario());
-    let mut beliefs = Beliefs::new(model);
-    let violations = check::search(&mut beliefs.graph, &questions, false, &budget, job)?.violations;
-    if !violations.is_empty() {
-        return Ok(faulty_model(request, violations));
-    }
+    let Study { atlas, ledger, effects, mutants, cases } = &mut study;
+    let refusals = asked(Criterion::Mutants).then(|| refusals::refusals(atlas, &effects.mute));
+    ledger.open(atlas, refusals.into_iter().flatten())?;
+    let mut suite = Suite::new(atlas, ledger, effects, request, job);
 
-    let mut atlas = Atlas::new(beliefs, &budget, job)?;
-    let effects = Effects::find(&atlas, job)?;
-    atlas.avoid(&effects.mute);
-
-    let mut edits: Vec<_> = request.mutants.iter().collect();
-    let mutants = parallel::try_map(job.limits.threads, &mut edits, |edits| model.mutant(edits))?;
-    let judge = Judge { atlas: &atlas, mute: &effects.mute, questions: &questions, request, job };
-    let mut cases = judge.judge(&mutants)?;
-
-    let mut suite = Suite::new(atlas, &effects, request, job);
+    let mut led_to_fault = vec![false; mutants.len()];
     if asked(Criterion::Faults) {
-        for test in negative::tests(model.scenario(), &cases) {
-            test.exposed.into_iter().for_each(|mutant| suite.killed[mutant as usize] = true);
-            suite.add(&test.steps, test.mutants, Some(test.fault))?;
+        for test in negative::tests(model.scenario(), cases) {
+            if suite.admits(&test.steps) {
+                test.exposed.into_iter().for_each(|mutant| suite.killed[mutant as usize] = true);
+                test.mutants.iter().for_each(|&mutant| led_to_fault[mutant as usize] = true);
+                suite.add(&test.steps, test.mutants, Some(test.fault))?;
+            }
         }
     }
+    // A long test may happen to kill a mutant that a search in an endless model did not.
+    let lucky = asked(Criterion::Mutants) && suite.atlas.effort.has_data;
+    let undecided =
+        (0..cases.len() as u32).filter(|&it| lucky && cases[it as usize].is_undecided());
+    let undecided = undecided.collect();
     let witnesses = cases.iter_mut().map(|case| case.witness.take());
-    chain::add_tests(&mut suite, &mutants, witnesses.filter(|_| asked(Criterion::Mutants)))?;
-    suite.finish()?;
-
-    let status = |(case, &killed): (&Case, _)| if killed { Status::Killed } else { case.status() };
-    let statuses: Vec<Status> = cases.iter().zip(&suite.killed).map(status).collect();
-    let mut limit = None;
-    let mut coverage = Vec::new();
-    for criterion in &request.criteria {
-        let (measured, limited) = match criterion {
-            Criterion::Faults => judge::fault_coverage(&cases),
-            Criterion::Mutants => judge::mutant_coverage(&cases, &statuses),
-            Criterion::States => suite.state_coverage(),
-            Criterion::Transitions => suite.transition_coverage(),
-            _ => return Err(model.position().error("this criterion is not offered yet").into()),
-        };
-        coverage.push(measured);
-        limit = judge::gravest([limit, limited]);
+    let goals = goals::goals(&mut suite, witnesses.filter(|_| asked(Criterion::Mutants)))?;
+    chain::add_tests(&mut suite, mutants, &goals, undecided)?;
+    suite.show_effects()?;
+    if asked(Criterion::Random) {
+        random::add_walks(&mut suite)?;
+        suite.show_effects()?;
     }
-    Ok(GenerateReport { violations, statuses, coverage, limit, ..GenerateReport::default() })
+    suite.flush()?;
+
+    let Suite { killed, overflowed, .. } = suite;
+    let fate = |(killed, led_to_fault)| Fate {
+        status: Some(Status::Killed).filter(|_| killed),
+        led_to_fault,
+    };
+    let mut report = study.report(request, killed.into_iter().zip(led_to_fault).map(fate));
+    report
+        .notes
+        .extend(overflowed.then(|| "the step budget left some goals without a test".into()));
+    Ok(report)
+}
+
+/// What the given tests cover and kill.
+pub fn coverage<M: Model>(
+    model: &M,
+    request: &CoverageRequest,
+    job: &Job,
+) -> Result<GenerateReport> {
+    let mut study = match Study::of(model, &request.goals, job)? {
+        Ok(study) => study,
+        Err(violations) => return Ok(faulty_model(&request.goals, violations)),
+    };
+    let Study { atlas, ledger, mutants, cases, .. } = &mut study;
+    let valid = (0..mutants.len() as u32).filter(|&it| mutants[it as usize].is_some());
+    let mut tracker = Tracker::new(model, mutants, &Vec::from_iter(valid));
+    let (beliefs, mut notes, mut killed) =
+        (&mut atlas.beliefs, Vec::new(), vec![false; cases.len()]);
+    for (inputs, number) in request.tests.iter().zip(1..) {
+        job.in_time()?;
+        let run = given::follow(beliefs, inputs, number)?;
+        notes.extend(run.notes);
+        tracker.begin_test();
+        let mut place = Place::OFF;
+        for taken in run.branches {
+            let branches = beliefs.answers(place.belief, taken.input)?;
+            for mutant in tracker.step(beliefs, place.belief, &branches, Some(taken)) {
+                killed[mutant as usize] = true;
+            }
+            place = ledger.cover(beliefs, place, taken).0;
+        }
+    }
+
+    let fate = |(case, killed): (&judge::Case, bool)| {
+        let spared = case.is_killable().then_some(Status::Survived);
+        Fate { status: if killed { Some(Status::Killed) } else { spared }, led_to_fault: killed }
+    };
+    let fates: Vec<Fate> = cases.iter().zip(killed).map(fate).collect();
+    let mut report = study.report(&request.goals, fates.into_iter());
+    report.notes.extend(given::summary(notes));
+    Ok(report)
 }
 
 /// The report on a model that itself reaches a fault.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mutrig_sdk::{Result, Scenario, Unspecified};
+use mutrig_sdk::{Event, Result, Scenario, Unspecified};
 
 use super::judge::Case;
 use crate::collections::Tree;
@@ -17,29 +17,30 @@ pub struct Way {
 }
 
 /// Runs the inputs on the mutant, and follows its best run: one that ends at the fault and, if it
-/// can, shows a difference.
+/// can, shows a difference. `None` if the model itself crashes on them.
 pub fn replay<M: Model, S: System>(
     product: &mut Product<M, S>,
-    inputs: &[u32],
+    inputs: &[Event],
     question: Question,
-) -> Result<Way> {
+) -> Result<Option<Way>> {
     let mut tree = Tree::<(usize, Pair), Option<Branch>>::new([(0, Pair::OFF)]);
     let mut ends = Vec::new();
     while let Some((index, (sent, pair))) = tree.visit() {
-        let Some(&input) = inputs.get(sent) else {
+        let Some(input) = inputs.get(sent) else {
             ends.push((!product.answers_question(pair.mutant, question), !pair.exposed, index));
             continue;
         };
+        let input = product.beliefs.label(input);
         for (next, branch) in product.step(pair, input)? {
             tree.reach((sent + 1, next), Some((index, branch)));
         }
     }
-    let (_, hidden, end) = ends.into_iter().min().expect("the way was found in this mutant");
-    let step = |(branch, &input): (Option<Branch>, _)| {
-        branch.map_or(Step { input, choice: None }, |branch| product.beliefs.step(branch))
+    let Some((_, hidden, end)) = ends.into_iter().min() else { return Ok(None) };
+    let step = |(branch, input): (Option<Branch>, &Event)| {
+        branch.map_or(Step::sending(input.clone()), |branch| product.beliefs.step(branch))
     };
     let steps: Vec<Step> = tree.path(end).1.into_iter().zip(inputs).map(step).collect();
-    Ok(Way { exposes: !hidden || exposes(product, &steps)?, steps })
+    Ok(Some(Way { exposes: !hidden || exposes(product, &steps)?, steps }))
 }
 
 /// Whether any run that makes the steps' choices shows a difference.
@@ -47,7 +48,8 @@ fn exposes<M: Model, S: System>(product: &mut Product<M, S>, steps: &[Step]) -> 
     let mut tree = Tree::<(usize, Pair), ()>::new([(0, Pair::OFF)]);
     while let Some((_, (sent, pair))) = tree.visit() {
         let Some(step) = steps.get(sent) else { continue };
-        for (next, branch) in product.step(pair, step.input)? {
+        let input = product.beliefs.label(&step.input);
+        for (next, branch) in product.step(pair, input)? {
             let Some(branch) = branch else { return Ok(true) };
             if product.beliefs.step(branch) == *step {
                 tree.reach((sent + 1, next), None);
@@ -70,7 +72,7 @@ pub fn tests(scenario: &Scenario, cases: &[Case]) -> Vec<Test> {
     let mut tests: BTreeMap<_, Vec<Test>> = BTreeMap::new();
     for (case, mutant) in cases.iter().zip(0..) {
         for (fault, way) in case.ways() {
-            let inputs: Vec<u32> = way.steps.iter().map(|step| step.input).collect();
+            let inputs: Vec<Event> = way.steps.iter().map(|step| step.input.clone()).collect();
             let alike = tests.entry((fault, inputs.len(), inputs)).or_default();
             // Where a choice decides which inputs may follow, a test cannot do without it.
             let merges = |test: &Test| {

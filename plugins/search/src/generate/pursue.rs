@@ -24,7 +24,7 @@ pub fn plain_way(
     let (pursuit, budget) = (Pursuit::new(model, 1), Budget::whole(job, u64::MAX, work));
     let ways = pursuit.search(system, &pursuit.plain, question, 1, &budget)?;
     let finding = match ways.first() {
-        Some(actions) => Finding::Way(actions.to_vec()),
+        Some(actions) => Finding::Way(actions),
         None if ways.complete => Finding::NoWay,
         None => Finding::Unknown,
     };
@@ -89,7 +89,7 @@ impl<'a, M: Model> Pursuit<'a, M> {
             if first.found.is_empty() && first.complete {
                 return Ok(first);
             }
-            match focused.refined(first.first()) {
+            match focused.refined(first.first().as_deref()) {
                 None => return Ok(first),
                 // With a larger budget the coarser system may yet be the easier.
                 Some(mut finer) if !first.complete => {

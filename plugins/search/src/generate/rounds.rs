@@ -2,7 +2,8 @@
 
 use mutrig_sdk::{Limit, Result};
 
-use crate::{Budget, Job, Usage, parallel};
+use super::atlas::Atlas;
+use crate::{Budget, Job, Model, Usage, parallel};
 
 /// What each search may do in the first round, and the factor from round to round.
 const FIRST_WORK: u64 = 2_000;
@@ -24,19 +25,22 @@ const MOST_BATCH: u64 = 1024;
 /// all cannot be.
 ///
 /// `attempt` says whether it settled the item. Each item is left with the limit that stopped it.
-pub fn rounds<T: Send>(
+pub fn rounds<T: Send, M: Model>(
     job: &Job,
     stage: &str,
-    original: Usage,
+    atlas: &Atlas<M>,
     mut items: Vec<(T, &mut Option<Limit>)>,
     attempt: impl Fn(&mut T, &Budget) -> Result<bool> + Sync,
 ) -> Result<()> {
     let threads = job.limits.threads;
     let total = items.len() as u64;
-    let mut left = if job.limits.states.is_some() { u64::MAX } else { TOTAL_WORK };
+    let mut left =
+        if job.limits.states.is_some() { u64::MAX } else { atlas.effort.share(TOTAL_WORK) };
     let states = job.states_or(MOST_STATES);
     let mut most = Usage { states, work: FIRST_WORK, bytes: job.limits.memory / threads as u64 };
-    let mut done = 0;
+    let (original, mut done) = (atlas.beliefs.usage(), 0);
+    // A search of sampled arguments can end with no proof, and no limit is to blame.
+    let blamed = if atlas.effort.has_data { atlas.limit } else { Some(Limit::States) };
     items.iter_mut().for_each(|(_, limit)| **limit = Some(Limit::States));
 
     while !items.is_empty() && most.work <= left {
@@ -56,7 +60,7 @@ pub fn rounds<T: Send>(
             let results = parallel::try_map(threads, batch, |(item, limit)| {
                 let budget = Budget::new(job, most);
                 let settled = attempt(item, &budget)?;
-                **limit = budget.limit()?.or(Some(Limit::States)).filter(|_| !settled);
+                **limit = budget.limit()?.or(blamed).filter(|_| !settled);
                 Ok((!settled && budget.starved(), budget.spent()))
             })?;
             for (starved, spent) in results {

@@ -1,7 +1,7 @@
 //! Runs the living mutants beside the test that is being written.
 
 use hashbrown::HashMap;
-use mutrig_sdk::Role;
+use mutrig_sdk::{Result, Role};
 
 use crate::collections::sorted_set;
 use crate::steps::{BOOT, Beliefs, Branch, Graph};
@@ -17,7 +17,7 @@ pub struct Tracker<'a, S> {
     mutants: &'a [Option<S>],
     /// Whether each mutant is still to be killed by a test that others share.
     living: Vec<bool>,
-    /// Living mutants, and some dead ones, by the input on which they may depart.
+    /// Living mutants, and some dead ones, by the action on which they may depart.
     by_input: HashMap<u32, Vec<u32>>,
     /// Those that may depart on any input.
     by_any: Vec<u32>,
@@ -78,8 +78,10 @@ impl<'a, S: Mutant> Tracker<'a, S> {
     ) -> Vec<u32> {
         let input = branches[0].input;
         let mut departing = Vec::new();
-        let listed =
-            [(self.by_input.get_mut(&input), input == BOOT), (Some(&mut self.by_any), false)];
+        let listed = [
+            (self.by_input.get_mut(&beliefs.action(input)), input == BOOT),
+            (Some(&mut self.by_any), false),
+        ];
         for (list, certain) in listed {
             let Some(list) = list else { continue };
             list.retain(|&mutant| self.living[mutant as usize]);
@@ -96,6 +98,7 @@ impl<'a, S: Mutant> Tracker<'a, S> {
         let mut killed = Vec::new();
         for (mutant, own) in departing.chain(departed.map(|(mutant, own)| (mutant, Some(own)))) {
             let (mut graph, mut states) = self.graph(beliefs, belief, mutant, own.as_deref());
+            let input = graph.alphabet.import(&beliefs.graph.alphabet, input);
             let edges: Vec<_> = states.drain(..).flat_map(|at| graph.answers(at, input)).collect();
             self.work += STEP_WORK + graph.usage().work;
             if edges.iter().any(|&edge| beliefs.rules_out(branches, &graph, edge)) {
@@ -116,29 +119,34 @@ impl<'a, S: Mutant> Tracker<'a, S> {
     /// The inputs that would kill a mutant that is with the original at an expanded belief.
     pub fn killing_inputs<M: Model>(
         &mut self,
-        beliefs: &Beliefs<M>,
+        beliefs: &mut Beliefs<M>,
         belief: u32,
         mutant: u32,
-    ) -> Vec<u32> {
+    ) -> Result<Vec<u32>> {
         self.work += 1;
         if !differs(self.mutant(mutant), beliefs, belief) {
-            return Vec::new();
+            return Ok(Vec::new());
         }
         let (mut graph, states) = self.graph(beliefs, belief, mutant, None);
-        let mut inputs: Vec<u32> = beliefs.branches(belief).iter().map(|at| at.input).collect();
+        let mut inputs = beliefs.refused(belief);
+        inputs.extend(beliefs.branches(belief).iter().map(|branch| branch.input));
         for &state in &states {
-            inputs.extend(graph.expand(state).iter().map(|edge| edge.input));
+            graph.expand(state);
+            inputs.extend(graph.inputs_in(&mut beliefs.graph.alphabet, state));
         }
-        let mut inputs = sorted_set(inputs);
-        self.work += STEP_WORK + graph.usage().work + 4 * inputs.len() as u64;
-        inputs.retain(|&input| {
-            let branches = beliefs.known_answers(belief, input);
-            states.iter().any(|&state| {
-                let edges = graph.answers(state, input);
+        let mut killing = Vec::new();
+        for input in sorted_set(inputs) {
+            self.work += 4;
+            let branches = beliefs.answers(belief, input)?;
+            let own = graph.alphabet.import(&beliefs.graph.alphabet, input);
+            let kills = |&state: &u32| {
+                let edges = graph.answers(state, own);
                 edges.into_iter().any(|edge| beliefs.rules_out(&branches, &graph, edge))
-            })
-        });
-        inputs
+            };
+            killing.extend(states.iter().any(kills).then_some(input));
+        }
+        self.work += STEP_WORK + graph.usage().work;
+        Ok(killing)
     }
 
     /// A new graph of the mutant, and in it the mutant's own states or else the belief's.
@@ -152,7 +160,7 @@ impl<'a, S: Mutant> Tracker<'a, S> {
     where
         'a: 'b,
     {
-        let mut graph = Graph::new(self.mutant(mutant), beliefs.graph.system.scenario());
+        let mut graph = Graph::beside(self.mutant(mutant), &beliefs.graph);
         let states = match own {
             Some(own) => own.iter().map(|state| graph.states.insert(state).0).collect(),
             None => {

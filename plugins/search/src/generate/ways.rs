@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use mutrig_sdk::{Result, Scenario, Unspecified};
+use mutrig_sdk::{Event, Result, Scenario, Unspecified};
 
 use crate::collections::{Numbered, slot};
 use crate::steps::{End, Graph, OFF, Pair, Product};
@@ -11,15 +11,15 @@ use crate::{Budget, Guide, Model, Mutant, Question, Usage};
 
 pub struct Ways {
     /// Shortest first. Each begins with the boot.
-    pub found: Vec<Vec<u32>>,
+    pub found: Vec<Vec<Event>>,
     /// As many were found as were asked for, or there are no more.
     pub complete: bool,
 }
 
 impl Ways {
-    /// The inputs of the shortest, after the boot.
-    pub fn first(&self) -> Option<&[u32]> {
-        self.found.first().map(|inputs| &inputs[1..])
+    /// The actions of the shortest, after the boot.
+    pub fn first(&self) -> Option<Vec<u32>> {
+        self.found.first().map(|inputs| inputs[1..].iter().map(|input| input.action).collect())
     }
 }
 
@@ -54,7 +54,7 @@ pub fn ways<M: Model>(
             || !budget.allows(maze.usage() + Usage { states: 0, work: arrivals.work, bytes })
         {
             let complete = found.len() == k as usize;
-            return Ok(Ways { found: spell(&sequences, &found), complete });
+            return Ok(Ways { found: maze.spell(&sequences, &found), complete });
         }
         if end || arrivals.is_beaten(node, depth) {
             continue;
@@ -79,7 +79,7 @@ pub fn ways<M: Model>(
             }
         }
     }
-    Ok(Ways { found: spell(&sequences, &found), complete: maze.product.mutant.exact })
+    Ok(Ways { found: maze.spell(&sequences, &found), complete: maze.product.is_exact() })
 }
 
 /// A sequence at one of the nodes that it leads to. The greatest is the most promising.
@@ -148,7 +148,7 @@ impl<'a, M: Model, S: Mutant> Maze<'a, M, S> {
         let free = scenario.unspecified == Unspecified::Free;
         let pairs = free.then(|| Numbered::from_iter([Pair::OFF]));
         let mut product = Product::new(model, mutant);
-        product.mutant = Graph::new(mutant, scenario);
+        product.mutant = Graph::new(mutant, scenario, model.signature());
         Self { product, pairs }
     }
 
@@ -162,7 +162,7 @@ impl<'a, M: Model, S: Mutant> Maze<'a, M, S> {
         let pair = pairs[node as usize];
         for input in self.product.inputs(pair)? {
             for (pair, _) in self.product.step(pair, input)? {
-                if pair.mutant != End::Hung {
+                if pair.mutant.state().is_some() {
                     next.push((input, pairs.insert_full(pair).0 as u32));
                 }
             }
@@ -192,18 +192,21 @@ impl<'a, M: Model, S: Mutant> Maze<'a, M, S> {
             None => self.product.mutant.usage(),
         }
     }
-}
 
-fn spell(sequences: &Numbered<(u32, u32)>, found: &Numbered<u32>) -> Vec<Vec<u32>> {
-    let inputs = |&(mut sequence): &u32| {
-        let mut inputs = Vec::new();
-        while sequence != 0 {
-            let (earlier, input) = sequences[sequence as usize];
-            inputs.push(input);
-            sequence = earlier;
-        }
-        inputs.reverse();
-        inputs
-    };
-    found.iter().map(inputs).collect()
+    fn spell(&self, sequences: &Numbered<(u32, u32)>, found: &Numbered<u32>) -> Vec<Vec<Event>> {
+        let Product { beliefs, mutant, .. } = &self.product;
+        let alphabet =
+            if self.pairs.is_some() { &beliefs.graph.alphabet } else { &mutant.alphabet };
+        let inputs = |&(mut sequence): &u32| {
+            let mut inputs = Vec::new();
+            while sequence != 0 {
+                let (earlier, input) = sequences[sequence as usize];
+                inputs.push(alphabet.event(input));
+                sequence = earlier;
+            }
+            inputs.reverse();
+            inputs
+        };
+        found.iter().map(inputs).collect()
+    }
 }

@@ -28,25 +28,33 @@ pub struct Product<'a, M, S> {
 
 impl<'a, M: Model, S: System> Product<'a, M, S> {
     pub fn new(model: &'a M, mutant: &'a S) -> Self {
-        let mutant = Graph::new(mutant, model.scenario());
-        Self { beliefs: Beliefs::new(model), mutant, work: 0 }
+        let beliefs = Beliefs::new(model);
+        Self { mutant: Graph::beside(mutant, &beliefs.graph), beliefs, work: 0 }
     }
 
-    /// The inputs that either side enables. Both ignore the others.
+    /// Whether neither side has answers but those found.
+    pub fn is_exact(&self) -> bool {
+        self.mutant.is_exact() && !self.beliefs.graph.sampled
+    }
+
+    /// The inputs that either side enables or offers, as the beliefs label them.
     pub fn inputs(&mut self, pair: Pair) -> Result<Vec<u32>> {
         let original = self.beliefs.expand(pair.belief)?.iter().map(|branch| branch.input);
-        let edges = match pair.mutant {
-            End::Settled(state) => self.mutant.expand(state),
-            End::Hung | End::Lost => &[],
-        };
-        Ok(sorted_set(original.chain(edges.iter().map(|edge| edge.input))))
+        let mut inputs: Vec<u32> = original.collect();
+        inputs.extend(self.beliefs.refused(pair.belief));
+        if let End::Settled(state) = pair.mutant {
+            self.mutant.expand(state);
+            inputs.extend(self.mutant.inputs_in(&mut self.beliefs.graph.alphabet, state));
+        }
+        Ok(sorted_set(inputs))
     }
 
     /// Where the input can lead, if it may be sent, each with the branch that a correct target
     /// would take to look the same.
     pub fn step(&mut self, pair: Pair, input: u32) -> Result<Vec<(Pair, Option<Branch>)>> {
         let End::Settled(state) = pair.mutant else { return Ok(vec![(pair, None)]) };
-        let edges = self.mutant.answers(state, input);
+        let own = self.mutant.alphabet.import(&self.beliefs.graph.alphabet, input);
+        let edges = self.mutant.answers(state, own);
         self.work += 6 * edges.len() as u64;
         let edges = edges.into_iter().filter(|edge| edge.end != End::Lost);
         let free = self.beliefs.graph.system.scenario().unspecified == Unspecified::Free;

@@ -1,8 +1,6 @@
 //! What a system does by itself between two inputs.
 
-use mutrig_sdk::Role;
-
-use super::{Edge, End, Graph, SILENCE};
+use super::{Edge, End, Graph, Hop, SILENCE};
 use crate::System;
 use crate::collections::{Tree, components, sorted_set};
 use crate::unbounded::pump;
@@ -25,32 +23,57 @@ struct Region {
     pump: Vec<u32>,
 }
 
+#[derive(Default)]
 struct Node {
-    /// Each action with the node that it leads to.
+    /// Each sequence of outputs with the node that it leads to.
     outputs: Vec<(u32, u32)>,
     silent: Vec<u32>,
-    /// The inputs that can fire at once.
+    /// The ends of the hops that lead to no state.
+    failures: Vec<End>,
+    /// The inputs that can fire at once, of those that the region has been seen to offer.
     inputs: Vec<u32>,
 }
 
 impl<S: System> Graph<'_, S> {
-    /// The answers of a settled state to all inputs that it enables.
-    pub(super) fn answer_inputs(&mut self, state: u32) -> Vec<Edge> {
-        let mut fired = self.inputs(state);
-        fired.sort_by_key(|&(input, _)| input);
-        let mut edges = Vec::new();
-        for group in fired.chunk_by(|one, other| one.0 == other.0) {
-            let starts: Vec<u32> = group.iter().map(|&(_, start)| start).collect();
-            edges.extend(self.answer(group[0].0, &starts));
+    /// The answers of a settled state to all inputs that it offers, and those that it refuses.
+    pub(super) fn answer_inputs(&mut self, state: u32) -> (Vec<Edge>, Vec<u32>) {
+        let ready = self.ready(state);
+        let (mut fired, mut offers) = (Vec::new(), Vec::new());
+        for &state in &ready {
+            fired.extend(self.hops(state).iter().filter(|hop| hop.is_input));
+            offers.extend(self.offers(state));
         }
-        edges
+        let mut offers = sorted_set(offers);
+        fired.retain(|hop: &Hop| offers.binary_search(&hop.label).is_err());
+        fired.sort_by_key(|hop| hop.label);
+        let mut edges = Vec::new();
+        for group in fired.chunk_by(|one, other| one.label == other.label) {
+            let starts: Vec<_> = group.iter().map(|hop| (hop.outputs, hop.end)).collect();
+            edges.extend(self.answer(group[0].label, &starts));
+        }
+        offers.retain(|&input| {
+            let known = edges.len();
+            edges.extend(self.answer_input(&ready, input));
+            edges.len() == known
+        });
+        (edges, offers)
     }
 
-    /// The answers to an input that has led to any of the states.
-    pub(super) fn answer(&mut self, input: u32, starts: &[u32]) -> Vec<Edge> {
+    /// The answers to an input that may fire in any of the states.
+    pub(super) fn answer_input(&mut self, ready: &[u32], input: u32) -> Vec<Edge> {
+        let fired = ready.iter().flat_map(|&state| self.hops_on(state, input));
+        let starts: Vec<_> = fired.map(|hop| (hop.outputs, hop.end)).collect();
+        if starts.is_empty() { Vec::new() } else { self.answer(input, &starts) }
+    }
+
+    /// The answers to an input that has given any of these outputs and ends.
+    pub(super) fn answer(&mut self, input: u32, starts: &[(u32, End)]) -> Vec<Edge> {
         let edge = |(outputs, end)| Edge { input, outputs, end };
-        if let &[start] = starts
-            && let Some(only) = self.short_run(start)
+        if self.frame.passive {
+            return starts.iter().copied().map(edge).collect();
+        }
+        if let &[(outputs, End::Settled(start))] = starts
+            && let Some(only) = self.short_run(outputs, start)
         {
             return vec![edge(only)];
         }
@@ -58,20 +81,15 @@ impl<S: System> Graph<'_, S> {
     }
 
     /// The usual way to settle: at most a few outputs, and no choice.
-    fn short_run(&mut self, mut state: u32) -> Option<(u32, End)> {
-        if self.passive {
-            return Some((SILENCE, End::Settled(state)));
-        }
-        let (roles, mut outputs) = (&self.scenario.roles, Vec::new());
-        while outputs.len() <= SHORT_RUN {
+    fn short_run(&mut self, mut outputs: u32, mut state: u32) -> Option<(u32, End)> {
+        for _ in 0..=SHORT_RUN {
             self.touched.push(state);
-            let mut own = self.moves(state);
-            own.retain(|(made, _)| roles[made.action as usize] != Role::Input);
-            match own[..] {
-                [] => return Some((self.sequence(&outputs), End::Settled(state))),
-                [(made, next)] if roles[made.action as usize] == Role::Output => {
-                    outputs.push(made.action);
-                    state = next;
+            let mut own = self.hops(state).iter().copied().filter(|hop| !hop.is_input);
+            match (own.next(), own.next()) {
+                (None, _) => return Some((outputs, End::Settled(state))),
+                (Some(hop), None) if hop.outputs != SILENCE => {
+                    let longer = [&self.outputs[outputs], &self.outputs[hop.outputs]].concat();
+                    (outputs, state) = (self.outputs.number(&longer), hop.end.state()?);
                 }
                 _ => break,
             }
@@ -79,23 +97,26 @@ impl<S: System> Graph<'_, S> {
         None
     }
 
-    /// The inputs that can fire in the state, at once or after silent actions, and where they lead.
-    fn inputs(&mut self, state: u32) -> Vec<(u32, u32)> {
+    /// The states in which an input to this one can fire: itself, and those after silent actions.
+    pub(super) fn ready(&mut self, state: u32) -> Vec<u32> {
+        if self.hops(state).iter().all(|hop| hop.is_input) {
+            self.touched.push(state);
+            return vec![state];
+        }
         let mut tree = Tree::<u32, u32>::new([state]);
-        let (mut fired, mut most) = (Vec::new(), MOST_INSIDE);
+        let (mut ready, mut most) = (Vec::new(), MOST_INSIDE);
         while let Some((index, state)) = tree.visit() {
             if !self.may_follow(&tree, index, &mut most).0 {
                 break;
             }
-            for (made, next) in self.moves(state) {
-                match self.scenario.roles[made.action as usize] {
-                    Role::Input => fired.push((made.action, next)),
-                    Role::Silent => drop(tree.reach(next, Some((index, made.transition)))),
-                    Role::Output => {}
+            ready.push(state);
+            for hop in self.hops(state) {
+                if let Some(next) = hop.unseen() {
+                    tree.reach(next, Some((index, hop.transition)));
                 }
             }
         }
-        fired
+        ready
     }
 
     /// Whether to follow the moves of a node, and the length of the first endless loop if it ends
@@ -115,18 +136,18 @@ impl<S: System> Graph<'_, S> {
         (true, 0)
     }
 
-    /// The ways to settle from any of the states, each with its outputs.
-    fn settle(&mut self, starts: &[u32]) -> Vec<(u32, End)> {
-        let tree = Tree::new(starts.iter().copied());
-        let roots = tree.count();
-        let region = self.region(tree);
+    /// The ways to settle after any of the starts, each with its outputs.
+    fn settle(&mut self, starts: &[(u32, End)]) -> Vec<(u32, End)> {
+        let region = self.region(Tree::new(starts.iter().filter_map(|start| start.1.state())));
         let settled = region.settled();
         let hung = region.hangs(&settled);
         let whole = region.nodes.len() as u32 == region.tree.count();
 
         // A run is a node and the outputs so far. Where runs have no end, one to each node must do.
         let mut words = Tree::<(u32, u32), u32>::new([(u32::MAX, 0)]);
-        let mut runs = Tree::<(u32, u32), ()>::new((0..roots).map(|root| (root, 0)));
+        let mut runs = Tree::<(u32, u32), ()>::new(starts.iter().filter_map(|&(outputs, end)| {
+            Some((region.tree.find(end.state()?)?, lengthen(&mut words, 0, &self.outputs[outputs])))
+        }));
         let mut seen = vec![false; region.nodes.len()];
         let (mut ends, mut lost) = (Vec::new(), !whole && !hung);
         while let Some((_, (index, word))) = runs.visit() {
@@ -139,24 +160,23 @@ impl<S: System> Graph<'_, S> {
                 break;
             }
             if settled[index as usize] {
-                let outputs = self.sequence(&words.path(word).1);
+                let outputs = self.outputs.number(&words.path(word).1);
                 ends.push((outputs, End::Settled(region.tree.node(index))));
             }
             for &next in &node.silent {
                 runs.reach((next, word), None);
             }
-            for &(action, next) in &node.outputs {
-                runs.reach((next, words.reach((word, action), Some((word, action)))), None);
+            for &(outputs, next) in &node.outputs {
+                runs.reach((next, lengthen(&mut words, word, &self.outputs[outputs])), None);
             }
         }
         self.work += 40 + 12 * u64::from(runs.count());
-        ends.extend(hung.then_some((SILENCE, End::Hung)));
-        ends.extend(lost.then_some((SILENCE, End::Lost)));
+        let inside = region.nodes.iter().flat_map(|node| &node.failures).copied();
+        let at_once = starts.iter().map(|start| start.1).filter(|end| end.state().is_none());
+        let endless = hung.then_some(End::Hung).into_iter().chain(lost.then_some(End::Lost));
+        let failures = sorted_set(inside.chain(at_once).chain(endless));
+        ends.extend(failures.into_iter().map(|end| (SILENCE, end)));
         ends
-    }
-
-    fn sequence(&mut self, outputs: &[u32]) -> u32 {
-        if outputs.is_empty() { SILENCE } else { self.outputs.insert(outputs).0 }
     }
 
     fn region(&mut self, tree: Tree<u32, u32>) -> Region {
@@ -168,19 +188,47 @@ impl<S: System> Graph<'_, S> {
                 break;
             }
             region.pump.extend(region.tree.ancestors(index).take(length).map(|(node, _)| node));
-            let (mut outputs, mut silent, mut inputs) = (Vec::new(), Vec::new(), Vec::new());
-            for (made, next) in self.moves(state) {
-                let mut reach = || region.tree.reach(next, Some((index, made.transition)));
-                match self.scenario.roles[made.action as usize] {
-                    Role::Input => inputs.push(made.action),
-                    Role::Output => outputs.push((made.action, reach())),
-                    Role::Silent => silent.push(reach()),
+            let mut node = Node::default();
+            for hop in self.hops(state) {
+                let mut reach = |next| region.tree.reach(next, Some((index, hop.transition)));
+                match hop.end {
+                    _ if hop.is_input => node.inputs.push(hop.label),
+                    End::Settled(next) if hop.outputs == SILENCE => node.silent.push(reach(next)),
+                    End::Settled(next) => node.outputs.push((hop.outputs, reach(next))),
+                    failure => node.failures.push(failure),
                 }
             }
-            region.nodes.push(Node { outputs, silent, inputs: sorted_set(inputs) });
+            region.nodes.push(node);
+        }
+        if !self.frame.open_inputs.is_empty() {
+            self.add_open_inputs(&mut region);
         }
         region
     }
+
+    /// Tries what each node with a silent hop offers, there and after the hop.
+    fn add_open_inputs(&mut self, region: &mut Region) {
+        for index in 0..region.nodes.len() {
+            let after = region.nodes[index].silent.clone();
+            if after.is_empty() {
+                continue;
+            }
+            for input in self.offers(region.tree.node(index as u32)) {
+                for &at in after.iter().chain([&(index as u32)]) {
+                    if let Some(node) = region.nodes.get_mut(at as usize)
+                        && !self.hops_on(region.tree.node(at), input).is_empty()
+                    {
+                        node.inputs.push(input);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The node, in a tree of words, of one with more outputs.
+fn lengthen(words: &mut Tree<(u32, u32), u32>, word: u32, outputs: &[u32]) -> u32 {
+    outputs.iter().fold(word, |word, &label| words.reach((word, label), Some((word, label))))
 }
 
 impl Region {
@@ -195,7 +243,9 @@ impl Region {
                 || self.nodes.get(next as usize).is_some_and(|after| !kept(after))
         };
         let settled = |(index, node): (usize, &Node)| {
-            node.outputs.is_empty() && node.silent.iter().all(|&next| optional(index, next))
+            node.outputs.is_empty()
+                && node.failures.is_empty()
+                && node.silent.iter().all(|&next| optional(index, next))
         };
         self.nodes.iter().enumerate().map(settled).collect()
     }

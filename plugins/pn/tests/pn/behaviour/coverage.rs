@@ -1,6 +1,6 @@
 use std::collections::{BTreeSet, HashSet};
 
-use mutrig_sdk::{Coverage, Criterion, Role, Test};
+use mutrig_sdk::{Criterion, Role, Test};
 
 use super::case::Case;
 use super::for_cases;
@@ -49,12 +49,10 @@ fn coverage_counts_what_the_tests_pass_through() {
         let (report, tests) = case.generate(&criteria, 1, 1).unwrap();
         let covered = counts(&Vec::from_iter(tests.iter().flat_map(|it| passed(case, it))));
         let total = counts(&feasible);
-        let expected = [0, 1].map(|it| Coverage {
-            covered: covered[it],
-            total: total[it],
-            ..Coverage::default()
-        });
-        assert_eq!(report.coverage, expected, "{tests:?} {}", case.describe(None));
+        let reported = report.coverage.iter().map(|it| [it.covered, it.total]);
+        assert!(reported.eq([0, 1].map(|it| [covered[it], total[it]])), "{}", case.describe(None));
+        let dead = model.net.transitions.len() - total[1] as usize;
+        assert_eq!(report.coverage[1].infeasible.len(), dead, "{}", case.describe(None));
         assert_eq!(covered, total, "{tests:?} {}", case.describe(None));
         seen.note("infeasible transition", total[1] < model.net.transitions.len() as u64);
         seen.note("several tests", tests.len() > 1);

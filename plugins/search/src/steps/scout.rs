@@ -1,0 +1,113 @@
+//! Explores far into a model whose variables give it too many states.
+//!
+//! A guard such as `count >= 100` lies beyond any breadth-first search once other counters grow
+//! too. A scout goes on only from states that show something new, and so counts up one or two
+//! variables at a time. This is the iterated width of Lipovetzky and Geffner.
+
+use hashbrown::HashSet;
+use mutrig_sdk::{Result, Value};
+
+use super::{Graph, OFF};
+use crate::collections::{Numbered, Tree};
+use crate::{Budget, Model, Outline, Usage};
+
+/// What must be new in a state, together with all that is no variable.
+#[derive(Clone, Copy)]
+enum Width {
+    Value,
+    /// The values of two variables, of which one is like a flag.
+    FlaggedValue,
+    TwoValues,
+}
+
+impl<M: Model> Graph<'_, M> {
+    /// Expands what three scouts find, who each have the budget. Returns those states, with the
+    /// narrowest scout's first.
+    pub fn scout(&mut self, outline: &Outline, budget: &Budget) -> Result<Numbered<u32>> {
+        let names = &self.system.signature().observables;
+        let (variables, context): (Vec<u32>, Vec<u32>) = (0..names.len() as u32)
+            .partition(|&it| outline.variables.contains(&names[it as usize]));
+        let mut found = Numbered::default();
+        if !variables.is_empty() {
+            for width in [Width::Value, Width::FlaggedValue, Width::TwoValues] {
+                let mut scout = Scout::new(width, &variables, &context);
+                self.follow(&mut scout, budget, &mut found)?;
+            }
+        }
+        Ok(found)
+    }
+
+    fn follow(
+        &mut self,
+        scout: &mut Scout,
+        budget: &Budget,
+        found: &mut Numbered<u32>,
+    ) -> Result<()> {
+        let before = self.usage();
+        let (mut tree, mut met) = (Tree::<u32, ()>::new([OFF]), HashSet::new());
+        while let Some((_, state)) = tree.visit() {
+            let Usage { states, work, bytes } = self.usage();
+            let (states, work) = (states - before.states, work - before.work + scout.work);
+            if !budget.allows(Usage { states, work, bytes: bytes + 16 * scout.seen.len() as u64 }) {
+                break;
+            }
+            self.expand_original(state)?;
+            found.insert(state);
+            for next in self.edges(state).iter().filter_map(|edge| edge.settled()) {
+                if met.insert(next) && scout.is_new(self.system, &self.states[next]) {
+                    tree.reach(next, None);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Scout<'a> {
+    width: Width,
+    /// The observables that are variables, and the others.
+    variables: &'a [u32],
+    context: &'a [u32],
+    contexts: Numbered<(Vec<u32>, Vec<Value>)>,
+    values: Numbered<(u32, Value)>,
+    /// Each is a context and two values, by their numbers.
+    seen: HashSet<[u32; 3]>,
+    work: u64,
+}
+
+impl<'a> Scout<'a> {
+    fn new(width: Width, variables: &'a [u32], context: &'a [u32]) -> Self {
+        let (contexts, values, seen) = Default::default();
+        Self { width, variables, context, contexts, values, seen, work: 0 }
+    }
+
+    fn is_new(&mut self, model: &impl Model, state: &[u8]) -> bool {
+        let context = self.context.iter().map(|&it| model.value(state, it)).collect();
+        let context = self.contexts.insert_full((model.active(state), context)).0 as u32;
+        let number = |&variable: &u32| {
+            let value = model.value(state, variable);
+            (is_flag(&value), self.values.insert_full((variable, value)).0 as u32)
+        };
+        let values: Vec<(bool, u32)> = self.variables.iter().map(number).collect();
+        self.work += 10 + 2 * (self.context.len() + values.len().pow(2) / 4) as u64;
+        let known = self.seen.len();
+        for (index, &(one_flags, one)) in values.iter().enumerate() {
+            self.seen.insert([context, one, one]);
+            let paired = values[..index].iter().filter(|(other_flags, _)| match self.width {
+                Width::Value => false,
+                Width::FlaggedValue => one_flags || *other_flags,
+                Width::TwoValues => true,
+            });
+            self.seen.extend(paired.map(|&(_, other)| [context, one, other]));
+        }
+        self.seen.len() > known
+    }
+}
+
+fn is_flag(value: &Value) -> bool {
+    match value {
+        Value::Bool(_) => true,
+        Value::Int(number) => (0..=2).contains(number),
+        Value::Text(word) => word.starts_with(char::is_alphabetic),
+    }
+}
