@@ -1,4 +1,26 @@
 //! Promela, the language of SPIN: checked without a compiler, mutated and repaired.
+//!
+//! A model's text becomes a tree (`syntax`), and then (`compile`) automata over numbered cells
+//! (`spec`). A `machine` runs those, and `check` searches their states, of which `reduce` leaves
+//! many out. `verify` puts the daemon's questions to the checker, and `testing` makes a model the
+//! oracle of a target.
 
+pub mod check;
+mod compile;
+pub mod machine;
+mod model;
 pub mod mutation;
+mod reduce;
+pub mod spec;
 pub mod syntax;
+pub mod verify;
+
+pub use compile::compile;
+use mutrig_sdk::Plugin;
+
+/// The `promela` formalism and its operators.
+pub fn plugin() -> Plugin {
+    mutation::OPERATORS
+        .into_iter()
+        .fold(Plugin::default().formalism(model::Promela), Plugin::operator)
+}

@@ -33,7 +33,7 @@ impl<'a> Job<'a> {
         self.limits.states.unwrap_or(default)
     }
 
-    pub(crate) fn progress(&self, stage: &str, done: u64, total: Option<u64>) {
+    pub fn progress(&self, stage: &str, done: u64, total: Option<u64>) {
         self.host.progress(&Progress { stage: stage.into(), done, total });
     }
 }

@@ -4,7 +4,6 @@
 //! arrival (`store`). The threads finish one level before they begin the next, and a choice among a
 //! level's states always falls on the least. So the result is the same on any number of threads.
 
-mod hardware;
 mod shard;
 mod store;
 

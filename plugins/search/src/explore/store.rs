@@ -1,7 +1,7 @@
 //! An exact set of packed states, which is also the queue of the search.
 
 use super::Space;
-use super::hardware::{prefer_huge_pages, prefetch};
+use crate::hardware::{prefer_huge_pages, prefetch};
 
 /// The states that are placed together when the table grows.
 const BATCH: usize = 256;

@@ -1,0 +1,156 @@
+//! Expands stored states.
+
+use super::codec::{Codec, Cursor, Keys};
+use super::store::Store;
+use crate::machine::{Alarm, Failure, Machine, Move, Outcome, Stepper};
+use crate::reduce::{Reduction, Side, Sides};
+use crate::spec::{MONITOR, Spec};
+use crate::syntax::Role;
+
+/// How one property is searched.
+pub struct Setting<'a> {
+    pub spec: &'a Spec,
+    pub reduction: Option<Reduction>,
+    /// The never claim or the trace assertion that runs beside the processes.
+    pub monitor: Option<u32>,
+}
+
+pub struct Worker<'a> {
+    pub machine: Machine<'a>,
+    pub stepper: Stepper,
+    /// Those of the successors, until they are stored.
+    pub keys: Keys,
+    cursor: Cursor,
+    moves: Vec<Move>,
+    relied: Vec<(i32, Side)>,
+}
+
+impl Setting<'_> {
+    pub fn store(&self) -> Store {
+        let mut hidden = vec![false; self.spec.globals.size as usize];
+        let variables = self.spec.globals.variables.iter().filter(|variable| variable.hidden);
+        variables
+            .flat_map(|variable| variable.cells())
+            .for_each(|cell| hidden[cell as usize] = true);
+        Store::new(Codec::new(hidden, self.reduction.as_ref().map_or(&[], |it| &it.unread)))
+    }
+
+    pub fn worker(&self) -> Result<Worker<'_>, Failure> {
+        let mut machine = Machine::new(self.spec)?;
+        machine.reduction = self.reduction.as_ref();
+        machine.users = machine.reduction.is_some_and(Reduction::uses_channels).then(Box::default);
+        if let Some(monitor) = self.monitor {
+            let proctype = &self.spec.proctypes[monitor as usize];
+            machine.cells[MONITOR as usize] = proctype.start as i32;
+            machine.monitor = (proctype.role != Role::Never).then_some(monitor);
+        }
+        let (stepper, keys, moves, relied) = Default::default();
+        Ok(Worker { cursor: Cursor::new(&machine), machine, stepper, keys, moves, relied })
+    }
+}
+
+impl Worker<'_> {
+    #[inline(always)]
+    pub fn load(&mut self, store: &Store, state: u32) {
+        store.codec.unpack(store.key(state), &mut self.cursor, &mut self.machine);
+    }
+
+    /// Adds the keys of all successors, and shows each outcome to `visit`. False if nothing moves.
+    #[inline(always)]
+    pub fn expand(&mut self, store: &Store, visit: &mut impl FnMut(&[Move], Outcome)) -> bool {
+        self.moves.clear();
+        self.machine.moves(&mut self.moves);
+        self.follow(store, visit);
+        !self.moves.is_empty()
+    }
+
+    /// Likewise for one process that may go first. False if there is none with a successor.
+    pub fn expand_ample(
+        &mut self,
+        store: &Store,
+        known: &Sides,
+        visit: &mut impl FnMut(&[Move], Outcome),
+    ) -> bool {
+        let (machine, count) = (&self.machine, self.keys.count());
+        let Some(reduction) = machine.reduction else { return false };
+        self.moves.clear();
+        for process in machine.processes() {
+            let relied = self.relied.len();
+            if reduction.goes_first(machine, process, known, &mut self.relied) {
+                machine.moves_of(process, &mut self.moves);
+                if !self.moves.is_empty() {
+                    break;
+                }
+                self.relied.truncate(relied);
+            }
+        }
+        self.follow(store, visit);
+        self.keys.count() > count
+    }
+
+    fn follow(&mut self, store: &Store, visit: &mut impl FnMut(&[Move], Outcome)) {
+        let Self { machine, stepper, keys, cursor, moves, .. } = self;
+        for made in moves {
+            stepper.follow(machine, made, &mut |machine, way, outcome| {
+                if outcome == Outcome::State {
+                    store.codec.pack(cursor, machine, keys);
+                }
+                visit(way, outcome);
+            });
+        }
+    }
+
+    /// Adds the key of the state that the machine is in.
+    pub fn stay(&mut self, store: &Store) {
+        store.codec.pack(&self.cursor, &self.machine, &mut self.keys);
+    }
+
+    /// Hands over the successors, as [`Store::insert`] does, and what was seen of the channels.
+    pub fn deliver(
+        &mut self,
+        store: &mut Store,
+        known: &mut Sides,
+        stored: impl FnMut(usize, u32, bool),
+    ) {
+        store.codec.make_room(self.machine.cells.len());
+        store.insert(&mut self.keys, stored);
+        if let Some(users) = &self.machine.users {
+            known.learn(users, &mut self.relied);
+        }
+    }
+
+    /// The fewest moves that lead from the loaded state to a wanted goal.
+    pub fn way(
+        &mut self,
+        store: &mut Store,
+        goal: Goal,
+        wanted: impl Fn(&[Move]) -> bool,
+    ) -> Option<Vec<Move>> {
+        let (mut ways, mut alarming) = (Vec::new(), Vec::new());
+        self.stepper.wary = true;
+        self.expand(store, &mut |way, outcome| match (outcome, goal) {
+            (Outcome::State, _) => ways.push(way.to_vec()),
+            (Outcome::Alarm(alarm), Goal::Alarm(sought)) if alarm.failure == sought.failure => {
+                alarming.push((alarm != sought, way.to_vec()));
+            }
+            _ => {}
+        });
+        self.stepper.wary = false;
+        store.codec.complete(&mut self.keys);
+        store.widen();
+        let keys = self.keys.words.chunks_exact(store.codec.width());
+        let arrives =
+            |(_, key): &(_, &[u64])| matches!(goal, Goal::State(state) if store.is(key, state));
+        let arriving = ways.into_iter().zip(keys).filter(arrives).map(|(way, _)| (false, way));
+        let all = arriving.chain(alarming).filter(|(_, way)| wanted(way));
+        let best = all.min_by_key(|(elsewhere, way)| (*elsewhere, way.len()));
+        self.keys.clear();
+        best.map(|(_, way)| way)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Goal {
+    State(u32),
+    Alarm(Alarm),
+}

@@ -1,0 +1,204 @@
+//! What can move in a state.
+
+use super::channels::Handshake;
+use super::{Failure, Machine, Move, Process};
+use crate::reduce::Side;
+use crate::spec::{Action, Location, PRIORITY, PROCESSES, Then};
+use crate::syntax::Role;
+
+impl Machine<'_> {
+    /// Adds the moves of all processes. `timeout` holds only if there are no others.
+    pub fn moves(&self, moves: &mut Vec<Move>) {
+        let start = moves.len();
+        for timeout in [false, true] {
+            if moves.len() == start {
+                self.timeout.set(timeout);
+                self.processes().for_each(|process| self.moves_of(process, moves));
+            }
+        }
+        self.timeout.set(false);
+    }
+
+    /// Adds the moves that one process can begin without a timeout.
+    #[inline(always)]
+    pub fn moves_of(&self, process: Process, moves: &mut Vec<Move>) {
+        if !self.spec.is_scheduled || process == Process::WATCHER {
+            self.offered(process, |made| moves.push(made));
+        } else {
+            self.scheduled(process, moves);
+        }
+    }
+
+    #[inline(never)]
+    fn scheduled(&self, process: Process, moves: &mut Vec<Move>) {
+        let priority = |process: Process| self.cell(process.frame + PRIORITY);
+        let outranks = |other| {
+            priority(other) > priority(process) && self.is_provided(other) && self.can_move(other)
+        };
+        if !self.is_provided(process) || self.processes().any(outranks) {
+            if self.failure.get().is_some() {
+                moves.push(self.made(process, self.at(process), None));
+            }
+            return;
+        }
+        let start = moves.len();
+        self.offered(process, |made| moves.push(made));
+        if let [first, .., last] = &mut moves[start..]
+            && first.statement != last.statement
+            && self.spec.proctype_of(first.statement).role == Role::Deterministic
+        {
+            last.failure = Some(Failure::Nondeterminism);
+        }
+    }
+
+    fn is_provided(&self, process: Process) -> bool {
+        let provided = self.spec.proctype_of(self.at(process)).provided.as_ref();
+        provided.is_none_or(|condition| self.value(condition, process) != 0)
+    }
+
+    /// Whatever its priority and its `provided`.
+    #[inline(never)]
+    pub(super) fn can_move(&self, process: Process) -> bool {
+        let (mut any, earlier) = (false, self.failure.take());
+        self.offered(process, |_| any = true);
+        self.failure.set(earlier);
+        any
+    }
+
+    /// The first statement that can run, within a `d_step`.
+    pub(super) fn determined(&self, process: Process) -> Result<u32, (Failure, u32)> {
+        let at = self.at(process);
+        let location = self.spec.location(at);
+        for offer in &location.offers {
+            let mut runs = false;
+            self.try_statement(process, location, offer.statement, false, &mut |made: Move| {
+                runs = true;
+                made.failure
+                    .or(made.receiver.map(|_| Failure::RendezvousInDStep))
+                    .inspect(|&it| self.fail(it));
+            });
+            match self.failure.take() {
+                Some(failure) => return Err((failure, offer.statement)),
+                None if runs => return Ok(offer.statement),
+                None => {}
+            }
+        }
+        Err((Failure::Blocked, location.offers.first().map_or(at, |offer| offer.statement)))
+    }
+
+    #[inline(always)]
+    fn offered(&self, process: Process, mut add: impl FnMut(Move)) {
+        let location = self.spec.location(self.at(process));
+        let mut any = false;
+        each_offer(location, |statement| {
+            let runs = self.try_statement(process, location, statement, any, &mut add);
+            any |= runs;
+            runs
+        });
+    }
+
+    /// Adds the statement's moves, and tells whether it has any. `earlier` is whether an earlier
+    /// offer had.
+    #[inline(always)]
+    fn try_statement(
+        &self,
+        process: Process,
+        location: &Location,
+        statement: u32,
+        earlier: bool,
+        add: &mut impl FnMut(Move),
+    ) -> bool {
+        let runs = match &self.spec.statement(statement).action {
+            Action::Condition(condition) => self.value(condition, process) != 0,
+            Action::Else => !earlier,
+            Action::Die => process.pid + 1 == self.cell(PROCESSES) as u32,
+            Action::Send { channel, values, sorted } => match self.channel(channel, process) {
+                Some(buffer) if buffer.capacity() == 0 => {
+                    let handshake = Handshake { buffer, values, sender: process };
+                    return self.shake_hands(&handshake, statement, add);
+                }
+                Some(buffer) => {
+                    self.touch(buffer, process, Side::Send, location.sensitive || *sorted);
+                    self.length(buffer) < buffer.capacity()
+                }
+                None => false,
+            },
+            Action::Receive { pattern, keep } => {
+                self.channel(&pattern.channel, process).is_some_and(|buffer| {
+                    self.touch(
+                        buffer,
+                        process,
+                        Side::Receive,
+                        location.sensitive || *keep || pattern.random,
+                    );
+                    if *keep && buffer.capacity() == 0 {
+                        self.fail(Failure::PolledRendezvous);
+                    }
+                    self.find(buffer, pattern, process).is_some()
+                })
+            }
+            _ => true,
+        };
+        let runs = runs || self.failure.get().is_some();
+        if runs {
+            add(self.made(process, statement, None));
+        }
+        runs
+    }
+
+    #[inline(never)]
+    fn shake_hands(
+        &self,
+        handshake: &Handshake,
+        statement: u32,
+        add: &mut impl FnMut(Move),
+    ) -> bool {
+        let (sender, mut any) = (handshake.sender, false);
+        if self.spec.statement(statement).then == Then::Determined {
+            self.fail(Failure::RendezvousInDStep);
+        }
+        for receiver in self.processes() {
+            let location = self.spec.location(self.at(receiver));
+            if location.receives && receiver != sender && self.is_provided(receiver) {
+                each_offer(location, |receive| {
+                    let takes = matches!(&self.spec.statement(receive).action,
+                        Action::Receive { pattern, keep: false } if self.takes(handshake, pattern, receiver));
+                    if takes {
+                        add(self.made(sender, statement, Some((receiver, receive))));
+                    }
+                    any |= takes;
+                    takes
+                });
+            }
+        }
+        if self.failure.get().is_some() {
+            add(self.made(sender, statement, None));
+            return true;
+        }
+        any
+    }
+
+    #[inline(always)]
+    fn made(&self, process: Process, statement: u32, receiver: Option<(Process, u32)>) -> Move {
+        Move {
+            process,
+            statement,
+            receiver,
+            timeout: self.timeout.get(),
+            failure: self.failure.take(),
+        }
+    }
+}
+
+/// Tries the offers that earlier ones do not exclude. `attempt` tells whether one can run.
+#[inline(always)]
+fn each_offer(location: &Location, mut attempt: impl FnMut(u32) -> bool) {
+    let (mut index, mut offers) = (0, &location.offers[..]);
+    while let Some(offer) = offers.get(index) {
+        index += 1;
+        if attempt(offer.statement) {
+            index = offer.resume as usize;
+            offers = offers.get(..offer.end as usize).unwrap_or(offers);
+        }
+    }
+}

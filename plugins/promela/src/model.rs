@@ -1,0 +1,83 @@
+//! The `promela` formalism as the daemon sees it.
+
+use std::sync::Arc;
+
+use mutrig_sdk::views::promela;
+use mutrig_sdk::{
+    Behaviour, CheckReport, CheckRequest, File, Formalism, FormalismInfo, GenerateReport,
+    GenerateRequest, Host, ImitateRequest, Message, Model, Oracle, Position, Result, Scenario,
+    Signature, View,
+};
+use mutrig_search::Job;
+
+use crate::syntax::Program;
+use crate::{compile, mutation, verify};
+
+pub struct Promela;
+
+impl Formalism for Promela {
+    fn info(&self) -> FormalismInfo {
+        FormalismInfo {
+            name: "promela".into(),
+            extensions: [".pml", ".pm", ".prom"].map(String::from).into(),
+            exports: Vec::new(),
+            views: vec![promela::Promela::id()],
+        }
+    }
+
+    fn load(&self, file: &File) -> Result<Box<dyn Model>> {
+        let program = Program::load(file)?;
+        compile(&program)?;
+        Ok(Box::new(Loaded(program.into())))
+    }
+}
+
+#[derive(Clone)]
+struct Loaded(Arc<Program>);
+
+impl Loaded {
+    fn position(&self) -> Position {
+        Position::whole(self.0.files.source(0).name())
+    }
+}
+
+impl Model for Loaded {
+    fn view(&self) -> Result<Message> {
+        Ok(Message::encode(&mutation::view(&self.0)?))
+    }
+
+    fn mutant_file(&self, edits: &Message) -> Result<File> {
+        let mutant = mutation::mutant(&self.0, edits)?;
+        Ok(File { name: ".pml".into(), bytes: mutant.files.source(0).text().into() })
+    }
+
+    fn export(&self, format: &str) -> Result<File> {
+        Err(self.position().error(format!("Promela cannot be exported as `{format}`")).into())
+    }
+
+    fn behaviour(&self) -> Result<Option<Box<dyn Behaviour>>> {
+        Ok(Some(Box::new(self.clone())))
+    }
+}
+
+impl Behaviour for Loaded {
+    fn signature(&self) -> Result<Signature> {
+        Ok(Signature::default())
+    }
+
+    fn check(&self, request: &CheckRequest, host: &dyn Host) -> Result<CheckReport> {
+        verify::verify(&self.0, request, &Job::new(request.limits, host))
+    }
+
+    fn generate(&self, _: &GenerateRequest, _: &dyn Host) -> Result<GenerateReport> {
+        Err(self.position().error("the model has no inputs").into())
+    }
+
+    fn imitate(&self, _: &ImitateRequest, _: &dyn Host) -> Result<Vec<Vec<u32>>> {
+        Err(self.position().error("the model has no inputs").into())
+    }
+
+    fn oracle(&self, _: &Scenario) -> Result<Box<dyn Oracle>> {
+        Err(self.position().error("the model has no inputs").into())
+    }
+}
