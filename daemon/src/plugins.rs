@@ -13,6 +13,7 @@ const BUNDLED: &[Entry] = &[
     entry!(mutrig_pn::plugin()),
     entry!(mutrig_epn::plugin()),
     entry!(mutrig_statechart::plugin()),
+    entry!(mutrig_promela::plugin()),
 ];
 
 /// Something that a plugin offers, and the library that it came from, if any.
