@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use mutrig_proto as proto;
-use mutrig_sdk::{AnyOperator, Message, Model, Mutation};
+use mutrig_sdk::{AnyOperator, Message, Model};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::error::{Error, Result};
@@ -48,22 +48,28 @@ pub fn list(
     proceed: impl Fn() -> Result<()>,
 ) -> Result<Vec<Mutant>> {
     let view = model.view()?;
-    let mut ids = Ids::default();
-    let mut mutants = Vec::new();
+    let (mut named, mut edits) = (Vec::new(), Vec::new());
     for Offered { name, object, .. } in operators {
         proceed()?;
         let mutations = object.mutate_encoded(&view);
         let mutations =
             mutations.map_err(|cause| Error::from(cause).within(format!("operator `{name}`")))?;
-        mutants.extend(mutations.into_iter().map(|Mutation { description, edits, .. }| Mutant {
-            id: ids.of(format!("{name}\n{description}").as_bytes()),
-            operator: name.clone(),
-            description,
-            edits,
-            parts: Vec::new(),
-        }));
+        for mutation in mutations {
+            named.push((name, mutation.description));
+            edits.push(mutation.edits);
+        }
     }
-    Ok(mutants)
+    let mut kept = model.sift(&edits)?.into_iter().peekable();
+    let all = (0..).zip(named.into_iter().zip(edits));
+    let mut ids = Ids::default();
+    let mutant = |(_, ((name, description), edits)): (_, ((&String, _), _))| Mutant {
+        id: ids.of(format!("{name}\n{description}").as_bytes()),
+        operator: name.clone(),
+        description,
+        edits,
+        parts: Vec::new(),
+    };
+    Ok(all.filter(|(index, _)| kept.next_if_eq(index).is_some()).map(mutant).collect())
 }
 
 /// Hands out short ids that derive from content, and never the same one twice.

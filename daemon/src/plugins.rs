@@ -14,6 +14,7 @@ const BUNDLED: &[Entry] = &[
     entry!(mutrig_epn::plugin()),
     entry!(mutrig_statechart::plugin()),
     entry!(mutrig_promela::plugin()),
+    entry!(mutrig_cypher::plugin()),
 ];
 
 /// Something that a plugin offers, and the library that it came from, if any.

@@ -1,0 +1,22 @@
+//! Cypher queries for mutrig: their mutants, the rule for comparing answers, and data that kills.
+
+mod access;
+mod data;
+mod forecast;
+mod model;
+mod normal;
+mod operators;
+mod rule;
+mod syntax;
+mod text;
+mod typing;
+pub mod view;
+
+use mutrig_sdk::Plugin;
+
+/// The `cypher` formalism and its operators.
+pub fn plugin() -> Plugin {
+    operators::OPERATORS
+        .into_iter()
+        .fold(Plugin::default().formalism(model::Cypher), Plugin::operator)
+}

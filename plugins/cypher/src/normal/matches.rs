@@ -1,0 +1,247 @@
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use super::Normal;
+use super::conditions::junction;
+use crate::typing::needed;
+use crate::view::{
+    Binary, Clause, ClauseKind, Element, Entity, Expr, ExprKind, Filter, Labels, LabelsKind, Link,
+    Part, Path,
+};
+
+fn parts(clause: &Clause) -> (&[Path], Option<&Filter>) {
+    match &clause.kind {
+        ClauseKind::Match { paths, filter, .. } => (paths, filter.as_ref()),
+        _ => (&[], None),
+    }
+}
+
+/// The nodes and relationships of the paths, but not those of their conditions.
+fn entities<'a>(paths: &'a [Path]) -> Vec<Part<'a>> {
+    let of_element = |element: &'a Element| match element {
+        Element::Node(node) => vec![Part::Node(node)],
+        Element::Link(link) => vec![Part::Link(link)],
+        Element::Group { path, .. } => entities(std::slice::from_ref(path)),
+    };
+    paths.iter().flat_map(|path| &path.elements).flat_map(of_element).collect()
+}
+
+fn names(paths: &[Path], bound: bool) -> Vec<&str> {
+    let entities = entities(paths).into_iter().filter_map(Part::entity);
+    entities.filter(|entity| entity.bound == bound).filter_map(Entity::name).collect()
+}
+
+/// Whether the first clause is a `MATCH` without selectors whose row of nulls, if it has one,
+/// would come to nothing.
+pub fn is_mandatory(clauses: &[Clause]) -> bool {
+    let [Clause { kind: ClauseKind::Match { optional, paths, .. }, .. }, later @ ..] = clauses
+    else {
+        return false;
+    };
+    paths.iter().all(|path| path.selector.is_none())
+        && (!optional || !later.is_empty() && ignores(later, names(paths, false)))
+}
+
+/// Whether a row in which these variables are null has no effect on what the clauses do.
+fn ignores<'a>(clauses: &'a [Clause], mut nulls: Vec<&'a str>) -> bool {
+    let [clause, later @ ..] = clauses else { return true };
+    let is_null = |expr: &Expr| {
+        needed(expr).iter().filter_map(|it| it.variable()).any(|it| nulls.contains(&it))
+    };
+    let null_variable = |expr: &Expr| expr.variable().is_some_and(|name| nulls.contains(&name));
+    match &clause.kind {
+        ClauseKind::Match { optional, paths, filter } => {
+            let fails = names(paths, true).iter().any(|name| nulls.contains(name))
+                || filter.as_ref().is_some_and(|filter| is_null(&filter.condition));
+            nulls.extend(names(paths, false).into_iter().filter(|_| fails));
+            fails && !optional || !later.is_empty() && ignores(later, nulls)
+        }
+        ClauseKind::Update(all) => {
+            all.iter().all(|it| null_variable(&it.target)) && ignores(later, nulls)
+        }
+        ClauseKind::Delete { targets, .. } => {
+            targets.iter().all(null_variable) && ignores(later, nulls)
+        }
+        ClauseKind::Project(with)
+            if !with.star && with.items.iter().all(|it| it.value.is_aggregate()) =>
+        {
+            let mut arguments =
+                with.items.iter().map(|item| item.value.call().and_then(|it| it.1.first()));
+            arguments.all(|it| it.is_some_and(|it| is_null_with(it, &nulls)))
+        }
+        ClauseKind::Project(with) if !with.returns && !with.cuts() => {
+            let passed =
+                |name: &&str| with.items.iter().any(|it| it.passes_on() && it.name == *name);
+            nulls.retain(|name| passed(name) || with.starred().contains(name));
+            let rejected = with.filter.iter().flat_map(|filter| needed(&filter.condition));
+            let rejected = rejected.filter_map(Expr::variable).any(|name| nulls.contains(&name));
+            !nulls.is_empty() && (rejected || !later.is_empty() && ignores(later, nulls))
+        }
+        _ => false,
+    }
+}
+
+fn is_null_with(expr: &Expr, nulls: &[&str]) -> bool {
+    match &expr.bare().kind {
+        ExprKind::Property(subject, _) => is_null_with(subject, nulls),
+        _ => expr.variable().is_some_and(|name| nulls.contains(&name)),
+    }
+}
+
+impl Normal {
+    /// Neighbouring `MATCH` clauses, as one pattern and one set of conditions.
+    pub fn matches(&mut self, clauses: &[Clause]) -> String {
+        let paths = clauses.iter().flat_map(|clause| parts(clause).0).collect_vec();
+        let filters = clauses.iter().filter_map(|clause| parts(clause).1);
+        let mut conditions = filters.map(|filter| &*filter.condition).collect_vec();
+        let mut tests = Vec::new();
+        let mut shapes = Vec::new();
+        for path in &paths {
+            let hoisted = path.selector.is_none().then_some((&mut conditions, &mut tests));
+            shapes.push(self.shape(path, hoisted));
+        }
+        tests.extend(self.conjuncts(&conditions));
+        paths.iter().for_each(|path| self.extend_key(path));
+        match junction(Binary::And, tests).as_str() {
+            "false" => "MATCH false".into(),
+            all => format!("MATCH {} {all} {:?}", shapes.join(","), rivals(clauses)),
+        }
+    }
+
+    fn extend_key(&mut self, path: &Path) {
+        let name = |element: &Element| match element {
+            Element::Node(entity) | Element::Link(Link { entity, .. }) => {
+                entity.name().map(String::from)
+            }
+            Element::Group { .. } => None,
+        };
+        let names: Option<BTreeSet<_>> = match &path.variable {
+            Some(name) if path.elements.len() <= 3 => Some([name.text.clone()].into()),
+            _ => path.elements.iter().map(name).collect(),
+        };
+        let bound = names_of_bound(path);
+        let fresh =
+            names.map(|names| names.into_iter().filter(|name| !bound.contains(&name.as_str())));
+        self.key =
+            self.key.take().zip(fresh).map(|(key, fresh)| key.into_iter().chain(fresh).collect());
+    }
+
+    pub fn path(&self, path: &Path) -> String {
+        self.shape(path, None)
+    }
+
+    /// With `hoisted`, what is demanded of its named nodes goes there, as conditions and as tests.
+    fn shape<'a>(
+        &self,
+        path: &'a Path,
+        mut hoisted: Option<(&mut Vec<&'a Expr>, &mut Vec<String>)>,
+    ) -> String {
+        let element = |element: &'a Element| match (element, &mut hoisted) {
+            (
+                Element::Node(node @ Entity { variable: Some(name), .. }),
+                Some((conditions, tests)),
+            ) => {
+                conditions.extend(node.filter.iter().map(|filter| &*filter.condition));
+                tests.extend(self.demands(node, &format!("`{}`", name.text)));
+                format!("(`{}`)", name.text)
+            }
+            (Element::Node(node), _) => format!("({})", self.entity(node)),
+            (Element::Link(link), _) => {
+                let single = |range: &_| *range == (1, Some(1)) && link.entity.variable.is_none();
+                let range = link.repeat().map(|it| (it.min, it.max)).filter(|range| !single(range));
+                format!("[{} {range:?} {:?}]", self.entity(&link.entity), link.direction)
+            }
+            (Element::Group { path, filter, quantifier }, _) => {
+                let range = quantifier.map(|it| (it.min, it.max));
+                format!("({} {}){range:?}", self.path(path), self.filter(filter))
+            }
+        };
+        let elements: String = path.elements.iter().map(element).collect();
+        let selector = path.selector.as_ref().map(|it| (it.function, it.choice));
+        format!("{:?} {selector:?} {elements}", path.variable.as_ref().map(|name| &name.text))
+    }
+
+    fn entity(&self, entity: &Entity) -> String {
+        let demands = self.demands(entity, "").into_iter().chain([self.filter(&entity.filter)]);
+        format!("{:?} {}", entity.name(), junction(Binary::And, demands.collect()))
+    }
+
+    /// Its labels and properties, in the normal form of conditions on the variable.
+    fn demands(&self, entity: &Entity, variable: &str) -> Vec<String> {
+        let labels = entity.labels().into_iter().flat_map(|labels| match &labels.kind {
+            LabelsKind::All(all) => all.as_slice(),
+            _ => std::slice::from_ref(labels),
+        });
+        let mut demands = labels.map(|it| format!("{variable}:{}", self.labels(it))).collect_vec();
+        match entity.properties.as_deref() {
+            Some(map) if map.entries().is_empty() => demands.push(self.expr(map)),
+            map => demands.extend(map.into_iter().flat_map(Expr::entries).map(|entry| {
+                let sides = entry.value.iter().map(|value| self.expr(value));
+                let sides = sides.chain([format!("{variable}.{:?}", entry.key.text)]);
+                format!("({})", sides.sorted().join(" = "))
+            })),
+        }
+        demands
+    }
+
+    pub fn labels(&self, labels: &Labels) -> String {
+        let set = |all: &[Labels], joiner| match &all
+            .iter()
+            .map(|it| self.labels(it))
+            .sorted()
+            .dedup()
+            .collect_vec()[..]
+        {
+            [only] => only.clone(),
+            all => format!("({})", all.join(joiner)),
+        };
+        match &labels.kind {
+            LabelsKind::Name(name) => format!("{name:?}"),
+            LabelsKind::Any => "%".into(),
+            LabelsKind::Dynamic(names) => format!("$({})", self.expr(names)),
+            LabelsKind::Parenthesised(inner) => self.labels(inner),
+            LabelsKind::Not(inner) => format!("!{}", self.labels(inner)),
+            LabelsKind::All(all) => set(all, "&"),
+            LabelsKind::Either(all) => set(all, "|"),
+        }
+    }
+}
+
+fn names_of_bound(path: &Path) -> Vec<&str> {
+    let path = std::slice::from_ref(path);
+    let fresh = names(path, false);
+    names(path, true).into_iter().filter(|name| !fresh.contains(name)).collect()
+}
+
+/// The pairs of relationships, by their order, that could be one and the same if one clause did
+/// not forbid it.
+fn rivals(clauses: &[Clause]) -> Vec<(usize, usize)> {
+    let mut links = Vec::new();
+    for (index, clause) in clauses.iter().enumerate() {
+        let own = entities(parts(clause).0).into_iter().filter(|it| matches!(it, Part::Link(_)));
+        links.extend(
+            own.map(|link| (index, link.entity().and_then(Entity::labels).and_then(types))),
+        );
+    }
+    let rival = |&(first, second): &(usize, usize)| match (&links[first], &links[second]) {
+        ((one, _), (other, _)) if one != other => false,
+        ((_, Some(one)), (_, Some(other))) => one.iter().any(|kind| other.contains(kind)),
+        _ => true,
+    };
+    (0..links.len())
+        .flat_map(|last| (0..last).map(move |first| (first, last)))
+        .filter(rival)
+        .collect()
+}
+
+/// The types that a relationship may have, if they can be listed.
+fn types(labels: &Labels) -> Option<Vec<&str>> {
+    match &labels.kind {
+        LabelsKind::Name(name) => Some(vec![name]),
+        LabelsKind::Either(all) => {
+            all.iter().map(types).collect::<Option<Vec<_>>>().map(|it| it.concat())
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,133 @@
+use itertools::Itertools;
+
+use super::doubt::Doubt;
+use super::flow::{Flow, Order};
+use crate::text::quoted;
+use crate::view::{Change, Clause, ClauseKind, Direction, Element, Expr, Part, Path, Type, Update};
+
+const LAST_WRITE: &str = "which of several rows writes a property last";
+
+impl<'a> Flow<'a> {
+    pub fn write(&mut self, clause: &'a Clause) {
+        match &clause.kind {
+            ClauseKind::Create(paths) => paths.iter().for_each(|path| self.create(path)),
+            ClauseKind::Merge { path, actions } => {
+                let doubt = self.pattern(path);
+                self.decide(doubt);
+                self.create(path);
+                self.place.reached.end = path.span.end;
+                self.rule.order = Order::Unspecified;
+                actions.iter().for_each(|action| self.updates(&action.updates));
+            }
+            ClauseKind::Update(updates) => self.updates(updates),
+            ClauseKind::Delete { targets, .. } => {
+                let doubt = self.values(targets);
+                self.decide(doubt);
+            }
+            ClauseKind::Foreach { variable, list, body } => {
+                let unwind =
+                    format!("UNWIND {} AS {}", self.source(list.span), quoted(&variable.text));
+                let outer = (self.variables.clone(), self.rule.order, self.place.clone());
+                self.unwind(list, &variable.text);
+                self.place = self.within(&unwind, "");
+                self.clauses(body);
+                (self.variables, self.rule.order, self.place) = outer;
+            }
+            _ => {}
+        }
+        self.rule.order = self.rule.order.min(Order::Fixed);
+    }
+
+    fn create(&mut self, path: &'a Path) {
+        for element in &path.elements {
+            let entity = match element {
+                Element::Node(node) => node,
+                Element::Link(link) => {
+                    if link.direction == Direction::Either && self.rule.order == Order::Unspecified
+                    {
+                        let kinds = link.entity.labels().into_iter().flat_map(|it| it.required());
+                        self.rule.undirected.extend(kinds.map(String::from));
+                    }
+                    &link.entity
+                }
+                Element::Group { .. } => continue,
+            };
+            let old = entity.name().and_then(|name| self.variables.insert(name, Doubt::None));
+            let labels =
+                entity.labels().map_or(Doubt::None, |it| self.within_part(Part::Labels(it)));
+            let properties = self.values(entity.properties.as_deref()).beyond(Doubt::InnerOrder);
+            self.decide(
+                old.filter(|_| entity.bound).unwrap_or_default().max(labels).max(properties),
+            );
+        }
+    }
+
+    fn updates(&mut self, updates: &'a [Update]) {
+        for Update { target, change, .. } in updates {
+            let doubt = self.value(target);
+            self.decide(doubt);
+            let doubt = match change {
+                Change::Property { key, value: Some(value) } => {
+                    let doubt = self.value(value).max(self.overwritten(target, value));
+                    self.doubt_key(&key.text, doubt);
+                    Doubt::None
+                }
+                Change::Property { .. } => Doubt::None,
+                Change::Dynamic { key, value } => {
+                    let lost =
+                        value.as_ref().map_or(Doubt::None, |value| self.overwritten(target, value));
+                    self.value(key).max(self.values(value)).max(lost)
+                }
+                Change::Properties { value, .. } => {
+                    self.value(value).beyond(Doubt::InnerOrder).max(self.overwritten(target, value))
+                }
+                Change::Labels { labels, .. } => self.within_part(Part::Labels(labels)),
+            };
+            self.decide(doubt);
+        }
+        self.rivals(updates);
+    }
+
+    /// The doubt that comes of several rows writing to one element.
+    fn overwritten(&mut self, target: &Expr, value: &Expr) -> Doubt {
+        let mut inputs = Part::Expr(value).variables();
+        let accumulates = target.variable().is_some_and(|name| inputs.remove(name));
+        let commutes = accumulates && is_sum(value) && value.ty.is_number();
+        let [target, written] = [target, value].map(|expr| [self.source(expr.span).to_string()]);
+        if self.rule.order != Order::Unspecified
+            || inputs.is_empty()
+            || commutes
+            || !self.may_vary(&target, &written)
+        {
+            return Doubt::None;
+        }
+        let appends = accumulates && is_sum(value) && matches!(value.ty, Type::List(_));
+        self.because(LAST_WRITE, if appends { Doubt::Order } else { Doubt::All })
+    }
+
+    /// In `SET a.x = 1, b.x = 2`, one row's `a` may be another's `b`.
+    fn rivals(&mut self, updates: &[Update]) {
+        let assignment = |update: &Update| match &update.change {
+            Change::Property { key, value: Some(value) } if !is_sum(value) => Some((
+                key.text.clone(),
+                (self.source(update.target.span).to_string(), self.source(value.span)),
+            )),
+            _ => None,
+        };
+        for (key, writes) in
+            updates.iter().filter_map(assignment).into_group_map().into_iter().sorted()
+        {
+            let (targets, values): (Vec<_>, Vec<_>) = writes.into_iter().unzip();
+            let differ = !targets.iter().all_equal() && !values.iter().all_equal();
+            if differ && self.rule.order == Order::Unspecified && self.may_vary(&[], &targets) {
+                let doubt = self.because(LAST_WRITE, Doubt::All);
+                self.doubt_key(&key, doubt);
+            }
+        }
+    }
+}
+
+pub fn is_sum(expr: &Expr) -> bool {
+    use crate::view::Binary::{Add, Subtract};
+    matches!(expr.bare().binary(), Some((_, Add | Subtract, _)))
+}
