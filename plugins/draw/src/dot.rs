@@ -44,7 +44,7 @@ impl Drawing {
             ));
         }
         for (index, inner) in self.frames.iter().enumerate().filter(|it| it.1.frame == frame) {
-            let style = if inner.dashed { "dashed" } else { "rounded" };
+            let style = if inner.title.is_none() { "dashed" } else { "rounded" };
             lines.push(format!("{indent}subgraph cluster{index} {{ style={style};"));
             self.contents(Some(index), &format!("{indent}  "), lines);
             lines.push(format!("{indent}}}"));

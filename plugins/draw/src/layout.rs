@@ -1,150 +1,140 @@
-//! Where everything goes.
+//! Where everything goes. Each frame is laid out by itself, and is then one box in the next.
 
 use dagre::graph::{Graph, GraphOptions};
 use dagre::layout::types::LabelPos;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, RankDir};
 
-use crate::{Drawing, Node, Shape, shortened};
+use crate::geometry::{Area, Point, size, text_size};
+use crate::{Drawing, Edge, Shape, shortened};
 
-/// Of text in a monospaced font of 12 pixels.
-const CHARACTER_WIDTH: f64 = 7.3;
-pub const LINE_HEIGHT: f64 = 15.0;
+/// Around what is in a frame, or in the picture.
+const MARGIN: f64 = 14.0;
 
-pub type Point = [f64; 2];
-
-#[derive(Clone, Copy, Default)]
-pub struct Area {
-    pub centre: Point,
+pub struct Layout<'a> {
+    drawing: &'a Drawing,
     pub size: Point,
-}
-
-pub struct Layout {
-    pub frames: Vec<Area>,
-    pub nodes: Vec<Area>,
+    /// The nodes, and then the frames.
+    pub boxes: Vec<Area>,
     /// Each edge's way, and its label.
     pub edges: Vec<(Vec<Point>, Area)>,
 }
 
-impl Layout {
-    pub fn of(drawing: &Drawing) -> Self {
-        let compound = !drawing.frames.is_empty();
-        let options = GraphOptions { directed: true, multigraph: true, compound };
+/// Where an edge is laid out: in which frame, and between which of its boxes.
+#[derive(Clone, Copy)]
+struct Route {
+    frame: Option<usize>,
+    ends: [usize; 2],
+}
+
+impl<'a> Layout<'a> {
+    pub fn of(drawing: &'a Drawing) -> Self {
+        let nodes = drawing.nodes.iter().map(|node| Area { size: size(node), ..Area::default() });
+        let boxes = nodes.chain(drawing.frames.iter().map(|_| Area::default())).collect();
+        let edges = vec![Default::default(); drawing.edges.len()];
+        let mut layout = Self { drawing, size: [0.0; 2], boxes, edges };
+        let routes = Vec::from_iter(drawing.edges.iter().map(|edge| layout.route(edge)));
+        let (first, frames) = (drawing.nodes.len(), 0..drawing.frames.len());
+        for frame in frames.clone().rev() {
+            layout.boxes[first + frame].size = layout.arrange(Some(frame), &routes);
+        }
+        layout.size = layout.arrange(None, &routes);
+        for frame in frames {
+            layout.shift(Some(frame), &routes, layout.boxes[first + frame].corner(-1.0));
+        }
+        (0..routes.len()).for_each(|edge| layout.attach(edge, routes[edge]));
+        layout
+    }
+
+    fn frame_of(&self, id: usize) -> Option<usize> {
+        let Drawing { nodes, frames, .. } = self.drawing;
+        nodes.get(id).map_or_else(|| frames[id - nodes.len()].frame, |node| node.frame)
+    }
+
+    /// The box, and the frames around it.
+    fn outwards(&self, id: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(id), |&it| Some(self.drawing.nodes.len() + self.frame_of(it)?))
+    }
+
+    fn route(&self, Edge { ends: [from, to], .. }: &Edge) -> Route {
+        let pairs = self.outwards(*from).flat_map(|one| self.outwards(*to).map(move |it| [one, it]));
+        let mut siblings = pairs.filter(|&[one, other]| self.frame_of(one) == self.frame_of(other));
+        let ends = siblings.next().expect("the outermost boxes are siblings");
+        Route { frame: self.frame_of(ends[0]), ends }
+    }
+
+    fn contents(&self, frame: Option<usize>, routes: &[Route]) -> [Vec<usize>; 2] {
+        let boxes = (0..self.boxes.len()).filter(|&it| self.frame_of(it) == frame);
+        [boxes.collect(), (0..routes.len()).filter(|&it| routes[it].frame == frame).collect()]
+    }
+
+    /// Places what is in the frame, from its own corner, and returns its size.
+    fn arrange(&mut self, frame: Option<usize>, routes: &[Route]) -> Point {
+        let ([boxes, edges], sideways) = (self.contents(frame, routes), self.drawing.sideways);
+        let options = GraphOptions { directed: true, multigraph: true, compound: false };
         let mut graph = Graph::<NodeLabel, EdgeLabel>::with_options(options);
-        let frames =
-            drawing.frames.iter().enumerate().map(|(id, it)| (frame(id), [0.0; 2], it.frame));
-        let nodes = drawing.nodes.iter().enumerate().map(|(id, it)| (node(id), size(it), it.frame));
-        for (id, [width, height], around) in frames.chain(nodes) {
-            graph.set_node(&id, Some(NodeLabel { width, height, ..NodeLabel::default() }));
-            if let Some(around) = around {
-                graph.set_parent(&id, Some(&frame(around)));
-            }
+        for &id in &boxes {
+            let [width, height] = self.boxes[id].size;
+            graph.set_node(id.to_string(), Some(NodeLabel { width, height, ..Default::default() }));
         }
-        for (id, edge) in drawing.edges.iter().enumerate() {
-            let ([width, height], labelpos) = (text_size(shortened(&edge.label)), LabelPos::Center);
-            let label = EdgeLabel { width, height, labelpos, ..EdgeLabel::default() };
-            let [from, to] = edge.ends.map(node);
-            graph.set_edge(from, to, Some(label), Some(&id.to_string()));
+        let keys = |id: usize| [routes[id].ends[0], routes[id].ends[1], id].map(|it| it.to_string());
+        let label_size = |id: usize| text_size(shortened(&self.drawing.edges[id].label));
+        for &id in &edges {
+            let ([width, height], [from, to, name]) = (label_size(id), keys(id));
+            let label = EdgeLabel { width, height, labelpos: LabelPos::Center, ..Default::default() };
+            graph.set_edge(from, to, Some(label), Some(&name));
         }
-        let rankdir = if drawing.sideways { RankDir::LR } else { RankDir::TB };
-        let options = LayoutOptions { rankdir, nodesep: 30.0, ranksep: 36.0, ..Default::default() };
+        let rankdir = if sideways { RankDir::LR } else { RankDir::TB };
+        let options = LayoutOptions { rankdir, nodesep: 30.0, ranksep: 44.0, ..Default::default() };
         dagre::layout(&mut graph, Some(options));
 
-        let area = |id: String| {
-            graph
-                .node(&id)
-                .map_or(Area::default(), |it| Area::at(it.x, it.y, [it.width, it.height]))
+        let mut corners = Vec::new();
+        for &id in &boxes {
+            let centre = graph.node(&id.to_string()).map_or([None; 2], |it| [it.x, it.y]);
+            self.boxes[id].centre = centre.map(Option::unwrap_or_default);
+            corners.extend([-1.0, 1.0].map(|sign| self.boxes[id].corner(sign)));
+        }
+        for &id in &edges {
+            let [from, to, name] = keys(id);
+            let laid = graph.edge(&from, &to, Some(&name)).cloned().unwrap_or_default();
+            let mut label = Area { centre: [laid.x, laid.y].map(Option::unwrap_or_default), size: label_size(id) };
+            let way = match from == to {
+                true => self.boxes[routes[id].ends[0]].loop_towards(&mut label, sideways),
+                false => laid.points.iter().map(|it| [it.x, it.y]).collect(),
+            };
+            corners.extend(way.iter().copied().chain(laid.x.into_iter().flat_map(|_| [-1.0, 1.0]).map(|it| label.corner(it))));
+            self.edges[id] = (way, label);
+        }
+        let extreme = |pick: fn(f64, f64) -> f64| {
+            [0, 1].map(|axis| corners.iter().map(|it| it[axis]).reduce(pick).unwrap_or(0.0))
         };
-        let way = |(id, edge): (usize, &crate::Edge)| {
-            let [from, to] = edge.ends.map(node);
-            let laid = graph.edge(&from, &to, Some(&id.to_string())).cloned().unwrap_or_default();
-            let label = Area::at(laid.x, laid.y, text_size(shortened(&edge.label)));
-            let mut points = Vec::from_iter(laid.points.iter().map(|it| [it.x, it.y]));
-            let ends = edge.ends.map(|end| (area(node(end)), drawing.nodes[end].shape));
-            if from == to {
-                points = ends[0].0.loop_towards(label, drawing.sideways);
-            }
-            if let [first, second, ..] = &mut points[..] {
-                *first = ends[0].0.border(ends[0].1, *second);
-            }
-            if let [.., before, last] = &mut points[..] {
-                *last = ends[1].0.border(ends[1].1, *before);
-            }
-            (points, label)
-        };
-        Self {
-            frames: (0..drawing.frames.len()).map(frame).map(area).collect(),
-            nodes: (0..drawing.nodes.len()).map(node).map(area).collect(),
-            edges: drawing.edges.iter().enumerate().map(way).collect(),
+        let (least, most) = (extreme(f64::min), extreme(f64::max));
+        self.shift(frame, routes, least.map(|it| MARGIN - it));
+        [0, 1].map(|axis| most[axis] - least[axis] + 2.0 * MARGIN)
+    }
+
+    fn shift(&mut self, frame: Option<usize>, routes: &[Route], by: Point) {
+        let shift = |point: &mut Point| *point = [point[0] + by[0], point[1] + by[1]];
+        let [boxes, edges] = self.contents(frame, routes);
+        boxes.into_iter().for_each(|id| shift(&mut self.boxes[id].centre));
+        for id in edges {
+            let (way, label) = &mut self.edges[id];
+            way.iter_mut().chain([&mut label.centre]).for_each(shift);
         }
     }
 
-    /// The least and the greatest corner.
-    pub fn bounds(&self) -> [Point; 2] {
-        let labels = self.edges.iter().map(|it| &it.1);
-        let areas = self.frames.iter().chain(&self.nodes).chain(labels);
-        let corners = areas.flat_map(|area| [area.corner(-1.0), area.corner(1.0)]);
-        let points = corners.chain(self.edges.iter().flat_map(|it| it.0.iter().copied()));
-        points.fold([[0.0; 2]; 2], |[least, most], [x, y]| {
-            [[least[0].min(x), least[1].min(y)], [most[0].max(x), most[1].max(y)]]
-        })
-    }
-}
-
-impl Area {
-    fn at(x: Option<f64>, y: Option<f64>, size: Point) -> Self {
-        Self { centre: [x, y].map(Option::unwrap_or_default), size }
-    }
-
-    pub fn corner(self, sign: f64) -> Point {
-        [0, 1].map(|axis| self.centre[axis] + sign * self.size[axis] / 2.0)
-    }
-
-    /// Where the line from the centre to the point leaves the shape.
-    fn border(self, shape: Shape, point: Point) -> Point {
-        let offset = [0, 1].map(|axis| point[axis] - self.centre[axis]);
-        let [x, y] = [0, 1].map(|axis| 2.0 * offset[axis].abs() / self.size[axis]);
-        let distance = match shape {
-            Shape::Box | Shape::Rounded | Shape::Note => x.max(y),
-            Shape::Diamond => x + y,
-            Shape::Ellipse | Shape::Dot | Shape::Bullseye => x.hypot(y),
-        };
-        [0, 1].map(|axis| self.centre[axis] + offset[axis] / distance.max(f64::EPSILON))
-    }
-
-    /// The way of an edge from the node to itself, which turns just before its label.
-    fn loop_towards(self, label: Self, sideways: bool) -> Vec<Point> {
-        let (out, along) = if sideways { (1, 0) } else { (0, 1) };
-        let turn = label.corner(-1.0)[out].max(self.corner(1.0)[out] + 24.0);
-        let bend = |side: f64| {
-            let mut point = [turn; 2];
-            point[along] = self.centre[along] + side * self.size[along] * 0.6;
-            point
-        };
-        vec![self.centre, bend(-1.0), bend(1.0), self.centre]
-    }
-}
-
-fn node(index: usize) -> String {
-    format!("n{index}")
-}
-
-fn frame(index: usize) -> String {
-    format!("f{index}")
-}
-
-fn text_size(text: &str) -> Point {
-    // The scripts of East Asia take two columns for a character.
-    let columns = |line: &str| line.chars().map(|it| 1 + usize::from(it >= '\u{2e80}')).sum();
-    let widest: usize = text.lines().map(columns).max().unwrap_or(0);
-    [widest as f64 * CHARACTER_WIDTH, text.lines().count() as f64 * LINE_HEIGHT]
-}
-
-fn size(node: &Node) -> Point {
-    let [width, height] = text_size(node.text());
-    match node.shape {
-        Shape::Box | Shape::Rounded | Shape::Note => [width + 20.0, height + 16.0],
-        Shape::Ellipse => [width * 1.25 + 20.0, height * 1.4 + 12.0],
-        Shape::Diamond => [24.0; 2],
-        Shape::Dot | Shape::Bullseye => [18.0; 2],
+    /// Makes the edge end on the borders of its nodes, or of the frames that they are the titles of.
+    fn attach(&mut self, edge: usize, route: Route) {
+        for (node, outer) in self.drawing.edges[edge].ends.into_iter().zip(route.ends) {
+            let titled = self.frame_of(node).filter(|&it| node != outer && self.drawing.frames[it].title == Some(node));
+            let (area, shape) = match titled {
+                Some(frame) => (self.boxes[self.drawing.nodes.len() + frame], Shape::Box),
+                None => (self.boxes[node], self.drawing.nodes[node].shape),
+            };
+            let way = &mut self.edges[edge].0;
+            if let [end, next, ..] = &mut way[..] {
+                *end = area.border(shape, *next);
+            }
+            way.reverse();
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! A formalism says what is in its picture, and this crate writes it for Graphviz or draws it.
 
 mod dot;
+mod geometry;
 mod layout;
 mod svg;
 
@@ -21,11 +22,12 @@ pub struct Drawing {
     pub edges: Vec<Edge>,
 }
 
-/// A border around nodes and other frames.
+/// A border around nodes and other frames. It is dashed unless it has a title.
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
     pub frame: Option<usize>,
-    pub dashed: bool,
+    /// The node in it that stands for the whole. Edges from outside stop at the border.
+    pub title: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,11 +1,12 @@
 use mutrig_sdk::{File, Position, Result};
 
-use crate::layout::{Area, LINE_HEIGHT, Layout, Point};
+use crate::geometry::{Area, LINE_HEIGHT, Point};
+use crate::layout::Layout;
 use crate::{Drawing, Head, Node, Shape, shortened};
 
 /// The most nodes and edges together. The time to lay them out grows fast.
 const MAX_PARTS: usize = 1500;
-const MARGIN: f64 = 12.0;
+
 
 const DEFINITIONS: &str = r#"<style>
 text { font: 12px monospace; text-anchor: middle; white-space: pre; fill: black; stroke: none }
@@ -27,25 +28,23 @@ impl Drawing {
             return Err(model.error(message).help("export to dot, and draw that with sfdp").into());
         }
         let layout = Layout::of(self);
-        let [least, most] = layout.bounds();
-        let [x, y] = least.map(|it| it - MARGIN);
-        let [width, height] = [most[0] - x + MARGIN, most[1] - y + MARGIN];
+        let [width, height] = layout.size;
         let size = format!(r#"width="{width:.0}" height="{height:.0}""#);
         let mut lines = vec![
             format!(
-                r#"<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="{x:.0} {y:.0} {width:.0} {height:.0}">"#
+                r#"<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width:.0} {height:.0}">"#
             ),
             format!("<title>{}</title>\n{DEFINITIONS}", escaped(&self.name)),
-            format!(r#"<rect x="{x:.0}" y="{y:.0}" {size} fill="white"/>"#),
+            format!(r#"<rect {size} fill="white"/>"#),
             r#"<g fill="none" stroke="black">"#.into(),
         ];
-        for (frame, &area) in self.frames.iter().zip(&layout.frames) {
-            lines.push(rectangle(area, 10, dashes(frame.dashed)));
+        for (frame, &area) in self.frames.iter().zip(&layout.boxes[self.nodes.len()..]) {
+            lines.push(rectangle(area, 10, dashes(frame.title.is_none())));
         }
         for (edge, (points, _)) in self.edges.iter().zip(&layout.edges) {
             lines.push(curve(points, edge.head, edge.dashed));
         }
-        for (node, &area) in self.nodes.iter().zip(&layout.nodes) {
+        for (node, &area) in self.nodes.iter().zip(&layout.boxes) {
             lines.extend([shape(node, area), text(node.text(), area.centre)]);
         }
         for (edge, &(_, area)) in self.edges.iter().zip(&layout.edges) {

@@ -12,7 +12,7 @@ fn drawing() -> Drawing {
     let edge = |ends: [usize; 2]| Edge { ends, label: NAMES[ends[0]].into(), ..Edge::default() };
     Drawing {
         name: NAMES[0].into(),
-        frames: vec![Frame::default(), Frame { frame: Some(0), dashed: true }],
+        frames: vec![Frame::default(), Frame { frame: Some(0), title: Some(1) }],
         nodes: NAMES.into_iter().enumerate().map(node).collect(),
         edges: [[0, 1], [1, 1], [2, 0], [3, 2]].map(edge).into(),
         sideways: false,

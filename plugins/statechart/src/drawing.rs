@@ -7,6 +7,8 @@ use mutrig_sdk::views::chart::{Chart, Kind, RegionId, Trigger};
 
 use crate::names::{behaviours, label};
 
+const WIDTH: usize = 40;
+
 /// A composite state is a frame, with a shaded node in it that bears its name and its arrows.
 pub fn drawing(chart: &Chart, name: &str) -> Drawing {
     let nodes = vec![Node::default(); chart.states.len()];
@@ -17,7 +19,7 @@ pub fn drawing(chart: &Chart, name: &str) -> Drawing {
     for transition in &chart.transitions {
         let Some(target) = transition.target else { continue };
         let (ends, dashed) = ([transition.source, target], transition.trigger == Trigger::Optional);
-        let label = label(chart, transition);
+        let label = wrapped(label(chart, transition));
         let arrow = *arrows.entry((ends, label.is_empty())).or_insert_with(|| {
             drawing.edges.push(Edge { ends, dashed, ..Edge::default() });
             drawing.edges.len() - 1
@@ -38,7 +40,7 @@ fn add_regions(chart: &Chart, regions: &[RegionId], around: Option<usize>, drawi
     for &region in regions {
         let mut states = chart.states_of(region).peekable();
         let parted = regions.len() > 1 && states.peek().is_some();
-        let around = if parted { add_frame(drawing, around, true) } else { around };
+        let around = if parted { add_frame(drawing, around, None) } else { around };
         for id in states {
             let (state, inner) = (&chart.states[id], Vec::from_iter(chart.regions_of(Some(id))));
             let (name, shape) = match state.kind {
@@ -52,7 +54,7 @@ fn add_regions(chart: &Chart, regions: &[RegionId], around: Option<usize>, drawi
             let mut lines = vec![name.to_owned()];
             lines.extend(state.shared.as_ref().map(|name| format!("shared as {name}")));
             lines.extend(behaviours(chart, id));
-            let frame = if inner.is_empty() { around } else { add_frame(drawing, around, false) };
+            let frame = if inner.is_empty() { around } else { add_frame(drawing, around, Some(id)) };
             drawing.nodes[id] =
                 Node { label: lines.join("\n"), shape, shaded: !inner.is_empty(), frame };
             add_regions(chart, &inner, frame, drawing);
@@ -60,7 +62,12 @@ fn add_regions(chart: &Chart, regions: &[RegionId], around: Option<usize>, drawi
     }
 }
 
-fn add_frame(drawing: &mut Drawing, frame: Option<usize>, dashed: bool) -> Option<usize> {
-    drawing.frames.push(Frame { frame, dashed });
+/// A long label takes a line for each part.
+fn wrapped(label: String) -> String {
+    if label.len() <= WIDTH { label } else { label.replacen(" [", "\n[", 1).replacen(" / ", "\n/ ", 1) }
+}
+
+fn add_frame(drawing: &mut Drawing, frame: Option<usize>, title: Option<usize>) -> Option<usize> {
+    drawing.frames.push(Frame { frame, title });
     Some(drawing.frames.len() - 1)
 }
