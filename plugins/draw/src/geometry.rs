@@ -15,8 +15,6 @@ pub struct Area {
 }
 
 impl Area {
-    
-
     pub fn corner(self, sign: f64) -> Point {
         [0, 1].map(|axis| self.centre[axis] + sign * self.size[axis] / 2.0)
     }
@@ -38,7 +36,7 @@ impl Area {
         let (out, along) = if sideways { (1, 0) } else { (0, 1) };
         let turn = label.corner(-1.0)[out].max(self.corner(1.0)[out] + 24.0);
         label.centre[out] = turn + label.size[out] / 2.0;
- let bend = |side: f64| {
+        let bend = |side: f64| {
             let mut point = [turn; 2];
             point[along] = self.centre[along] + side * 16.0;
             point

@@ -56,7 +56,8 @@ impl<'a> Layout<'a> {
     }
 
     fn route(&self, Edge { ends: [from, to], .. }: &Edge) -> Route {
-        let pairs = self.outwards(*from).flat_map(|one| self.outwards(*to).map(move |it| [one, it]));
+        let pairs =
+            self.outwards(*from).flat_map(|one| self.outwards(*to).map(move |it| [one, it]));
         let mut siblings = pairs.filter(|&[one, other]| self.frame_of(one) == self.frame_of(other));
         let ends = siblings.next().expect("the outermost boxes are siblings");
         Route { frame: self.frame_of(ends[0]), ends }
@@ -76,11 +77,13 @@ impl<'a> Layout<'a> {
             let [width, height] = self.boxes[id].size;
             graph.set_node(id.to_string(), Some(NodeLabel { width, height, ..Default::default() }));
         }
-        let keys = |id: usize| [routes[id].ends[0], routes[id].ends[1], id].map(|it| it.to_string());
+        let keys =
+            |id: usize| [routes[id].ends[0], routes[id].ends[1], id].map(|it| it.to_string());
         let label_size = |id: usize| text_size(shortened(&self.drawing.edges[id].label));
         for &id in &edges {
             let ([width, height], [from, to, name]) = (label_size(id), keys(id));
-            let label = EdgeLabel { width, height, labelpos: LabelPos::Center, ..Default::default() };
+            let label =
+                EdgeLabel { width, height, labelpos: LabelPos::Center, ..Default::default() };
             graph.set_edge(from, to, Some(label), Some(&name));
         }
         let rankdir = if sideways { RankDir::LR } else { RankDir::TB };
@@ -96,12 +99,19 @@ impl<'a> Layout<'a> {
         for &id in &edges {
             let [from, to, name] = keys(id);
             let laid = graph.edge(&from, &to, Some(&name)).cloned().unwrap_or_default();
-            let mut label = Area { centre: [laid.x, laid.y].map(Option::unwrap_or_default), size: label_size(id) };
+            let mut label = Area {
+                centre: [laid.x, laid.y].map(Option::unwrap_or_default),
+                size: label_size(id),
+            };
             let way = match from == to {
                 true => self.boxes[routes[id].ends[0]].loop_towards(&mut label, sideways),
                 false => laid.points.iter().map(|it| [it.x, it.y]).collect(),
             };
-            corners.extend(way.iter().copied().chain(laid.x.into_iter().flat_map(|_| [-1.0, 1.0]).map(|it| label.corner(it))));
+            corners.extend(
+                way.iter()
+                    .copied()
+                    .chain(laid.x.into_iter().flat_map(|_| [-1.0, 1.0]).map(|it| label.corner(it))),
+            );
             self.edges[id] = (way, label);
         }
         let extreme = |pick: fn(f64, f64) -> f64| {
@@ -125,7 +135,9 @@ impl<'a> Layout<'a> {
     /// Makes the edge end on the borders of its nodes, or of the frames that they are the titles of.
     fn attach(&mut self, edge: usize, route: Route) {
         for (node, outer) in self.drawing.edges[edge].ends.into_iter().zip(route.ends) {
-            let titled = self.frame_of(node).filter(|&it| node != outer && self.drawing.frames[it].title == Some(node));
+            let titled = self
+                .frame_of(node)
+                .filter(|&it| node != outer && self.drawing.frames[it].title == Some(node));
             let (area, shape) = match titled {
                 Some(frame) => (self.boxes[self.drawing.nodes.len() + frame], Shape::Box),
                 None => (self.boxes[node], self.drawing.nodes[node].shape),

@@ -7,7 +7,6 @@ use crate::{Drawing, Head, Node, Shape, shortened};
 /// The most nodes and edges together. The time to lay them out grows fast.
 const MAX_PARTS: usize = 1500;
 
-
 const DEFINITIONS: &str = r#"<style>
 text { font: 12px monospace; text-anchor: middle; white-space: pre; fill: black; stroke: none }
 </style>

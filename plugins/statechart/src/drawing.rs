@@ -54,7 +54,8 @@ fn add_regions(chart: &Chart, regions: &[RegionId], around: Option<usize>, drawi
             let mut lines = vec![name.to_owned()];
             lines.extend(state.shared.as_ref().map(|name| format!("shared as {name}")));
             lines.extend(behaviours(chart, id));
-            let frame = if inner.is_empty() { around } else { add_frame(drawing, around, Some(id)) };
+            let frame =
+                if inner.is_empty() { around } else { add_frame(drawing, around, Some(id)) };
             drawing.nodes[id] =
                 Node { label: lines.join("\n"), shape, shaded: !inner.is_empty(), frame };
             add_regions(chart, &inner, frame, drawing);
@@ -64,7 +65,11 @@ fn add_regions(chart: &Chart, regions: &[RegionId], around: Option<usize>, drawi
 
 /// A long label takes a line for each part.
 fn wrapped(label: String) -> String {
-    if label.len() <= WIDTH { label } else { label.replacen(" [", "\n[", 1).replacen(" / ", "\n/ ", 1) }
+    if label.len() <= WIDTH {
+        label
+    } else {
+        label.replacen(" [", "\n[", 1).replacen(" / ", "\n/ ", 1)
+    }
 }
 
 fn add_frame(drawing: &mut Drawing, frame: Option<usize>, title: Option<usize>) -> Option<usize> {

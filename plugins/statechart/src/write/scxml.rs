@@ -1,3 +1,5 @@
+use std::cmp::Reverse;
+
 use mutrig_draw::escaped;
 use mutrig_input::Result;
 use mutrig_sdk::views::chart::{Chart, Kind, StateId, Statement, Transition};
@@ -99,11 +101,12 @@ impl Writer<'_> {
         self.element(tag, &[("id", name), ("type", depth)], |writer| {
             writer.part("onentry", |writer| writer.statements(&state.entry))?;
             writer.part("onexit", |writer| writer.statements(&state.exit))?;
-            chart
-                .transitions
-                .iter()
-                .filter(|it| it.source == id)
-                .try_for_each(|it| writer.transition(it))?;
+            // `a` also takes `a.b`, so that must come first.
+            let mut transitions =
+                Vec::from_iter(chart.transitions.iter().filter(|it| it.source == id));
+            let dots = |event: usize| chart.events[event].name.matches('.').count();
+            transitions.sort_by_key(|it| Reverse(it.trigger.event().map(dots)));
+            transitions.into_iter().try_for_each(|it| writer.transition(it))?;
             let inside = chart.regions_of(Some(id)).flat_map(|region| chart.states_of(region));
             let mut inside =
                 inside.filter(|&it| !parallel || chart.states[it].kind != Kind::Initial);

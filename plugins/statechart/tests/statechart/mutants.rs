@@ -99,9 +99,13 @@ fn mutants_of_diagrams_load_again() {
 #[test]
 fn mutants_in_other_formats_load_again() {
     let (json, yed) = (graphwalker(), yed());
-    for (ending, text) in
-        [("mmd", MERMAID), ("dot", MEALY), ("json", &json), ("graphml", &yed), ("scxml", SCXML)]
-    {
+    for (ending, text) in [
+        ("mmd", MERMAID),
+        ("dot", MEALY),
+        ("json", &json),
+        ("graphml", &yed),
+        ("scxml", &SCXML.replace("go.fast", "rush")),
+    ] {
         assert_files_behave_like_mutants(&Diagram::new(ending, text), 1);
     }
 }
