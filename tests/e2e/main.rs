@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod bindings;
+mod charger;
 mod commands;
 mod daemon;
 mod examples;

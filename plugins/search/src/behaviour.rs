@@ -1,11 +1,14 @@
 //! All that the daemon asks of a formalism, answered from its [`Model`].
 
 use mutrig_sdk::{
-    Behaviour, CheckReport, CheckRequest, CoverageRequest, GenerateReport, GenerateRequest, Host,
-    ImitateRequest, Oracle, Result, Scenario, Signature,
+    Behaviour, CheckReport, CheckRequest, CoverageRequest, Event, GenerateReport, GenerateRequest,
+    Host, ImitateRequest, Oracle, Result, Scenario, Signature, Violation,
 };
 
 use crate::{Job, Model};
+
+/// The name of a silent action with which a system begins. It is no step of a violation.
+pub const START: &str = "(start)";
 
 /// `model` makes the model as a scenario drives it, and reports the faults that it cannot read.
 pub fn behaviour<M: Model + Send + 'static>(
@@ -20,6 +23,16 @@ struct Searched<F> {
     model: F,
 }
 
+impl<F> Searched<F> {
+    fn hide_start(&self, violations: &mut [Violation]) {
+        let is_start = |it: &Event| self.signature.actions[it.action as usize].name == START;
+        for violation in violations.iter_mut().filter(|it| it.steps.first().is_some_and(is_start)) {
+            violation.steps.remove(0);
+            violation.cycle = violation.cycle.map(|step| step.saturating_sub(1));
+        }
+    }
+}
+
 impl<M, F> Behaviour for Searched<F>
 where
     M: Model + Send + 'static,
@@ -30,11 +43,17 @@ where
     }
 
     fn check(&self, request: &CheckRequest, host: &dyn Host) -> Result<CheckReport> {
-        (self.model)(&request.scenario)?.check(request, &Job::new(request.limits, host))
+        let job = Job::new(request.limits, host);
+        let mut report = (self.model)(&request.scenario)?.check(request, &job)?;
+        self.hide_start(&mut report.violations);
+        Ok(report)
     }
 
     fn generate(&self, request: &GenerateRequest, host: &dyn Host) -> Result<GenerateReport> {
-        (self.model)(&request.scenario)?.generate(request, &Job::new(request.limits, host))
+        let job = Job::new(request.limits, host);
+        let mut report = (self.model)(&request.scenario)?.generate(request, &job)?;
+        self.hide_start(&mut report.violations);
+        Ok(report)
     }
 
     fn coverage(

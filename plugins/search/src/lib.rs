@@ -26,7 +26,7 @@ mod steps;
 mod system;
 mod unbounded;
 
-pub use behaviour::behaviour;
+pub use behaviour::{START, behaviour};
 pub use budget::Job;
 use budget::{Budget, Usage};
 pub use check::check;

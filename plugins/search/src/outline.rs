@@ -19,11 +19,13 @@ pub struct Part {
     pub name: String,
     /// Passing it covers these requirements.
     pub requirements: Vec<String>,
+    /// What the model's file gives it, unless the request names it.
+    pub weight: Option<u32>,
 }
 
 impl Part {
     pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), requirements: Vec::new() }
+        Self { name: name.into(), ..Self::default() }
     }
 }
 

@@ -13,7 +13,8 @@ use crate::{Job, Moves, Outline};
 /// States and the moves between them. A state is any string of bytes, and equal states have equal
 /// bytes.
 ///
-/// A system that gives outputs as it starts, or can fail then, begins with a silent move.
+/// A system that gives outputs as it starts, or can fail then, begins with a silent move,
+/// [`crate::START`].
 pub trait System: Sync {
     fn initial(&self) -> Vec<u8>;
     /// Adds every move that the state enables, always in the same order, but for those of

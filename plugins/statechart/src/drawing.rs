@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use mutrig_draw::{Drawing, Edge, Frame, Node, Shape};
-use mutrig_sdk::views::chart::{Chart, Kind, RegionId, Trigger};
+use mutrig_sdk::views::chart::{Chart, Dialect, Kind, RegionId, Trigger};
 
 use crate::names::{behaviours, label};
 
@@ -18,6 +18,11 @@ pub fn drawing(chart: &Chart, name: &str) -> Drawing {
     let mut arrows = HashMap::new();
     for transition in &chart.transitions {
         let Some(target) = transition.target else { continue };
+        // A Mealy machine has many loops, and leaving a state means nothing to it.
+        if chart.dialect == Dialect::Mealy && target == transition.source {
+            drawing.nodes[target].label += &format!("\n{}", label(chart, transition));
+            continue;
+        }
         let (ends, dashed) = ([transition.source, target], transition.trigger == Trigger::Optional);
         let label = wrapped(label(chart, transition));
         let arrow = *arrows.entry((ends, label.is_empty())).or_insert_with(|| {

@@ -1,7 +1,7 @@
 //! Makes mutants from their edits.
 
 use mutrig_sdk::views::chart::{
-    Chart, Code, Edit, Kind, Site, Statement, Transition, TransitionId, Trigger,
+    Chart, Code, Edit, Site, Statement, Transition, TransitionId, Trigger,
 };
 
 use crate::rules::{self, Breach};
@@ -89,7 +89,7 @@ impl Patch {
     pub fn apply(&self, original: &Chart) -> Chart {
         let (mut chart, mut ids) = (self.overlaid(original), 0..);
         chart.transitions.retain(|_| !self.transitions.contains(&(ids.next().unwrap_or(0), None)));
-        drop_orphans(&mut chart);
+
         chart
     }
 }
@@ -99,16 +99,5 @@ pub fn statements_mut(chart: &mut Chart, site: Site) -> &mut Vec<Statement> {
         Site::Effect(transition) => &mut chart.transitions[transition].effect,
         Site::Entry(state) => &mut chart.states[state].entry,
         Site::Exit(state) => &mut chart.states[state].exit,
-    }
-}
-
-/// The branches of a choice that nothing leads to would name parameters that nothing declares.
-fn drop_orphans(chart: &mut Chart) {
-    let is_orphan = |chart: &Chart, it: &Transition| {
-        chart.states[it.source].kind == Kind::Choice
-            && chart.transitions.iter().all(|other| other.target != Some(it.source))
-    };
-    while let Some(index) = chart.transitions.iter().position(|it| is_orphan(chart, it)) {
-        chart.transitions.remove(index);
     }
 }

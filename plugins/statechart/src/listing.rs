@@ -3,7 +3,7 @@
 use mutrig_input::{Position, Snippet};
 use mutrig_sdk::Span;
 use mutrig_sdk::views::chart::{
-    Chart, Code, EventId, Kind, Site, StateId, Statement, Transition, TransitionId,
+    Chart, Code, EventId, Kind, Site, State, Statement, Transition, TransitionId,
 };
 use mutrig_vdm::{Declarations, Listing, RuleText, Type, quote};
 
@@ -78,8 +78,12 @@ pub fn listing(chart: &Chart, supplied: Supplied, locate: Locator) -> Listing {
         code.filter(|it| !it.text.is_empty()).map(snippet).unwrap_or_default()
     };
     let scopes = scopes(chart);
-    let rule = |it| {
+    let rule = |it: Part| {
         let scope = |id: TransitionId| scope(chart, &scopes, &chart.transitions[id]);
+        // The branches of a choice that nothing leads to have no parameters to be compiled with.
+        if it.site().is_some_and(|site| scopes[chart.owner(site)] == Scope::Unreachable) {
+            return RuleText::default();
+        }
         let guard = |id: TransitionId| chart.transitions[id].guard.code();
         let (parameters, guard, action) = match it {
             Part::Event(event) => (Some(&chart.events[event].parameters), None, None),
@@ -136,35 +140,42 @@ fn compound(chart: &Chart, transition: &Transition, budget: usize) -> String {
 }
 
 /// The parameters that a transition's code can name, if there are any.
-fn scope<'a>(chart: &'a Chart, scopes: &[Option<&'a Code>], it: &Transition) -> Option<&'a Code> {
-    let own = it.trigger.event().map(|event| &chart.events[event].parameters);
-    own.or(scopes[it.source]).filter(|code| !code.text.is_empty())
+fn scope<'a>(chart: &'a Chart, scopes: &[Scope<'a>], it: &Transition) -> Option<&'a Code> {
+    let parameters = match (it.trigger.event(), scopes[it.source]) {
+        (Some(event), _) => &chart.events[event].parameters,
+        (None, Scope::Parameters(parameters)) => parameters,
+        (None, Scope::Empty | Scope::Unreachable) => return None,
+    };
+    (!parameters.text.is_empty()).then_some(parameters)
 }
 
-/// For each choice, the parameters that all ways to it share.
-fn scopes(chart: &Chart) -> Vec<Option<&Code>> {
-    let is_choice = |state: StateId| chart.states[state].kind == Kind::Choice;
-    let mut incoming = vec![Vec::new(); chart.states.len()];
-    for transition in &chart.transitions {
-        transition
-            .target
-            .into_iter()
-            .filter(|&it| is_choice(it))
-            .for_each(|it| incoming[it].push(transition));
-    }
-    let shared = |choice: StateId| {
-        let (mut choices, mut lists, mut next) = (vec![choice], Vec::new(), 0);
-        while let Some(&choice) = choices.get(next) {
-            next += 1;
-            for it in &incoming[choice] {
-                if !is_choice(it.source) {
-                    lists.push(&chart.events[it.trigger.event()?].parameters);
-                } else if !choices.contains(&it.source) {
-                    choices.push(it.source);
+/// What the eventless transitions of a state see.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope<'a> {
+    Unreachable,
+    /// Those that all ways to a choice share.
+    Parameters(&'a Code),
+    Empty,
+}
+
+fn scopes(chart: &Chart) -> Vec<Scope<'_>> {
+    let first =
+        |it: &State| if it.kind == Kind::Choice { Scope::Unreachable } else { Scope::Empty };
+    let mut scopes = Vec::from_iter(chart.states.iter().map(first));
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for (it, target) in chart.transitions.iter().filter_map(|it| Some((it, it.target?))) {
+            let own =
+                it.trigger.event().map(|event| Scope::Parameters(&chart.events[event].parameters));
+            let merged = match (scopes[target], own.unwrap_or(scopes[it.source])) {
+                (Scope::Unreachable, other) | (other, Scope::Unreachable) => other,
+                (Scope::Parameters(old), Scope::Parameters(new)) if old.text == new.text => {
+                    continue;
                 }
-            }
+                _ => Scope::Empty,
+            };
+            changed |= std::mem::replace(&mut scopes[target], merged) != merged;
         }
-        lists.iter().all(|it| it.text == lists[0].text).then(|| lists.first().copied())?
-    };
-    (0..chart.states.len()).map(shared).collect()
+    }
+    scopes
 }

@@ -154,6 +154,7 @@ impl Model for Original {
     fn outline(&self) -> Outline {
         let tagged = self.net().transitions.iter().zip(&self.compiled.view.inscriptions);
         let transitions = tagged.map(|(it, code)| Part {
+            weight: None,
             name: it.name.clone(),
             requirements: code.requirements.clone(),
         });

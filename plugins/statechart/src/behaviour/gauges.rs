@@ -64,7 +64,7 @@ impl Gauges {
         let all = names.into_iter().zip(all).map(|(name, (_, gauge))| (name, gauge)).collect();
         let words = chart.states.iter().map(|state| match (state.name.as_str(), state.kind) {
             ("", Kind::Plain | Kind::Final) => "unnamed",
-            ("", _) => "initial",
+            ("", _) => "Start",
             (name, _) => name,
         });
         Self { all, words: words.chain([INACTIVE]).map(Data::quote).collect(), inner }

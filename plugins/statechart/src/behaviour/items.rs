@@ -52,8 +52,12 @@ impl Items {
             ..Part::named(name)
         };
         let state = |&id: &StateId| item(&names.states[id], &chart.states[id].requirements);
-        let transition =
-            |&id: &TransitionId| item(&names.transitions[id], &chart.transitions[id].requirements);
+        let transition = |&id: &TransitionId| {
+            let it = &chart.transitions[id];
+            // GraphWalker's weights are probabilities.
+            let weight = it.weight.map(|weight| (weight * 100.0).ceil() as u32);
+            Part { weight, ..item(&names.transitions[id], &it.requirements) }
+        };
         Outline {
             states: self.states.iter().map(state).collect(),
             transitions: self.transitions.iter().map(transition).collect(),

@@ -79,7 +79,7 @@ impl Machine {
             && machine.program.variables().is_empty()
             && arrows().all(|it| it.trigger == Trigger::Eventless || machine.is_flat(it));
         if !quiet {
-            let (name, role) = ("(start)".into(), Role::Silent);
+            let (name, role) = (mutrig_search::START.into(), Role::Silent);
             machine.boot = Some(machine.interface.actions.len() as u32);
             machine.interface.actions.push(SignatureAction {
                 name,

@@ -52,7 +52,9 @@ fn walk(walker: &Diagram, original: &Diagram, rng: &mut Rng) -> Option<Trace> {
     while let Some(reaction) = rng.choice(&reactions).cloned() {
         let outputs = reaction.observation.outputs.iter().map(translate).collect();
         trace.observations.push(Observation { outputs, ..reaction.observation });
-        let inputs = oracle.inputs(reaction.state).unwrap_or_default();
+        let mut inputs = oracle.inputs(reaction.state).unwrap_or_default();
+        // In SCXML, a signal that is no longer raised reads back as an input.
+        inputs.retain(|it| original.inputs().contains(&walker.inputs()[it.action as usize]));
         let Some(input) = rng.choice(&inputs).filter(|_| trace.inputs.len() < 12) else { break };
         reactions = oracle.react(reaction.state, input).unwrap_or_default();
         trace.inputs.extend(reactions.first().map(|_| translate(input)));

@@ -79,11 +79,10 @@ fn nondeterminism_is_kept() {
 
 #[test]
 fn faults_name_states_and_variables() {
-    for (fault, steps) in [("On and not Low", 1), ("state = <Low>", 1), ("Off", 0)] {
-        assert_eq!(
-            uml(NESTED).with_fault(fault).check(false).violations[0].steps.len().min(1),
-            steps
-        );
+    for (fault, way) in [("On and not Low", "max"), ("state = <Low>", "on"), ("Off", "")] {
+        let diagram = uml(NESTED).with_fault(fault);
+        let steps = diagram.check(false).violations.remove(0).steps;
+        assert_eq!(steps.first().map(|it| diagram.spell(it)).unwrap_or_default(), way);
     }
     assert_eq!(uml(CHOICE).with_fault("B and n < 6").check(false).violations, []);
     let diagram = uml(NESTED).with_fault("On and not Low");

@@ -16,6 +16,7 @@ pub struct Weights {
     named: HashMap<String, u32>,
     /// That of each transition, from its name, its requirements and its actions.
     transitions: Vec<Option<u32>>,
+    in_file: bool,
 }
 
 impl Weights {
@@ -32,13 +33,14 @@ impl Weights {
             return Err(error.suggest(text, names()).into());
         }
         let named = given.iter().map(|(name, weight)| (name.text.clone(), *weight)).collect();
-        let mut weights = Self { named, transitions: Vec::new() };
+        let mut weights =
+            Self { named, transitions: Vec::new(), in_file: parts().any(|it| it.weight.is_some()) };
         weights.transitions = outline.transitions.iter().map(|part| weights.part(part)).collect();
         Ok(weights)
     }
 
     pub fn are_given(&self) -> bool {
-        !self.named.is_empty()
+        !self.named.is_empty() || self.in_file
     }
 
     /// Gives each transition that the observer has seen the weight of its actions too.
@@ -53,7 +55,7 @@ impl Weights {
     }
 
     fn part(&self, part: &Part) -> Option<u32> {
-        names_of(part).filter_map(|name| self.named.get(name)).copied().max()
+        names_of(part).filter_map(|name| self.named.get(name)).copied().max().or(part.weight)
     }
 
     fn action(&self, model: &impl Model, action: u32) -> Option<u32> {
