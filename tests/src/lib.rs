@@ -22,3 +22,8 @@ pub use stub::Stub;
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the workspace").join(path)
 }
+
+/// The Python that `tests/install` sets up, with the packages of `tests/requirements.txt`.
+pub fn python() -> PathBuf {
+    repository("target/python/bin/python")
+}

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use tempfile::NamedTempFile;
 
-use crate::{Process, repository};
+use crate::{Output, Process, python, repository};
 
 /// The user is `neo4j`. Every command that the tests start gets it as NEO4J_PASSWORD.
 pub const NEO4J_PASSWORD: &str = "mutrig-test";
@@ -52,6 +52,16 @@ impl Neo4j {
     /// A campaign's `[target]` table.
     pub fn target(&self) -> String {
         format!("[target]\nkind = \"neo4j\"\nuri = \"{}\"\n", self.uri)
+    }
+
+    /// Commits a statement through Neo4j's own driver, and gives its rows.
+    pub fn execute(&self, statement: &str) -> String {
+        let script = "import sys, neo4j\n\
+            with neo4j.GraphDatabase.driver(sys.argv[1], auth=('neo4j', sys.argv[2])) as driver:\n \
+                print(sorted(map(repr, driver.execute_query(sys.argv[3]).records)))";
+        let mut command = Command::new(python());
+        command.args(["-c", script, &self.uri, NEO4J_PASSWORD, statement]);
+        Output::from(command.output().expect("Python runs")).exits(0).stdout
     }
 
     /// Of a server of one's own.

@@ -17,10 +17,17 @@ impl Project {
 
     /// A copy of an example, built as `NAME.elf` with its Makefile's variables, such as `BUG=name`.
     pub fn example(name: &str, variables: &[&str]) -> Self {
-        let (project, source) = (Self::empty(), repository("examples").join(name));
+        let (project, source) = (Self::copy(name), repository("examples").join(name));
         let out = format!("OUT={}/{name}.elf", project.path().display());
         make(&source, &[variables, &[&out]].concat());
-        for entry in fs::read_dir(source).expect("the example").flatten() {
+        project
+    }
+
+    /// A copy of an example's own files.
+    pub fn copy(name: &str) -> Self {
+        let project = Self::empty();
+        for entry in fs::read_dir(repository("examples").join(name)).expect("the example").flatten()
+        {
             if entry.path().is_file() {
                 fs::copy(entry.path(), project.path().join(entry.file_name())).expect("a copy");
             }

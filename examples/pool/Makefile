@@ -1,0 +1,4 @@
+SOURCES = pool.c
+OUT ?= pool.elf
+
+include ../boards/board.mk

@@ -1,0 +1,115 @@
+//! Cases, statuses and killing data.
+
+use mutrig_tests::{Daemon, Neo4j, Project};
+
+use crate::support::{campaign, with_status};
+
+fn friends(neo4j: &Neo4j) -> Project {
+    let project = Project::copy("friends");
+    project.on(&neo4j.target());
+    project
+}
+
+#[test]
+fn killing_data_changes_no_status_and_then_kills_the_survivors() {
+    let neo4j = Neo4j::shared();
+    let project = friends(&neo4j);
+    let plain = project.run().exits(1).json();
+    assert_eq!((&plain["verdict"], &plain["complete"]), (&"fail".into(), &true.into()));
+    assert!(with_status(&plain, "killed").len() > 10 && with_status(&plain, "unknown").is_empty());
+
+    let hunted = project
+        .mutrig(&["run", "campaign.toml", "--killing-data", "more.toml", "--json"])
+        .exits(1)
+        .json();
+    let ids = |mutants: Vec<&serde_json::Value>| {
+        Vec::from_iter(mutants.iter().map(|it| it["id"].clone()))
+    };
+    assert_eq!(ids(with_status(&hunted, "survived")), ids(with_status(&plain, "survived")));
+
+    let mut unhelped = with_status(&hunted, "survived");
+    unhelped.retain(|mutant| mutant["killing_case"].is_null());
+    assert!(unhelped.len() * 4 < with_status(&plain, "survived").len(), "{unhelped:#?}");
+    let after = project.mutrig(&["run", "campaign.toml", "--suite", "more.toml", "--json"]).json();
+    let (left, unhelped) = (ids(with_status(&after, "survived")), ids(unhelped));
+    assert!(left.iter().all(|id| unhelped.contains(id)), "{after:#}");
+}
+
+#[test]
+fn wrong_expected_rows_fail_before_any_mutant() {
+    let neo4j = Neo4j::shared();
+    let project = friends(&neo4j);
+    project.edit(|campaign| campaign.replace(r#"["Tom"]"#, r#"["Ellie"]"#));
+    let report = project.run().exits(1).json();
+    assert_eq!(report["tests"][0]["verdict"], "fail");
+    assert_eq!(report["mutants"], serde_json::json!([]));
+}
+
+#[test]
+fn every_type_of_value_survives_the_way_there_and_back() {
+    let neo4j = Neo4j::shared();
+    let values = "[null, true, -9223372036854775807, 1.5, 'é', [1, [2]], {k: 'v'}, date('1900-01-02'), \
+        time('03:04:05.6-07:00'), localtime('23:59'), localdatetime('1969-12-31T23:59:59.5'), \
+        datetime('2024-03-31T02:30+01:00'), datetime('2024-10-27T02:30[Europe/Berlin]'), \
+        duration('P1Y-2DT3.5S'), point({x: 1, y: 2}), point({latitude: 1, longitude: 2, height: 3})]";
+    let tables =
+        format!("[[case]]\nparams = \"{{values: {values}}}\"\nexpect = \"[[{values}, true]]\"");
+    let query = format!("RETURN $values, $values[1..] = {values}[1..]");
+    let project = campaign(
+        &neo4j,
+        &query,
+        &format!("[generate]\noperators = ['{}']\n{tables}", crate::COMPARISONS),
+    );
+    assert_eq!(project.run().json()["tests"][0]["verdict"], "pass");
+}
+
+#[test]
+fn a_mutant_that_explodes_is_unknown() {
+    let neo4j = Neo4j::shared();
+    let query = "UNWIND range(1, CASE WHEN $n > 0 THEN 1 ELSE 100000 END) AS a\n\
+        UNWIND range(1, a) AS b UNWIND range(1, b) AS c RETURN count(c)";
+    let tables = format!(
+        "[generate]\noperators = ['{}']\n[[case]]\nparams = {{ n = 1 }}",
+        crate::COMPARISONS
+    );
+    let project = campaign(&neo4j, query, &tables);
+    let report = project.run().json();
+    let unknown = with_status(&report, "unknown");
+    assert!(!unknown.is_empty() && with_status(&report, "killed").is_empty(), "{report:#}");
+    assert!(unknown.iter().all(|it| it["reason"].as_str().unwrap().contains("did not end within")));
+    assert_ne!(report["verdict"], "pass");
+}
+
+#[test]
+fn a_daemon_gives_the_same_statuses() {
+    let (neo4j, daemon) = (Neo4j::shared(), Daemon::start(&[]));
+    let project = friends(&neo4j);
+    let served = project
+        .mutrig(&["run", "campaign.toml", "--json", "--server", &daemon.address])
+        .exits(1)
+        .json();
+    let local = project.run().json();
+    for status in ["killed", "survived", "invalid"] {
+        assert_eq!(with_status(&served, status).len(), with_status(&local, status).len());
+    }
+}
+
+#[test]
+fn mistakes_in_cases_are_pointed_at() {
+    let neo4j = Neo4j::shared();
+    for (query, tables, place, cause) in [
+        ("RETURN $a + 1", "", "query.cypher:1", "no case runs this query"),
+        ("RETURN $a + 1", "[[case]]\nparams = { b = 1 }", "campaign.toml:3", "lack `a`"),
+        (
+            "RETURN 1 + 1",
+            "[[case]]\ndata = '''\nCREATE ();\nCREATE ({n: 1 / 0})'''",
+            "campaign.toml:6",
+            "by zero",
+        ),
+        ("\nRETURN nothing + 1", "", "query.cypher:2", "nothing"),
+        ("RETURN 1 + 1", "[[case]]\nquery = 'other'", "campaign.toml:4", "no query has the name"),
+        ("RETURN $a", "[[case]]\nparams = { a = 2024-02-29 }", "campaign.toml:4", "TOML date"),
+    ] {
+        campaign(&neo4j, query, tables).run().exits(2).says(place).says(cause);
+    }
+}
