@@ -61,7 +61,7 @@ fn a_campaign_binds_the_same_model_by_variables_and_functions() {
     let project = program(source, "BOARD=cortex-m");
     project.write("pool.ccs", std::fs::read(repository("examples/pool/pool.ccs")).unwrap());
     let campaign = "model.file = 'pool.ccs'\ntarget = { kind = 'sim', elf = 'program' }\n[bind]\ninput = 'wait'\n\
-        actions.request.set.request = '$value'\nactions.granted = { at = 'grant', args.n = 'buffer' }";
+        actions.request.set.request = '$n'\nactions.granted = { at = 'grant', args.n = 'buffer' }";
     project.write("campaign.toml", campaign);
     assert_eq!(
         check(&project, "campaign.toml", &NO_CLASH).exits(1).json()["violations"][0]["kind"],
