@@ -9,11 +9,15 @@ use mutrig_search::ltl::{
 use super::{ATOMS, random_formula, truth};
 use crate::{Collector, LIMITS};
 
+/// A letter, and the steps from there, each with a process and a target.
+type Place = (u8, Vec<(u32, u8)>);
+/// Judges a run by its states, its labels and where it loops back to.
+type Judge<'a> = &'a dyn Fn(&[Vec<u8>], &[u32], usize) -> bool;
+
 /// Processes that share nothing. A state is each one's place, and shows the sum of their letters.
 #[derive(Clone, Debug)]
 struct Machines {
-    /// For each machine and place, its letter and its steps, each with a process and a target.
-    places: Vec<Vec<(u8, Vec<(u32, u8)>)>>,
+    places: Vec<Vec<Place>>,
     reduces: bool,
 }
 
@@ -67,13 +71,7 @@ impl Machines {
     }
 
     /// Whether each run that goes on from this one and loops within `more` steps is as wanted.
-    fn all_runs(
-        &self,
-        states: &[Vec<u8>],
-        labels: &[u32],
-        more: usize,
-        wanted: &dyn Fn(&[Vec<u8>], &[u32], usize) -> bool,
-    ) -> bool {
+    fn all_runs(&self, states: &[Vec<u8>], labels: &[u32], more: usize, wanted: Judge) -> bool {
         let last = &states[labels.len()];
         let moves = self.moves(last);
         let mut loops =
