@@ -15,6 +15,7 @@ const BUNDLED: &[Entry] = &[
     entry!(mutrig_statechart::plugin()),
     entry!(mutrig_promela::plugin()),
     entry!(mutrig_cypher::plugin()),
+    entry!(mutrig_ccs::plugin()),
 ];
 
 /// Something that a plugin offers, and the library that it came from, if any.

@@ -2,10 +2,10 @@
 
 use mutrig_sdk::{
     Behaviour, CheckReport, CheckRequest, CoverageRequest, Event, GenerateReport, GenerateRequest,
-    Host, ImitateRequest, Oracle, Result, Scenario, Signature, Violation,
+    Host, ImitateRequest, Oracle, Position, Result, Scenario, Signature, Violation,
 };
 
-use crate::{Job, Model};
+use crate::{Job, Model, ltl};
 
 /// The name of a silent action with which a system begins. It is no step of a violation.
 pub const START: &str = "(start)";
@@ -44,7 +44,15 @@ where
 
     fn check(&self, request: &CheckRequest, host: &dyn Host) -> Result<CheckReport> {
         let job = Job::new(request.limits, host);
-        let mut report = (self.model)(&request.scenario)?.check(request, &job)?;
+        if request.non_progress {
+            let error =
+                Position::whole("--non-progress").error("this model has no progress labels");
+            return Err(error.help("state what must recur with --ltl '[]<> …'").into());
+        }
+        let mut report = match &request.ltl {
+            Some(formula) => ltl::check(&self.model, &self.signature, formula, request, &job),
+            None => (self.model)(&request.scenario)?.check(request, &job),
+        }?;
         self.hide_start(&mut report.violations);
         Ok(report)
     }

@@ -1,7 +1,7 @@
 //! Looks for faults in the settled states of a model, for watched ones between them too, and for
 //! run-time errors.
 
-use mutrig_sdk::{CheckReport, Event, Result, Violation};
+use mutrig_sdk::{CheckReport, Event, Limit, Result, Violation};
 
 use crate::collections::Tree;
 use crate::effort::Effort;
@@ -74,7 +74,8 @@ pub(crate) fn search<M: Model>(
         }
     }
     report.states = u64::from(ways.tree.count() - 1);
-    report.limit = report.limit.filter(|_| !answered);
+    let gave_up = !graph.is_exact() && !graph.sampled;
+    report.limit = report.limit.or(gave_up.then_some(Limit::States)).filter(|_| !answered);
     report.complete = answered || report.limit.is_none() && !graph.sampled;
     report.notes.extend((graph.sampled && !answered).then(|| SAMPLED.into()));
 

@@ -104,6 +104,11 @@ pub trait Model: System + Sized {
     fn may_follow(&self, _first: u32, _second: u32) -> bool {
         true
     }
+    /// For each move of the state, the processes that take part in it. Without them, weak fairness is
+    /// to each transition.
+    fn processes(&self, _state: &[u8]) -> Option<Vec<Vec<u32>>> {
+        None
+    }
     /// Whether the scenario observes the same values in both states.
     fn alike(&self, one: &[u8], other: &[u8]) -> bool {
         let same = |&observable: &u32| self.value(one, observable) == self.value(other, observable);

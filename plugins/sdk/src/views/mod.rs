@@ -1,5 +1,6 @@
 //! What operators see of each kind of model.
 
+pub mod ccs;
 pub mod chart;
 pub mod extended;
 pub mod net;

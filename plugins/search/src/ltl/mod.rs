@@ -7,6 +7,7 @@ mod automaton;
 mod cycles;
 mod formula;
 mod graph;
+mod model;
 mod parser;
 mod product;
 mod runs;
@@ -16,6 +17,7 @@ mod translate;
 
 pub use automaton::{Automaton, Transition};
 pub use formula::{Connective, Formula};
+pub(crate) use model::check;
 pub use parser::{Property, parse};
 pub use runs::{Runs, Steps};
 pub use search::{Counterexample, Ending, Options, Outcome, search};

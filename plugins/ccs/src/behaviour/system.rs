@@ -1,0 +1,242 @@
+//! The model and its mutants as transition systems.
+
+use std::sync::Arc;
+
+use mutrig_sdk::{Event, Message, Position, Result, Role, Scenario, Signature, Snippet, Value};
+use mutrig_search::{
+    Arguments, Failure, Model, Move, Moves, Mutant, Note, Outline, Part, Question, System, is_stuck,
+};
+
+use super::Design;
+use crate::program::{End, Program};
+use crate::run::{Machine, Meeting, Mishap, State, Watch, describe, meetings, prefix};
+
+pub struct Original {
+    design: Arc<Design>,
+    scenario: Scenario,
+    /// Its conditions are those of the faults.
+    watch: Watch,
+    /// Whether a tester takes the ends that have no partner.
+    tested: bool,
+}
+
+/// The original, or a mutant with a program of its own.
+pub struct Variant<'a> {
+    original: &'a Original,
+    mutated: Option<Box<Program>>,
+}
+
+impl Original {
+    pub fn new(design: Arc<Design>, scenario: &Scenario, tested: bool) -> Result<Self> {
+        let (mut watch, never) = (Watch::default(), Snippet::new("", "FALSE"));
+        for (fault, question) in scenario.faults.iter().zip(Question::of_faults(scenario)) {
+            watch.add(
+                if question == Question::Deadlock { &never } else { &fault.when },
+                &design.program.names,
+            )?;
+        }
+        watch.variables.extend(&scenario.observed);
+        Ok(Self { design, scenario: scenario.clone(), watch, tested })
+    }
+
+    fn unchanged(&self) -> Variant<'_> {
+        Variant { original: self, mutated: None }
+    }
+
+    fn tester_takes(&self, action: u32, sent: bool) -> bool {
+        self.tested && self.design.is_unpartnered(End::open(action, sent))
+    }
+}
+
+impl Variant<'_> {
+    fn machine(&self) -> Machine<'_> {
+        let program = self.mutated.as_deref().unwrap_or(&self.original.design.program);
+        Machine { program, watch: &self.original.watch }
+    }
+
+    /// Those that need no values from outside.
+    fn own<'s>(&self, state: &'s State) -> impl Iterator<Item = Meeting<'s>> {
+        meetings(self.machine().program, &state.process).into_iter().filter(|meeting| {
+            let sends = meeting.sender.is_some();
+            let is_plain =
+                sends || self.original.design.program.arities[meeting.action as usize] == 0;
+            meeting.whole || is_plain && self.original.tester_takes(meeting.action, sends)
+        })
+    }
+
+    /// Those that wait for the tester's values.
+    fn awaiting<'s>(&self, state: &'s State, action: u32) -> impl Iterator<Item = Meeting<'s>> {
+        let is_open = self.original.tester_takes(action, false);
+        let all =
+            if is_open { meetings(self.machine().program, &state.process) } else { Vec::new() };
+        all.into_iter().filter(move |meeting| meeting.action == action && meeting.sender.is_none())
+    }
+
+    fn take(&self, state: &State, meeting: &Meeting, given: &[Value], moves: &mut Moves) {
+        let (machine, design) = (self.machine(), &self.original.design);
+        let (Event { action, args }, next) = machine.step(state, meeting, given);
+        if let Err(Mishap::TooLarge) = next {
+            return moves.give_up();
+        }
+        let parties = meeting.parties().filter(|_| self.mutated.is_none());
+        let mut transitions =
+            parties.filter_map(|it| design.prefixes.binary_search(&it.leaf.term).ok());
+        let made = Move { action, transition: transitions.next().map_or(u32::MAX, |it| it as u32) };
+        if let Some(receiver) = transitions.next() {
+            moves.note(Note::Transition(made.transition));
+            moves.note(Note::Transition(receiver as u32));
+        }
+        let confirmation = design.program.arities.len();
+        let is_asked =
+            self.original.tested && self.original.scenario.roles[action as usize] == Role::Input;
+        if is_asked && confirmation < design.signature.actions.len() {
+            moves.emit(Event::plain(confirmation as u32));
+        }
+        moves.carry(args);
+        match next {
+            Ok(next) => moves.push(made, |bytes| bytes.extend(next)),
+            Err(mishap) => {
+                let error = mishap.diagnostic(machine.program);
+                moves.fail(
+                    made,
+                    Failure::Error { kind: "error", message: error.message, at: Some(error.at) },
+                );
+            }
+        }
+    }
+}
+
+impl System for Variant<'_> {
+    /// A mutant numbers its terms in its own way, so a spare byte keeps its start from being taken
+    /// for the original's.
+    fn initial(&self) -> Vec<u8> {
+        let mut initial = self.machine().start();
+        initial.extend(self.mutated.is_some().then_some(0));
+        initial
+    }
+
+    fn moves(&self, state: &[u8], moves: &mut Moves) {
+        let state = State::decode(state);
+        self.own(&state).for_each(|meeting| self.take(&state, &meeting, &[], moves));
+    }
+
+    fn arguments(&self, state: &[u8], action: u32) -> Arguments {
+        if !self.original.tester_takes(action, false)
+            || self.awaiting(&State::decode(state), action).next().is_none()
+        {
+            return Arguments::default();
+        }
+        let samples = &self.original.design.samples[action as usize];
+        Arguments {
+            tuples: samples.tuples.clone(),
+            sampled: !samples.whole,
+            ..Arguments::default()
+        }
+    }
+
+    fn moves_on(&self, state: &[u8], event: &Event, moves: &mut Moves) {
+        let state = State::decode(state);
+        for meeting in self.awaiting(&state, event.action).filter(|_| !event.args.is_empty()) {
+            self.take(&state, &meeting, &event.args, moves);
+        }
+    }
+
+    fn answers(&self, bytes: &[u8], question: Question) -> bool {
+        let state = State::decode(bytes);
+        match question {
+            Question::Deadlock
+                if self.own(&state).next().is_some() || state.process.has_ended() =>
+            {
+                false
+            }
+            Question::Deadlock => is_stuck(self, &self.original.design.signature, bytes),
+            Question::Fault(fault) => self.original.watch.holds(fault as usize, &state),
+        }
+    }
+}
+
+impl Mutant for Variant<'_> {}
+
+impl System for Original {
+    fn initial(&self) -> Vec<u8> {
+        self.unchanged().initial()
+    }
+
+    fn moves(&self, state: &[u8], moves: &mut Moves) {
+        self.unchanged().moves(state, moves);
+    }
+
+    fn arguments(&self, state: &[u8], action: u32) -> Arguments {
+        self.unchanged().arguments(state, action)
+    }
+
+    fn moves_on(&self, state: &[u8], event: &Event, moves: &mut Moves) {
+        self.unchanged().moves_on(state, event, moves);
+    }
+
+    fn answers(&self, state: &[u8], question: Question) -> bool {
+        self.unchanged().answers(state, question)
+    }
+}
+
+impl Model for Original {
+    type Mutant<'a> = Variant<'a>;
+
+    fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    fn signature(&self) -> &Signature {
+        &self.design.signature
+    }
+
+    fn position(&self) -> &Position {
+        &self.design.position
+    }
+
+    fn outline(&self) -> Outline {
+        let Design { program, prefixes, .. } = &*self.design;
+        let part = |&term: &usize| {
+            let Position { line, column, .. } = program.position(term);
+            Part::named(format!("{} at {line}:{column}", prefix(program, term)))
+        };
+        let variables = program.names.variables.iter().filter(|_| self.tested).cloned().collect();
+        Outline {
+            transitions: prefixes.iter().map(part).collect(),
+            variables,
+            ..Outline::default()
+        }
+    }
+
+    /// As in C, a variable is 0 until it gets a value.
+    fn value(&self, state: &[u8], variable: u32) -> Value {
+        let slot = self.watch.variables.get_index_of(&variable);
+        let value = slot.and_then(|slot| State::decode(state).bound.swap_remove(slot));
+        value.unwrap_or(Value::Int(0))
+    }
+
+    fn describe(&self, state: &[u8]) -> String {
+        describe(self.unchanged().machine(), &State::decode(state))
+    }
+
+    fn mutant(&self, edits: &Message) -> Result<Option<Variant<'_>>> {
+        Ok(self
+            .design
+            .mutant(edits)?
+            .map(|it| Variant { original: self, mutated: Some(it.into()) }))
+    }
+
+    fn reads(&self, fault: u32) -> Vec<u32> {
+        self.watch.reads(fault as usize).to_vec()
+    }
+
+    fn processes(&self, state: &[u8]) -> Option<Vec<Vec<u32>>> {
+        let (variant, state) = (self.unchanged(), State::decode(state));
+        Some(
+            variant
+                .own(&state)
+                .map(|it| it.parties().map(|party| party.process).collect())
+                .collect(),
+        )
+    }
+}

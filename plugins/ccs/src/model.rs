@@ -1,0 +1,72 @@
+//! The `ccs` formalism as the daemon sees it.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use mutrig_input::Source;
+use mutrig_sdk::views::ccs::Ccs;
+use mutrig_sdk::{
+    Behaviour, File, Formalism, FormalismInfo, Message, Model, Position, Result, Splice, View,
+};
+
+use crate::behaviour::{Design, Processes};
+use crate::drawing::drawing;
+
+pub struct Calculus;
+
+impl Formalism for Calculus {
+    fn info(&self) -> FormalismInfo {
+        FormalismInfo {
+            name: "ccs".into(),
+            extensions: vec![".ccs".into()],
+            exports: vec!["dot".into(), "svg".into()],
+            views: vec![Ccs::id()],
+        }
+    }
+
+    fn load(&self, file: &File) -> Result<Box<dyn Model>> {
+        let source = Source::decode(&file.name, &file.bytes, encoding_rs::UTF_8)?;
+        Ok(Box::new(Loaded(Arc::new(Design::read(source)?))))
+    }
+}
+
+struct Loaded(Arc<Design>);
+
+impl Model for Loaded {
+    fn view(&self) -> Result<Message> {
+        Ok(Message::encode(&self.0.view))
+    }
+
+    /// Drops the mutants that use a variable out of its scope, recurse unguarded or repeat another.
+    fn sift(&self, mutants: &[Message]) -> Result<Vec<u32>> {
+        let mut seen = HashSet::from([self.0.program.fingerprint()]);
+        let mut kept = Vec::new();
+        for (edits, index) in mutants.iter().zip(0..) {
+            if self.0.mutant(edits)?.is_some_and(|mutant| seen.insert(mutant.fingerprint())) {
+                kept.push(index);
+            }
+        }
+        Ok(kept)
+    }
+
+    fn mutant_file(&self, edits: &Message) -> Result<File> {
+        let text = Splice::apply(&self.0.view.text, &edits.decode::<Vec<_>>()?)?;
+        Ok(File { name: ".ccs".into(), bytes: text.into_bytes() })
+    }
+
+    fn export(&self, format: &str) -> Result<File> {
+        let at: &Position = &self.0.position;
+        match format {
+            "dot" => Ok(drawing(&self.0.view).dot()),
+            "svg" => drawing(&self.0.view).svg(at),
+            _ => {
+                let error = at.error(format!("processes cannot be exported as `{format}`"));
+                Err(error.help("choose dot or svg").into())
+            }
+        }
+    }
+
+    fn behaviour(&self) -> Result<Option<Box<dyn Behaviour>>> {
+        Ok(Some(Box::new(Processes::of(&self.0))))
+    }
+}
