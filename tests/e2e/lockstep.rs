@@ -15,7 +15,7 @@ fn program(source: &str, board: &str) -> Project {
     let project = Project::empty();
     project.write("main.c", source);
     let rules = format!("--file={}", repository("examples/boards/board.mk").display());
-    make(project.path(), &[&rules, "SOURCES=main.c", "OPT=-O0 -Wno-error", board, "OUT=program"]);
+    make(project.path(), &[&rules, "SOURCES=main.c", "OPT=-O0 -w", board, "OUT=program"]);
     project
 }
 

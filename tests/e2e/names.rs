@@ -10,7 +10,7 @@ fn project(source: &str, bug: u8, model: (&str, &str), bind: &str) -> Project {
     let head = format!("model.file = '{}'\ntarget = {{ kind = 'sim', elf = 'main.elf' }}", model.0);
     project.write("campaign.toml", format!("{head}\n[bind]\ninput = 'wait'\n{bind}"));
     let rules = format!("--file={}", repository("examples/boards/board.mk").display());
-    make(project.path(), &[&rules, "SOURCES=main.c", "OPT=-O0 -Wno-error", "OUT=main.elf"]);
+    make(project.path(), &[&rules, "SOURCES=main.c", "OPT=-O0 -w", "OUT=main.elf"]);
     project
 }
 

@@ -48,17 +48,19 @@ impl<T> Agenda<T> {
         self.open.get(place).map_or(0, Vec::len)
     }
 
-    /// The next choice at a place of less than this depth, given where the target stands.
-    pub fn next(&mut self, here: Option<Place>, depth: u32) -> Option<(Place, T)> {
-        let (open, depths) = (&self.open, &self.depths);
-        let is_open = |&place: &Place| {
-            open.get(place).is_some_and(|it| !it.is_empty()) && depths[place] < depth
-        };
+    /// The next choice at a wanted place, given where the target stands.
+    pub fn next(
+        &mut self,
+        here: Option<Place>,
+        is_wanted: impl Fn(Place) -> bool,
+    ) -> Option<(Place, T)> {
+        let open = &self.open;
+        let is_open =
+            |&place: &Place| open.get(place).is_some_and(|it| !it.is_empty()) && is_wanted(place);
         while self.recent.pop_if(|place| !is_open(place)).is_some() {}
         self.dived = (self.dived + 1) % DIVE;
         let near = here.filter(is_open).or(self.recent.last().copied()).filter(|_| self.dived > 0);
-        let first = |is_stale| self.by_merit.range((is_stale, 0, 0)..(is_stale, depth, 0)).next();
-        let place = near.or_else(|| Some(first(false).or(first(true))?.2))?;
+        let place = near.or_else(|| self.by_merit.iter().map(|it| it.2).find(is_open))?;
         let start = self.rng.usize(..self.open[place].len());
         Some((
             place,

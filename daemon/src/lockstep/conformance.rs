@@ -31,7 +31,8 @@ struct Conformance<'a> {
     alphabet: BTreeSet<Event>,
     offered: HashSet<(u64, Event)>,
     sent: BTreeSet<u32>,
-    failure: Option<Violation>,
+    /// The wrong step, and the place that it started from unless it is the boot.
+    failure: Option<(Option<Place>, Step)>,
 }
 
 pub fn explore<'a>(
@@ -72,11 +73,13 @@ impl Conformance<'_> {
             let depth = self
                 .failure
                 .as_ref()
-                .map_or(u32::MAX, |it| (it.steps.len() as u32).saturating_sub(1));
+                .map_or(u32::MAX, |it| it.0.map_or(0, |it| self.map.depth(it)));
             if self.map.is_exhausted() || self.map.spent.steps >= last_step {
                 return Ok(Some(Limit::Steps));
             }
-            let Some((place, input)) = self.agenda.next(self.map.here, depth) else {
+            let Some((place, input)) =
+                self.agenda.next(self.map.here, |it| self.map.depth(it) < depth)
+            else {
                 return Ok(None);
             };
             let allowed = self.judge.referee.after(&self.steps[place].states, &input)?;
@@ -106,12 +109,7 @@ impl Conformance<'_> {
         by: Option<(Place, Event, mutrig_target::Observation)>,
     ) -> Result<()> {
         if step.is_wrong() {
-            let way = by.map(|(place, input, _)| [self.map.way_to(place), vec![input]].concat());
-            let Symptom { likeness, summary, .. } = Symptom::of(&[step], self.interface);
-            let (kind, steps) = (likeness.kind.into(), way.unwrap_or_default());
-            self.failure =
-                Some(Violation { kind, steps, message: Some(summary), ..Violation::default() });
-            self.map.here = None;
+            (self.failure, self.map.here) = (Some((by.map(|it| it.0), step)), None);
             return Ok(());
         }
         let believed = Vec::from_iter(step.states.iter().map(|it| it.state()));
@@ -142,7 +140,16 @@ impl Conformance<'_> {
             complete: true,
             ..CheckReport::default()
         };
-        if let Some(failure) = self.failure {
+        if let Some((place, step)) = self.failure {
+            let way = place.map(|place| self.map.way_to(place)).unwrap_or_default();
+            let steps = way.into_iter().chain(step.input.clone()).collect();
+            let Symptom { likeness, summary, .. } = Symptom::of(&[step], self.interface);
+            let failure = Violation {
+                kind: likeness.kind.into(),
+                steps,
+                message: Some(summary),
+                ..Violation::default()
+            };
             let steps = notation::write(&self.interface.steps(&failure.steps));
             let test = shlex::try_quote(&steps).unwrap_or_default();
             report.notes.push(format!("`mutrig replay CAMPAIGN --test {test}` explains it"));
@@ -167,14 +174,6 @@ impl Conformance<'_> {
                     .push("the arguments were those that the model offers in each state".into());
             }
         }
-        let has_places = !self.steps.is_empty();
-        (
-            report,
-            if has_places {
-                self.map.summary(|it| self.agenda.left_at(it) > 0)
-            } else {
-                self.map.spent
-            },
-        )
+        (report, self.map.summary(|place| self.agenda.left_at(place) > 0))
     }
 }

@@ -128,7 +128,7 @@ impl<L: Live<Request = Exchange, Reply = Response>> Dialogue<'_, L> {
             self.note_failure(place, &response);
         }
         let Some((place, exchange)) =
-            self.agenda.next(self.map.here, u32::MAX).filter(|_| self.failure.is_none())
+            self.agenda.next(self.map.here, |_| true).filter(|_| self.failure.is_none())
         else {
             return Ok(self.product.expanded > before);
         };

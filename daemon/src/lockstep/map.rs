@@ -54,7 +54,7 @@ pub struct Map<'a, L: Live> {
 }
 
 struct Spot<L: Live> {
-    /// The place and the index of the edge by which it was found.
+    /// The place and the index of the edge that end a shortest known way to it.
     parent: Option<(Place, usize)>,
     depth: u32,
     /// What the caller knows of it, besides the target's identity.
@@ -93,12 +93,12 @@ impl<'a, L: Live> Map<'a, L> {
             .identity()?
             .map_or(new, |it| *self.by_identity.entry((it, mark)).or_insert(new));
         if place == new {
-            let parent = by.as_ref().map(|&(from, ..)| (from, self.places[from].edges.len()));
-            let depth = parent.map_or(0, |(from, _)| self.places[from].depth + 1);
-            self.places.push(Spot { parent, depth, mark, edges: Vec::new(), snapshot: None });
+            let depth = if by.is_some() { u32::MAX } else { 0 };
+            self.places.push(Spot { parent: None, depth, mark, edges: Vec::new(), snapshot: None });
         }
         if let Some((from, request, reply)) = by {
             self.places[from].edges.push((request, reply, place));
+            self.shorten_from(from);
         }
         self.here = Some(place);
         Ok((place, place == new))
@@ -129,14 +129,33 @@ impl<'a, L: Live> Map<'a, L> {
 
     /// The fewest requests that lead to the place.
     pub fn way_to(&self, place: Place) -> Vec<L::Request> {
-        let way = self.search(START, usize::MAX, |it| it == place).unwrap_or_default();
-        way.into_iter().map(|(from, edge)| self.places[from].edges[edge].0.clone()).collect()
+        let way =
+            std::iter::successors(self.places[place].parent, |&(from, _)| self.places[from].parent);
+        let mut way =
+            Vec::from_iter(way.map(|(from, edge)| self.places[from].edges[edge].0.clone()));
+        way.reverse();
+        way
     }
 
     /// What was spent, and how far all was explored, given the places that are still open.
     pub fn summary(&self, is_open: impl Fn(Place) -> bool) -> proto::Explored {
-        let depth = self.search(START, usize::MAX, is_open).map(|way| way.len() as u32);
+        let depth = (0..self.places.len()).filter(|&it| is_open(it)).map(|it| self.depth(it)).min();
         proto::Explored { target_states: self.places.len() as u64, depth, ..self.spent }
+    }
+
+    /// A new edge from here may be a short cut to all that lies behind it.
+    fn shorten_from(&mut self, place: Place) {
+        let mut queue = VecDeque::from([place]);
+        while let Some(from) = queue.pop_front() {
+            let depth = self.places[from].depth + 1;
+            for edge in 0..self.places[from].edges.len() {
+                let to = self.places[from].edges[edge].2;
+                if depth < self.places[to].depth {
+                    (self.places[to].depth, self.places[to].parent) = (depth, Some((from, edge)));
+                    queue.push_back(to);
+                }
+            }
+        }
     }
 
     fn step(&mut self, request: &L::Request) -> Result<L::Reply> {
@@ -153,8 +172,7 @@ impl<'a, L: Live> Map<'a, L> {
         let (base, mut way) = self.way_back(place);
         let snapshot = self.places[base].snapshot.clone();
         let cost = way.len() + if snapshot.is_some() { 0 } else { RESET_COST as usize };
-        let onward =
-            self.here.take().and_then(|here| self.search(here, LOOK_AHEAD, |it| it == place));
+        let onward = self.here.take().and_then(|here| self.way_on(here, place));
         match (onward.filter(|onward| onward.len() <= cost), snapshot) {
             (Some(onward), _) => way = onward,
             (None, Some((id, held))) => {
@@ -218,17 +236,12 @@ impl<'a, L: Live> Map<'a, L> {
         (place, way)
     }
 
-    /// The edges of a shortest way to a wanted place, if one is among the first so many.
-    fn search(
-        &self,
-        from: Place,
-        most: usize,
-        is_wanted: impl Fn(Place) -> bool,
-    ) -> Option<Vec<(Place, usize)>> {
+    /// The edges of a shortest way between two places, if they are near.
+    fn way_on(&self, from: Place, goal: Place) -> Option<Vec<(Place, usize)>> {
         let (mut queue, mut parents) =
             (VecDeque::from([from]), HashMap::<_, _>::from([(from, None)]));
-        while let Some(place) = queue.pop_front().filter(|_| parents.len() <= most) {
-            if is_wanted(place) {
+        while let Some(place) = queue.pop_front().filter(|_| parents.len() <= LOOK_AHEAD) {
+            if place == goal {
                 let mut way =
                     Vec::from_iter(std::iter::successors(parents[&place], |(from, _)| {
                         parents[from]
