@@ -77,13 +77,6 @@ impl Interface {
             }))
         };
         let served = match self.find_action(&name.text, role) {
-            Some(action)
-                if role == Role::Input
-                    && self.signature.actions[action as usize].role == Role::Output =>
-            {
-                let error = name.error(format!("`{}` is an output of the model", name.text));
-                return Err(error.help("bind it with `at`, `after` or `reply`"));
-            }
             Some(action) => vec![(action, Args::new())],
             None => {
                 (0..).zip(&self.signature.actions).filter_map(labelled).collect::<Result<_>>()?
