@@ -13,6 +13,7 @@ mod names;
 mod operators;
 mod read;
 mod rules;
+mod vdmpp;
 mod write;
 
 use format::Format;

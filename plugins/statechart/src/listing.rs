@@ -151,14 +151,14 @@ fn scope<'a>(chart: &'a Chart, scopes: &[Scope<'a>], it: &Transition) -> Option<
 
 /// What the eventless transitions of a state see.
 #[derive(Clone, Copy, PartialEq)]
-enum Scope<'a> {
+pub enum Scope<'a> {
     Unreachable,
     /// Those that all ways to a choice share.
     Parameters(&'a Code),
     Empty,
 }
 
-fn scopes(chart: &Chart) -> Vec<Scope<'_>> {
+pub fn scopes(chart: &Chart) -> Vec<Scope<'_>> {
     let first =
         |it: &State| if it.kind == Kind::Choice { Scope::Unreachable } else { Scope::Empty };
     let mut scopes = Vec::from_iter(chart.states.iter().map(first));

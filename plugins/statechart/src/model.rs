@@ -10,10 +10,11 @@ use crate::behaviour::{Machine, behaviour};
 use crate::drawing::drawing;
 use crate::edit::Patch;
 use crate::format::ENDINGS;
+use crate::vdmpp::vdmpp;
 use crate::write::write;
 use crate::{Format, read};
 
-const EXPORTS: [&str; 2] = ["dot", "svg"];
+const EXPORTS: [&str; 3] = ["dot", "svg", "vdmpp"];
 
 pub struct StateDiagrams;
 
@@ -59,6 +60,7 @@ impl Model for Diagram {
         match format {
             "dot" => Ok(drawing(chart, &name).dot()),
             "svg" => drawing(chart, &name).svg(position),
+            "vdmpp" => Ok(vdmpp(&self.machine, &name)?),
             _ => {
                 let error = position.error(format!("a diagram cannot be exported as `{format}`"));
                 Err(error.help(format!("choose one of {}", EXPORTS.join(", "))).into())

@@ -38,6 +38,7 @@ mod program;
 mod run;
 mod searched;
 pub mod syntax;
+pub mod vdmpp;
 
 pub use arguments::Arguments;
 pub use check::Variable;

@@ -1,11 +1,14 @@
-//! The writers. What they write reads back as the same net.
+//! The writers. But for VDM++, what they write reads back as the same net.
 
 mod lola;
 mod pnml;
 mod tina;
+mod vdmpp;
 
 use mutrig_sdk::File;
 use mutrig_sdk::views::net::{Arc, ArcKind, Net, Transition};
+
+pub use vdmpp::vdmpp;
 
 use crate::Format;
 

@@ -86,6 +86,16 @@ impl Arrow {
             compound: Part::Compound(rules).rule(chart),
         })
     }
+
+    /// Whether one leaves a state that the other needs.
+    pub fn conflicts(&self, other: &Self, chart: &Chart) -> bool {
+        let covers = |outer: &Self, inner: &Self| {
+            chart.ancestors(inner.source).any(|it| chart.states[it].region == outer.domain)
+        };
+        let targetless = self.target.is_none() || other.target.is_none();
+        let harmless = chart.dialect == Dialect::Scxml && targetless;
+        !harmless && (self.domain == other.domain || covers(self, other) || covers(other, self))
+    }
 }
 
 /// The innermost region that holds both ends.

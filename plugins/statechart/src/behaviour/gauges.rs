@@ -14,14 +14,14 @@ const INACTIVE: &str = "none";
 
 /// They are the language's supplied names, and the observables after the variables.
 pub struct Gauges {
-    all: Vec<(String, Gauge)>,
+    pub all: Vec<(String, Gauge)>,
     /// Each state's name, and last the word for no state.
     words: Vec<Data>,
     /// The region of each state that has just one.
     inner: Vec<Option<RegionId>>,
 }
 
-enum Gauge {
+pub enum Gauge {
     /// Its innermost active state, or else the one whose regions have gauges of their own.
     Region(RegionId),
     /// Whether any of these states, which have one name, is active.
@@ -70,8 +70,13 @@ impl Gauges {
         Self { all, words: words.chain([INACTIVE]).map(Data::quote).collect(), inner }
     }
 
+    /// Each state's name, and last the word for no state.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().map(word)
+    }
+
     pub fn supplied(&self) -> Vec<(String, Type)> {
-        let words = Type::quotes(self.words.iter().map(word));
+        let words = Type::quotes(self.words());
         let kind = |gauge: &Gauge| match gauge {
             Gauge::Region(_) => words.clone(),
             Gauge::States(_) => Type::Bool,

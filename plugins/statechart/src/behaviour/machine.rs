@@ -138,6 +138,13 @@ impl Machine {
                 .is_some_and(|it| self.interface.actions[it as usize].parameters.is_empty())
     }
 
+    /// In UML an eventless transition waits for the regions of its source, unless they can never
+    /// finish and its guard says when.
+    pub fn waits_for_regions(&self, arrow: &Arrow) -> bool {
+        let waits = arrow.guard == super::Test::None || self.nodes[arrow.source].can_finish;
+        waits && self.chart.dialect != Dialect::Scxml
+    }
+
     pub fn input(&self, arrow: &Arrow) -> Option<u32> {
         self.interface.inputs[arrow.trigger.event()?]
     }

@@ -20,9 +20,11 @@ mod variant;
 
 use std::sync::Arc;
 
-pub use gauges::Gauges;
+pub use arrow::{Action, Arrow, Emission, Test};
+pub use gauges::{Gauge, Gauges};
 pub use machine::Machine;
 use mutrig_sdk::Behaviour;
+pub use run::Way;
 
 pub fn behaviour(machine: Arc<Machine>) -> Box<dyn Behaviour> {
     mutrig_search::behaviour(machine.signature(), move |it| {

@@ -31,12 +31,8 @@ impl<'a> Run<'a> {
         self.chart().dialect == Dialect::Scxml
     }
 
-    /// In UML an eventless transition waits for the regions of its source, unless they can never
-    /// finish and its guard says when.
     fn must_finish_first(&self, arrow: &Arrow) -> bool {
-        let waits =
-            arrow.guard == Test::None || self.variant.machine.nodes[arrow.source].can_finish;
-        !self.is_ordered() && waits && !self.has_finished(arrow.source)
+        self.variant.machine.waits_for_regions(arrow) && !self.has_finished(arrow.source)
     }
 
     pub fn has_finished(&self, state: StateId) -> bool {
@@ -60,12 +56,14 @@ impl<'a> Run<'a> {
         let inside = |inner: &Arrow, outer: &Arrow| {
             self.chart().ancestors(inner.source).skip(1).any(|it| it == outer.source)
         };
-        let yields =
-            |it: &Arrow| found.iter().any(|other| inside(other, it) && self.conflict(other, it));
+        let yields = |it: &Arrow| {
+            found.iter().any(|other| inside(other, it) && other.conflicts(it, self.chart()))
+        };
         let candidates = Vec::from_iter(found.iter().copied().filter(|it| !yields(it)));
         let mut selections = vec![Vec::new()];
         for (index, &arrow) in candidates.iter().enumerate() {
-            let fits = |set: &[&Arrow], arrow| set.iter().all(|it| !self.conflict(it, arrow));
+            let fits =
+                |set: &[&Arrow], arrow| set.iter().all(|it| !it.conflicts(arrow, self.chart()));
             let can_wait = !self.is_ordered() && !fits(&candidates[index + 1..], arrow);
             for set in 0..selections.len() {
                 if fits(&selections[set], arrow) {
@@ -78,7 +76,7 @@ impl<'a> Run<'a> {
             }
         }
         let taken = |set: &[&Arrow], arrow: &Arrow| {
-            set.iter().any(|it| it.id == arrow.id || self.conflict(it, arrow))
+            set.iter().any(|it| it.id == arrow.id || it.conflicts(arrow, self.chart()))
         };
         selections.retain(|set| !set.is_empty() && candidates.iter().all(|it| taken(set, it)));
         Ok(Some(selections))
@@ -100,15 +98,5 @@ impl<'a> Run<'a> {
         let own = if served { Vec::new() } else { self.enabled(state, trigger)? };
         found.extend(&own);
         Ok(served || !own.is_empty())
-    }
-
-    /// Whether one leaves a state that the other needs.
-    fn conflict(&self, one: &Arrow, other: &Arrow) -> bool {
-        let chart = self.chart();
-        let covers = |outer: &Arrow, inner: &Arrow| {
-            chart.ancestors(inner.source).any(|it| chart.states[it].region == outer.domain)
-        };
-        let harmless = self.is_ordered() && (one.target.is_none() || other.target.is_none());
-        !harmless && (one.domain == other.domain || covers(one, other) || covers(other, one))
     }
 }

@@ -97,28 +97,26 @@ impl Data {
         self.items().binary_search(element).is_ok()
     }
 
-    /// The text that writes it, with `name` writing the names of quotes and records.
-    pub(crate) fn spelled(&self, name: &dyn Fn(&str) -> String) -> String {
-        let items =
-            || self.items().iter().map(|it| it.spelled(name)).collect::<Vec<_>>().join(", ");
+    /// The text that writes it, with `name` writing the name of each quote or record.
+    pub(crate) fn spelled(&self, name: &mut dyn FnMut(&Self, &str) -> String) -> String {
+        let mut parts = Vec::from_iter(self.items().iter().map(|it| it.spelled(name)));
+        parts
+            .extend(self.pairs().iter().map(|(a, b)| a.spelled(name) + " |-> " + &b.spelled(name)));
+        let parts = parts.join(", ");
         match self {
             Self::Bool(truth) => truth.to_string(),
             Self::Int(number) => number.to_string(),
-            Self::Quote(quote) => format!("<{}>", name(quote.name())),
-            Self::Set(_) => format!("{{{}}}", items()),
-            Self::Seq(_) => format!("[{}]", items()),
-            Self::Record(record) => format!("mk_{}({})", name(record.0.name()), items()),
+            Self::Quote(quote) => format!("<{}>", name(self, quote.name())),
             Self::Map(pairs) if pairs.is_empty() => "{|->}".into(),
-            Self::Map(pairs) => {
-                let pair = |(a, b): &(Self, Self)| [a, b].map(|it| it.spelled(name)).join(" |-> ");
-                format!("{{{}}}", pairs.iter().map(pair).collect::<Vec<_>>().join(", "))
-            }
+            Self::Set(_) | Self::Map(_) => format!("{{{parts}}}"),
+            Self::Seq(_) => format!("[{parts}]"),
+            Self::Record(record) => format!("mk_{}({parts})", name(self, record.0.name())),
         }
     }
 }
 
 impl fmt::Display for Data {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.spelled(&crate::quote))
+        f.write_str(&self.spelled(&mut |_, name| crate::quote(name)))
     }
 }

@@ -140,6 +140,9 @@ impl Parser {
             parts.resize(names.len(), collection);
             Ok(())
         })?;
+        if binder == Binder::ExistsOne && names.len() > 1 {
+            return Err(parts[1].span.error("`exists1` binds only one name"));
+        }
         parts.push(match made.is_empty() || self.sees(0, "&") {
             true => self.after("&")?,
             false => self.implied(Op::Literal(Data::Bool(true))),
