@@ -32,7 +32,8 @@ pub fn repair(mut subject: Subject, options: &Repair, context: &Context) -> Resu
     for (repair, number) in report.repairs.into_iter().zip(1..) {
         let mut file = None;
         if let Some(directory) = &options.out {
-            file = Some(write_beside_others(directory.as_ref(), model, number, &repair.file)?);
+            let whole = repair.standalone.as_ref().unwrap_or(&repair.file);
+            file = Some(write_beside_others(directory.as_ref(), model, number, whole)?);
         }
         if options.apply == Some(number) {
             file = Some(apply(model, &original, &repair.file.bytes)?);

@@ -20,6 +20,12 @@ impl<'a> Job<'a> {
         Self { limits: Limits { threads: limits.threads.max(1), ..limits }, host, deadline }
     }
 
+    /// What each thread may spend, when each runs searches of its own.
+    pub fn share(&self) -> Self {
+        let memory = self.limits.memory / self.limits.threads as u64;
+        Self { limits: Limits { threads: 1, memory, ..self.limits }, ..*self }
+    }
+
     /// Whether time is left. An error if the call was cancelled.
     pub fn in_time(&self) -> Result<bool> {
         if self.host.cancelled() {

@@ -30,7 +30,7 @@ pub use behaviour::{START, behaviour};
 pub use budget::Job;
 use budget::{Budget, Usage};
 pub use check::check;
-pub use collections::Interner;
+pub use collections::{Interner, components};
 pub use generate::{Finding, coverage, faulty_model, generate, plain_way};
 pub use imitate::imitate;
 pub use moves::{Detail, Failure, Move, Moves, Note};

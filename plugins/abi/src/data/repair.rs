@@ -36,4 +36,7 @@ pub struct Repair {
     /// The model's file after the repair, with its own byte order mark and line ends. The daemon
     /// makes the diff.
     pub file: File,
+    /// The same with the files that it includes put in, if any, for use in another directory.
+    #[serde(default)]
+    pub standalone: Option<File>,
 }

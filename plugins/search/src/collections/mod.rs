@@ -4,7 +4,7 @@ mod components;
 mod interner;
 mod tree;
 
-pub(crate) use components::components;
+pub use components::components;
 pub use interner::Interner;
 pub(crate) use tree::Tree;
 
