@@ -11,8 +11,10 @@ pub mod machine;
 mod model;
 pub mod mutation;
 mod reduce;
+mod repair;
 pub mod spec;
 pub mod syntax;
+mod trail;
 pub mod verify;
 
 pub use compile::compile;

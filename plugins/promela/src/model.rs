@@ -5,13 +5,13 @@ use std::sync::Arc;
 use mutrig_sdk::views::promela;
 use mutrig_sdk::{
     Behaviour, CheckReport, CheckRequest, File, Formalism, FormalismInfo, GenerateReport,
-    GenerateRequest, Host, ImitateRequest, Message, Model, Oracle, Position, Result, Scenario,
-    Signature, View,
+    GenerateRequest, Host, ImitateRequest, Message, Model, Oracle, Position, RepairReport,
+    RepairRequest, Result, Scenario, Signature, View,
 };
 use mutrig_search::Job;
 
 use crate::syntax::Program;
-use crate::{compile, mutation, verify};
+use crate::{compile, mutation, repair, verify};
 
 pub struct Promela;
 
@@ -28,12 +28,13 @@ impl Formalism for Promela {
     fn load(&self, file: &File) -> Result<Box<dyn Model>> {
         let program = Program::load(file)?;
         compile(&program)?;
-        Ok(Box::new(Loaded(program.into())))
+        Ok(Box::new(Loaded(program.into(), file.bytes[..].into())))
     }
 }
 
+/// A program, and the bytes that it was read from.
 #[derive(Clone)]
-struct Loaded(Arc<Program>);
+struct Loaded(Arc<Program>, Arc<[u8]>);
 
 impl Loaded {
     fn position(&self) -> Position {
@@ -48,11 +49,16 @@ impl Model for Loaded {
 
     fn mutant_file(&self, edits: &Message) -> Result<File> {
         let mutant = mutation::mutant(&self.0, edits)?;
+        compile(&mutant).map_err(mutation::invalid)?;
         Ok(File { name: ".pml".into(), bytes: mutant.files.source(0).text().into() })
     }
 
     fn export(&self, format: &str) -> Result<File> {
         Err(self.position().error(format!("Promela cannot be exported as `{format}`")).into())
+    }
+
+    fn repair(&self, request: &RepairRequest, host: &dyn Host) -> Result<Option<RepairReport>> {
+        repair::repair(&self.0, &self.1, request, &Job::new(request.limits, host)).map(Some)
     }
 
     fn behaviour(&self) -> Result<Option<Box<dyn Behaviour>>> {

@@ -16,7 +16,8 @@ use crate::machine::{Alarm, Failure, Machine, Move};
 use crate::reduce::{Reduction, Sides, Watched};
 use crate::spec::{Expr, Spec};
 use crate::syntax::{Role, Span};
-use worker::Setting;
+pub(crate) use store::Store;
+pub(crate) use worker::{Setting, Worker};
 
 /// Each of several properties first gets this many states, so that a large one starves no other.
 const FIRST_LOOK: u64 = 1 << 18;

@@ -1,10 +1,12 @@
 //! Mutants of a model, which are edits of its text.
 
+mod judge;
 mod operators;
 mod view;
 
+pub use judge::judge;
 use mutrig_sdk::views::promela::Promela;
-use mutrig_sdk::{Error, Message, Result, Splice};
+use mutrig_sdk::{Diagnostic, Error, Message, Result, Splice};
 pub use operators::OPERATORS;
 
 use crate::syntax::Program;
@@ -20,5 +22,9 @@ pub fn view(program: &Program) -> Result<Promela> {
 
 pub fn mutant(program: &Program, edits: &Message) -> Result<Program> {
     let text = Splice::apply(text(program), &edits.decode::<Vec<Splice>>()?)?;
-    program.edited(&text).map_err(|cause| Error::InvalidMutant(cause.message))
+    program.edited(&text).map_err(invalid)
+}
+
+pub fn invalid(cause: Diagnostic) -> Error {
+    Error::InvalidMutant(cause.message)
 }

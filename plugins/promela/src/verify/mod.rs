@@ -13,6 +13,7 @@ pub use story::{describe, tell};
 use crate::check::{Options, Property, Report, Stop, check};
 use crate::spec::Spec;
 use crate::syntax::Program;
+use crate::trail;
 
 /// The states that are spent on finding shorter counterexamples without reduction.
 const SHORTENING: u64 = 1 << 16;
@@ -41,12 +42,16 @@ pub fn verify(program: &Program, request: &CheckRequest, job: &Job) -> Result<Ch
             check(spec, &properties, &Options { reduce: false, most_states, ..options }, job)?;
         shorten(&mut report, unreduced);
     }
+    let mut violations = Vec::from_iter(report.violations.iter().map(|it| tell(spec, it)));
+    if let (true, Some(told)) = (request.trail, violations.first_mut()) {
+        told.trail = Some(trail::write(program, spec, &report.violations[0]));
+    }
     Ok(CheckReport {
         states: report.states,
         edges: report.edges,
         complete: report.limit.is_none(),
         limit: report.limit,
-        violations: report.violations.iter().map(|violation| tell(spec, violation)).collect(),
+        violations,
         notes: notes(spec, request),
         ..CheckReport::default()
     })
