@@ -2,10 +2,10 @@
 
 use mutrig_sdk::{
     Behaviour, CheckReport, CheckRequest, CoverageRequest, Event, GenerateReport, GenerateRequest,
-    Host, ImitateRequest, Oracle, Position, Result, Scenario, Signature, Violation,
+    Host, ImitateRequest, Method, Oracle, Position, Result, Scenario, Signature, Violation,
 };
 
-use crate::{Job, Model, ltl};
+use crate::{Job, Model, colony, ltl};
 
 /// The name of a silent action with which a system begins. It is no step of a violation.
 pub const START: &str = "(start)";
@@ -49,9 +49,13 @@ where
                 Position::whole("--non-progress").error("this model has no progress labels");
             return Err(error.help("state what must recur with --ltl '[]<> …'").into());
         }
+        if request.search.method == Method::Colony && (request.full || request.ltl.is_some()) {
+            let message = "an ant colony can neither count all states nor check a formula";
+            return Err(Position::whole("--search aco").error(message).into());
+        }
         let mut report = match &request.ltl {
             Some(formula) => ltl::check(&self.model, &self.signature, formula, request, &job),
-            None => (self.model)(&request.scenario)?.check(request, &job),
+            None => colony::check(|| (self.model)(&request.scenario), request, &job),
         }?;
         self.hide_start(&mut report.violations);
         Ok(report)

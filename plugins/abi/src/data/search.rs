@@ -50,6 +50,6 @@ pub struct Genetics {
 pub struct Combination {
     /// The request's mutants whose edits it has, in this order.
     pub parts: Vec<u32>,
-    /// How many mutants and combinations were tried for its fault.
+    /// How many mutants and combinations were tried until it was found and reduced.
     pub evaluations: u64,
 }

@@ -1,12 +1,12 @@
 //! Finds out what can be said of each mutant.
 
-use mutrig_sdk::{Coverage, Criterion, GenerateRequest, Limit, Result, Status};
+use mutrig_sdk::{Coverage, Criterion, GenerateRequest, Limit, Method, Result, Status};
 
 use super::atlas::{Atlas, Route};
 use super::kill::{Kill, kill};
 use super::negative::{Way, replay};
 use super::pursue::Pursuit;
-use super::rounds::rounds;
+use super::rounds::{TOTAL_WORK, rounds};
 use crate::collections::slot;
 use crate::steps::{OFF, Product};
 use crate::{Job, Model, Mutant, Question};
@@ -21,16 +21,18 @@ pub struct Case {
     /// What [`Atlas::departures`] says of it.
     departure: Option<usize>,
     /// One for each fault, once they have been asked about.
-    faults: Vec<FaultCase>,
-    way_limit: Option<Limit>,
+    pub faults: Vec<FaultCase>,
+    pub way_limit: Option<Limit>,
     kill_limit: Option<Limit>,
 }
 
 #[derive(Default)]
-struct FaultCase {
-    ways: Vec<Way>,
+pub struct FaultCase {
+    pub ways: Vec<Way>,
     /// No further way is wanted, or there is none.
-    complete: bool,
+    pub complete: bool,
+    /// The colony found the ways, so shorter ones may exist.
+    pub foraged: bool,
 }
 
 impl Case {
@@ -125,7 +127,7 @@ impl<'m, M: Model> Judge<'_, 'm, M> {
                 &mut case.kill_limit,
             )
         });
-        rounds(self.job, "mutants compared", self.atlas, items.collect(), |item, budget| {
+        rounds(self.job, "mutants compared", self.means(), items.collect(), |item, budget| {
             let (mutant, departure, witness, equivalent) = item;
             match kill(self.atlas, *mutant, departure, self.mute, budget)? {
                 Kill::Found(route) => **witness = Some(route),
@@ -146,30 +148,53 @@ impl<'m, M: Model> Judge<'_, 'm, M> {
         k: u32,
         wanted: impl Fn(&Case) -> bool,
     ) -> Result<()> {
-        let items = select(mutants, cases, wanted).map(|(mutant, case)| {
+        let mut selected = Vec::from_iter(select(mutants, cases, wanted));
+        for (_, case) in &mut selected {
             // The original reaches no fault in a whole atlas.
             let complete = case.departure.is_none() && self.atlas.is_whole();
-            case.faults.resize_with(self.questions.len(), || FaultCase { ways: vec![], complete });
-            ((mutant, &mut case.faults, Vec::new()), &mut case.way_limit)
-        });
+            case.faults
+                .resize_with(self.questions.len(), || FaultCase { complete, ..Default::default() });
+        }
+        if self.request.search.method != Method::Colony {
+            self.find_shortest_ways(&mut selected, k)?;
+        }
+        self.send_ants(&mut selected, k)
+    }
+
+    fn means(&self) -> (&Atlas<'m, M>, u64) {
+        (self.atlas, self.atlas.effort.share(TOTAL_WORK))
+    }
+
+    fn find_shortest_ways<S: Mutant>(&self, cases: &mut [(&S, &mut Case)], k: u32) -> Result<()> {
+        let items = cases
+            .iter_mut()
+            .map(|(mutant, case)| ((*mutant, &mut case.faults, Vec::new()), &mut case.way_limit));
         let pursuit = Pursuit::new(self.atlas.model(), k);
         let stage = "mutants searched for faults";
-        rounds(self.job, stage, self.atlas, items.collect(), |(mutant, faults, focused), budget| {
-            for ((case, &question), index) in faults.iter_mut().zip(self.questions).zip(0..) {
-                if case.complete || mutant.avoids(question) {
-                    case.complete = true;
-                    continue;
+        rounds(
+            self.job,
+            stage,
+            self.means(),
+            items.collect(),
+            |(mutant, faults, focused), budget| {
+                for ((case, &question), index) in faults.iter_mut().zip(self.questions).zip(0..) {
+                    if case.complete || mutant.avoids(question) {
+                        case.complete = true;
+                        continue;
+                    }
+                    let ways = pursuit.ways(*mutant, question, slot(focused, index), budget)?;
+                    let mut product = Product::new(self.atlas.model(), *mutant);
+                    if ways.found.len() >= case.ways.len() {
+                        let replayed =
+                            ways.found.iter().map(|it| replay(&mut product, it, question));
+                        case.ways =
+                            replayed.filter_map(Result::transpose).collect::<Result<_>>()?;
+                    }
+                    case.complete = ways.complete && case.ways.len() >= ways.found.len();
                 }
-                let ways = pursuit.ways(*mutant, question, slot(focused, index), budget)?;
-                let mut product = Product::new(self.atlas.model(), *mutant);
-                if ways.found.len() >= case.ways.len() {
-                    let replayed = ways.found.iter().map(|it| replay(&mut product, it, question));
-                    case.ways = replayed.filter_map(Result::transpose).collect::<Result<_>>()?;
-                }
-                case.complete = ways.complete && case.ways.len() >= ways.found.len();
-            }
-            Ok(faults.iter().all(|case| case.complete))
-        })
+                Ok(faults.iter().all(|case| case.complete))
+            },
+        )
     }
 }
 

@@ -3,12 +3,15 @@
 //! 1. `atlas` maps the original once, for all mutants and `criteria`.
 //! 2. `effects` finds where each input is seen to take effect.
 //! 3. `judge` asks about each mutant: its `ways` to each fault, and what would `kill` it after its
-//!    `departure`. It spends its budget in `rounds`.
+//!    `departure`. It spends its budget in `rounds`, sends `ants` where that is too little, and
+//!    `combine`s mutants for a fault that none reaches.
 //! 4. `suite` sends the `negative` tests, `chain`s the remaining `goals` into tests, the `refusals`
 //!    among them, and ends with `random` walks. Or else the tests are `given`.
 
+mod ants;
 mod atlas;
 mod chain;
+mod combine;
 mod criteria;
 mod departure;
 mod effects;
@@ -49,10 +52,10 @@ pub fn generate<M: Model>(
         Ok(study) => study,
         Err(violations) => return Ok(faulty_model(request, violations)),
     };
-    let Study { atlas, ledger, effects, mutants, cases } = &mut study;
+    let Study { atlas, ledger, effects, mutants, cases, .. } = &mut study;
     let refusals = asked(Criterion::Mutants).then(|| refusals::refusals(atlas, &effects.mute));
     ledger.open(atlas, refusals.into_iter().flatten())?;
-    let mut suite = Suite::new(atlas, ledger, effects, request, job);
+    let mut suite = Suite::new(atlas, ledger, effects, mutants.len(), request, job);
 
     let mut led_to_fault = vec![false; mutants.len()];
     if asked(Criterion::Faults) {

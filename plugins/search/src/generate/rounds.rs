@@ -8,8 +8,8 @@ use crate::{Budget, Job, Model, Usage, parallel};
 /// What each search may do in the first round, and the factor from round to round.
 const FIRST_WORK: u64 = 2_000;
 const GROWTH: u64 = 8;
-/// The work of all rounds together, unless the job sets a limit on states.
-const TOTAL_WORK: u64 = 400_000_000;
+/// What the exact searches of one kind may do together.
+pub const TOTAL_WORK: u64 = 400_000_000;
 /// A search is deep once it may do this many times the original's work, and at least so much.
 /// Few deep searches end, so they share less work.
 const DEEP_FACTOR: u64 = 8;
@@ -24,18 +24,17 @@ const MOST_BATCH: u64 = 1024;
 /// A round may use half of the work that is left, so that some items are searched deeply even where
 /// all cannot be.
 ///
-/// `attempt` says whether it settled the item. Each item is left with the limit that stopped it.
+/// `work` is for all rounds, unless the job sets a limit on states. `attempt` says whether it settled the item. Each item is left with the limit that stopped it.
 pub fn rounds<T: Send, M: Model>(
     job: &Job,
     stage: &str,
-    atlas: &Atlas<M>,
+    (atlas, work): (&Atlas<M>, u64),
     mut items: Vec<(T, &mut Option<Limit>)>,
     attempt: impl Fn(&mut T, &Budget) -> Result<bool> + Sync,
 ) -> Result<()> {
     let threads = job.limits.threads;
     let total = items.len() as u64;
-    let mut left =
-        if job.limits.states.is_some() { u64::MAX } else { atlas.effort.share(TOTAL_WORK) };
+    let mut left = if job.limits.states.is_some() { u64::MAX } else { work };
     let states = job.states_or(MOST_STATES);
     let mut most = Usage { states, work: FIRST_WORK, bytes: job.limits.memory / threads as u64 };
     let (original, mut done) = (atlas.beliefs.usage(), 0);

@@ -2,13 +2,15 @@
 
 use mutrig_sdk::{Criterion, GenerateReport, GenerateRequest, Result, Status, Violation};
 
+use super::ants;
 use super::atlas::Atlas;
+use super::combine::Combined;
 use super::criteria::{Ledger, Weights};
 use super::effects::Effects;
 use super::judge::{self, Case, Judge};
 use crate::effort::Effort;
 use crate::steps::Beliefs;
-use crate::{Job, Model, Question, check, parallel};
+use crate::{Job, Model, Question, check, colony, parallel};
 
 pub struct Study<'m, M: Model> {
     pub atlas: Atlas<'m, M>,
@@ -16,6 +18,7 @@ pub struct Study<'m, M: Model> {
     pub effects: Effects,
     pub mutants: Vec<Option<M::Mutant<'m>>>,
     pub cases: Vec<Case>,
+    combined: Combined,
 }
 
 /// What the tests did to a mutant.
@@ -44,7 +47,10 @@ impl<'m, M: Model> Study<'m, M> {
         let scouted = beliefs.graph.scout(&outline, &Effort::scouting(job))?;
         let budget = effort.mapping(beliefs.usage(), job);
         let questions = Question::of_faults(model.scenario());
-        let checked = check::search(&mut beliefs.graph, &questions, false, &budget, job)?;
+        let mut checked = check::search(&mut beliefs.graph, &questions, false, &budget, job)?;
+        if checked.limit.is_some() && checked.violations.is_empty() && !questions.is_empty() {
+            colony::glance(model, request.search, &mut checked, job)?;
+        }
         if !checked.violations.is_empty() {
             return Ok(Err(checked.violations));
         }
@@ -54,12 +60,13 @@ impl<'m, M: Model> Study<'m, M> {
         atlas.avoid(&effects.mute);
 
         let mut edits: Vec<_> = request.mutants.iter().collect();
-        let mutants = parallel::try_map(job.limits.threads, &mut edits, |it| model.mutant(it))?;
+        let mut mutants = parallel::try_map(job.limits.threads, &mut edits, |it| model.mutant(it))?;
         let judge =
             Judge { atlas: &atlas, mute: &effects.mute, questions: &questions, request, job };
-        let cases = judge.judge(&mutants)?;
+        let mut cases = judge.judge(&mutants)?;
+        let combined = judge.combine(&mut mutants, &mut cases)?;
         let ledger = Ledger::new(&mut atlas, outline, &request.criteria, weights, job)?;
-        Ok(Ok(Self { atlas, ledger, effects, mutants, cases }))
+        Ok(Ok(Self { atlas, ledger, effects, mutants, cases, combined }))
     }
 
     pub fn report(
@@ -77,8 +84,17 @@ impl<'m, M: Model> Study<'m, M> {
             _ => self.ledger.coverage(&self.atlas, criterion),
         };
         let (coverage, limits): (Vec<_>, Vec<_>) = request.criteria.iter().map(measure).unzip();
-        let notes = Vec::from_iter(self.atlas.beliefs.graph.sampled.then(|| check::SAMPLED.into()));
-        let limit = judge::gravest(limits);
-        GenerateReport { statuses, coverage, limit, notes, ..GenerateReport::default() }
+        let mut notes =
+            Vec::from_iter(self.atlas.beliefs.graph.sampled.then(|| check::SAMPLED.into()));
+        notes.extend(ants::note(&self.cases).into_iter().chain(self.combined.notes.clone()));
+        let (limit, combinations) = (judge::gravest(limits), self.combined.found.clone());
+        GenerateReport {
+            combinations,
+            statuses,
+            coverage,
+            limit,
+            notes,
+            ..GenerateReport::default()
+        }
     }
 }

@@ -39,6 +39,7 @@ impl<'a, 'm, M: Model> Suite<'a, 'm, M> {
         atlas: &'a mut Atlas<'m, M>,
         ledger: &'a mut Ledger,
         effects: &'a Effects,
+        mutants: usize,
         request: &GenerateRequest,
         job: &'a Job,
     ) -> Self {
@@ -47,7 +48,7 @@ impl<'a, 'm, M: Model> Suite<'a, 'm, M> {
             ledger,
             effects,
             job,
-            killed: vec![false; request.mutants.len()],
+            killed: vec![false; mutants],
             room: request.steps.map(|steps| steps.try_into().unwrap_or(usize::MAX)),
             overflowed: false,
             sent: BTreeSet::new(),

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use mutrig_sdk::{Event, Result, Scenario, Unspecified};
+use mutrig_sdk::{Event, Result, Scenario};
 
 use crate::collections::{Numbered, slot};
-use crate::steps::{End, Graph, OFF, Pair, Product};
+use crate::steps::{Maze, OFF};
 use crate::{Budget, Guide, Model, Mutant, Question, Usage};
 
 pub struct Ways {
@@ -54,7 +54,7 @@ pub fn ways<M: Model>(
             || !budget.allows(maze.usage() + Usage { states: 0, work: arrivals.work, bytes })
         {
             let complete = found.len() == k as usize;
-            return Ok(Ways { found: maze.spell(&sequences, &found), complete });
+            return Ok(Ways { found: spell(&maze, &sequences, &found), complete });
         }
         if end || arrivals.is_beaten(node, depth) {
             continue;
@@ -79,7 +79,7 @@ pub fn ways<M: Model>(
             }
         }
     }
-    Ok(Ways { found: maze.spell(&sequences, &found), complete: maze.product.is_exact() })
+    Ok(Ways { found: spell(&maze, &sequences, &found), complete: maze.product.is_exact() })
 }
 
 /// A sequence at one of the nodes that it leads to. The greatest is the most promising.
@@ -135,78 +135,20 @@ impl Arrivals {
     }
 }
 
-/// Where input sequences lead a mutant.
-struct Maze<'a, M, S> {
-    product: Product<'a, M, S>,
-    /// Where the original decides which inputs may be sent, a node is one of these. Elsewhere it is
-    /// a state of the mutant.
-    pairs: Option<Numbered<Pair>>,
-}
-
-impl<'a, M: Model, S: Mutant> Maze<'a, M, S> {
-    fn new(model: &'a M, mutant: &'a S, scenario: &'a Scenario) -> Self {
-        let free = scenario.unspecified == Unspecified::Free;
-        let pairs = free.then(|| Numbered::from_iter([Pair::OFF]));
-        let mut product = Product::new(model, mutant);
-        product.mutant = Graph::new(mutant, scenario, model.signature());
-        Self { product, pairs }
-    }
-
-    /// Appends each input with each node that it can lead to.
-    fn successors(&mut self, node: u32, next: &mut Vec<(u32, u32)>) -> Result<()> {
-        let Some(pairs) = &mut self.pairs else {
-            let edges = self.product.mutant.expand(node).iter();
-            next.extend(edges.filter_map(|edge| Some((edge.input, edge.settled()?))));
-            return Ok(());
-        };
-        let pair = pairs[node as usize];
-        for input in self.product.inputs(pair)? {
-            for (pair, _) in self.product.step(pair, input)? {
-                if pair.mutant.state().is_some() {
-                    next.push((input, pairs.insert_full(pair).0 as u32));
-                }
-            }
+fn spell<M: Model, S: Mutant>(
+    maze: &Maze<M, S>,
+    sequences: &Numbered<(u32, u32)>,
+    found: &Numbered<u32>,
+) -> Vec<Vec<Event>> {
+    let inputs = |&(mut sequence): &u32| {
+        let mut inputs = Vec::new();
+        while sequence != 0 {
+            let (earlier, input) = sequences[sequence as usize];
+            inputs.push(maze.event(input));
+            sequence = earlier;
         }
-        Ok(())
-    }
-
-    fn end(&self, node: u32) -> End {
-        self.pairs.as_ref().map_or(End::Settled(node), |pairs| pairs[node as usize].mutant)
-    }
-
-    /// The mutant's state, once it has booted.
-    fn state(&self, node: u32) -> Option<&[u8]> {
-        match self.end(node) {
-            End::Settled(state) if state != OFF => Some(&self.product.mutant.states[state]),
-            _ => None,
-        }
-    }
-
-    fn answers(&self, node: u32, question: Question) -> bool {
-        self.product.answers_question(self.end(node), question)
-    }
-
-    fn usage(&self) -> Usage {
-        match &self.pairs {
-            Some(pairs) => self.product.usage(pairs.len() as u32),
-            None => self.product.mutant.usage(),
-        }
-    }
-
-    fn spell(&self, sequences: &Numbered<(u32, u32)>, found: &Numbered<u32>) -> Vec<Vec<Event>> {
-        let Product { beliefs, mutant, .. } = &self.product;
-        let alphabet =
-            if self.pairs.is_some() { &beliefs.graph.alphabet } else { &mutant.alphabet };
-        let inputs = |&(mut sequence): &u32| {
-            let mut inputs = Vec::new();
-            while sequence != 0 {
-                let (earlier, input) = sequences[sequence as usize];
-                inputs.push(alphabet.event(input));
-                sequence = earlier;
-            }
-            inputs.reverse();
-            inputs
-        };
-        found.iter().map(inputs).collect()
-    }
+        inputs.reverse();
+        inputs
+    };
+    found.iter().map(inputs).collect()
 }

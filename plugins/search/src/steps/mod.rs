@@ -7,6 +7,7 @@
 //! - `settle` and `retrace`: the outputs and silent actions inside a step.
 //! - `beliefs`: what a tester knows of a correct target after what it has observed.
 //! - `product`: a mutant beside those beliefs.
+//! - `maze`: either of those, as the searches for a fault walk it.
 //!
 //! All are built lazily. The boot is treated as the one input of a state that comes before all
 //! others.
@@ -16,6 +17,7 @@ mod beliefs;
 mod boot;
 mod graph;
 mod hops;
+mod maze;
 mod original;
 mod product;
 mod retrace;
@@ -26,6 +28,7 @@ pub use alphabet::has_arguments;
 pub use beliefs::{Beliefs, Branch};
 pub use graph::{Edge, End, Graph};
 pub use hops::{Hop, UNPROMPTED};
+pub use maze::Maze;
 pub use original::spelled;
 pub use product::{Pair, Product};
 pub use retrace::Runs;
