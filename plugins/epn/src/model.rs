@@ -13,7 +13,7 @@ use crate::drawing::drawing;
 use crate::edit::Edits;
 use crate::{read, write};
 
-const EXPORTS: [&str; 4] = ["dot", "pnml", "svg", "vdmpp"];
+const EXPORTS: [&str; 5] = ["dot", "pnml", "promela", "svg", "vdmpp"];
 
 pub struct ExtendedNets;
 
@@ -67,6 +67,7 @@ impl Model for ExtendedModel {
             "dot" => Ok(drawing(view).dot()),
             "svg" => drawing(view).svg(position),
             "pnml" => Ok(write::pnml(view)),
+            "promela" => Ok(mutrig_pn::promela(&view.net, &self.0.program, position)?),
             "vdmpp" => Ok(mutrig_pn::vdmpp(&view.net, &self.0.program)),
             _ => {
                 let error = position.error(format!("a net cannot be exported as `{format}`"));

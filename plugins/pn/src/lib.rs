@@ -16,7 +16,7 @@ pub use format::Format;
 use mutrig_sdk::Plugin;
 pub use operators::OPERATORS;
 pub use read::{Draft, pnml, read};
-pub use write::{vdmpp, write};
+pub use write::{promela, vdmpp, write};
 
 /// The `pn` formalism and its operators.
 pub fn plugin() -> Plugin {

@@ -7,7 +7,7 @@ use mutrig_sdk::{
 
 use crate::behaviour::behaviour;
 use crate::format::ENDINGS;
-use crate::{Format, drawing, edit, read, vdmpp, write};
+use crate::{Format, drawing, edit, promela, read, vdmpp, write};
 
 pub struct PetriNets;
 
@@ -16,7 +16,7 @@ impl Formalism for PetriNets {
         FormalismInfo {
             name: "pn".into(),
             extensions: ENDINGS.iter().map(|&(ending, _)| ending.into()).collect(),
-            exports: ["dot", "pnml", "svg", "vdmpp"].map(String::from).into(),
+            exports: ["dot", "pnml", "promela", "svg", "vdmpp"].map(String::from).into(),
             views: vec![Net::id()],
         }
     }
@@ -57,12 +57,13 @@ impl Model for NetModel {
             "dot" => Ok(drawing(&self.net).dot()),
             "svg" => drawing(&self.net).svg(&Position::whole(&self.path)),
             "pnml" => Ok(write(&self.net, Format::Pnml)),
+            "promela" => Ok(promela(&self.net, &Default::default(), &Position::whole(&self.path))?),
             "vdmpp" => Ok(vdmpp(&self.net, &Default::default())),
             _ => {
                 let message = format!("a net cannot be exported as `{format}`");
                 Err(Position::whole(&self.path)
                     .error(message)
-                    .help("choose dot, pnml, svg or vdmpp")
+                    .help("choose dot, pnml, promela, svg or vdmpp")
                     .into())
             }
         }

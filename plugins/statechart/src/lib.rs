@@ -11,6 +11,7 @@ mod listing;
 mod model;
 mod names;
 mod operators;
+mod promela;
 mod read;
 mod rules;
 mod vdmpp;

@@ -10,11 +10,12 @@ use crate::behaviour::{Machine, behaviour};
 use crate::drawing::drawing;
 use crate::edit::Patch;
 use crate::format::ENDINGS;
+use crate::promela::promela;
 use crate::vdmpp::vdmpp;
 use crate::write::write;
 use crate::{Format, read};
 
-const EXPORTS: [&str; 3] = ["dot", "svg", "vdmpp"];
+const EXPORTS: [&str; 4] = ["dot", "promela", "svg", "vdmpp"];
 
 pub struct StateDiagrams;
 
@@ -60,6 +61,7 @@ impl Model for Diagram {
         match format {
             "dot" => Ok(drawing(chart, &name).dot()),
             "svg" => drawing(chart, &name).svg(position),
+            "promela" => Ok(promela(&self.machine)?),
             "vdmpp" => Ok(vdmpp(&self.machine, &name)?),
             _ => {
                 let error = position.error(format!("a diagram cannot be exported as `{format}`"));

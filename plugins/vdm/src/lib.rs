@@ -35,6 +35,7 @@ mod data;
 mod formula;
 mod mutate;
 mod program;
+pub mod promela;
 mod run;
 mod searched;
 pub mod syntax;

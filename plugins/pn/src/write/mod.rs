@@ -2,15 +2,18 @@
 
 mod lola;
 mod pnml;
+mod promela;
 mod tina;
 mod vdmpp;
 
 use mutrig_sdk::File;
 use mutrig_sdk::views::net::{Arc, ArcKind, Net, Transition};
 
+pub use promela::promela;
 pub use vdmpp::vdmpp;
 
 use crate::Format;
+use crate::firing::Link;
 
 /// Writes the net in that format or, if the format cannot express it, in PNML.
 pub fn write(net: &Net, format: Format) -> File {
@@ -41,4 +44,18 @@ fn is_plain(net: &Net, kinds: &[ArcKind]) -> bool {
 /// The arcs that come before a transition, and those that come after it.
 fn sides(transition: &Transition) -> (Vec<&Arc>, Vec<&Arc>) {
     transition.arcs.iter().partition(|arc| arc.kind != ArcKind::Output)
+}
+
+/// What a link asks of its place, in the notation that VDM++ and Promela share.
+fn needs(place: &str, link: &Link) -> impl Iterator<Item = String> + use<> {
+    let least = (link.least > 0).then(|| format!("{place} >= {}", link.least));
+    least.into_iter().chain(link.is_capped().then(|| format!("{place} <= {}", link.most)))
+}
+
+fn tokens_after(place: &str, link: &Link) -> String {
+    match link.delta {
+        delta if link.clears => delta.to_string(),
+        delta if delta < 0 => format!("{place} - {}", -delta),
+        delta => format!("{place} + {delta}"),
+    }
 }

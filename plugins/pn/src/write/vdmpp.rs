@@ -6,7 +6,8 @@ use mutrig_sdk::views::net::Net;
 use mutrig_vdm::Program;
 use mutrig_vdm::vdmpp::{Class, Parameters, branches, conjunction};
 
-use crate::firing::{Link, Rule};
+use super::{needs, tokens_after};
+use crate::firing::Rule;
 
 /// The program's rules, if it has any, are those of the transitions. Its supplied names go through
 /// the places once or twice.
@@ -39,9 +40,10 @@ pub fn vdmpp(net: &Net, program: &Program) -> File {
                     &format!(" and not ({})", ready(&mut class, superior as usize, &parameters));
             }
             let mut statements = class.action(transition, &parameters);
-            statements.extend(
-                rules[transition].changes().map(|it| change(&places[it.place as usize], it)),
-            );
+            for link in rules[transition].changes() {
+                let place = &places[link.place as usize];
+                statements.push(format!("{place} := {}", tokens_after(place, link)));
+            }
             statements.push("return true".into());
             (condition, statements)
         };
@@ -50,17 +52,4 @@ pub fn vdmpp(net: &Net, program: &Program) -> File {
         class.add_operation("public", operation, &parameters, "bool", &body);
     }
     class.finish(if net.name.is_empty() { "Net" } else { &net.name }, Vec::new())
-}
-
-fn needs(place: &str, link: &Link) -> impl Iterator<Item = String> {
-    let least = (link.least > 0).then(|| format!("{place} >= {}", link.least));
-    least.into_iter().chain(link.is_capped().then(|| format!("{place} <= {}", link.most)))
-}
-
-fn change(place: &str, link: &Link) -> String {
-    match link.delta {
-        delta if link.clears => format!("{place} := {delta}"),
-        delta if delta < 0 => format!("{place} := {place} - {}", -delta),
-        delta => format!("{place} := {place} + {delta}"),
-    }
 }
