@@ -14,6 +14,7 @@ mod reduce;
 mod repair;
 pub mod spec;
 pub mod syntax;
+mod testing;
 mod trail;
 pub mod verify;
 

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use mutrig_sdk::views::promela;
 use mutrig_sdk::{
-    Behaviour, CheckReport, CheckRequest, File, Formalism, FormalismInfo, GenerateReport,
-    GenerateRequest, Host, ImitateRequest, Message, Model, Oracle, Position, RepairReport,
-    RepairRequest, Result, Scenario, Signature, View,
+    Behaviour, CheckReport, CheckRequest, CoverageRequest, File, Formalism, FormalismInfo,
+    GenerateReport, GenerateRequest, Host, ImitateRequest, Message, Model, Oracle, Position,
+    RepairReport, RepairRequest, Result, Role, Scenario, Signature, View,
 };
 use mutrig_search::Job;
 
 use crate::syntax::Program;
+use crate::testing::{self, Driven};
 use crate::{compile, mutation, repair, verify};
 
 pub struct Promela;
@@ -37,6 +38,13 @@ impl Formalism for Promela {
 struct Loaded(Arc<Program>, Arc<[u8]>);
 
 impl Loaded {
+    /// The model as the oracle of a target.
+    fn driven(&self) -> Result<Box<dyn Behaviour>> {
+        let (program, signature) = (self.0.clone(), self.signature()?);
+        let driven = move |scenario: &Scenario| Driven::new(&program, scenario);
+        Ok(mutrig_search::behaviour(signature, driven))
+    }
+
     fn position(&self) -> Position {
         Position::whole(self.0.files.source(0).name())
     }
@@ -68,22 +76,38 @@ impl Model for Loaded {
 
 impl Behaviour for Loaded {
     fn signature(&self) -> Result<Signature> {
-        Ok(Signature::default())
+        Ok(testing::signature(&compile(&self.0)?))
     }
 
     fn check(&self, request: &CheckRequest, host: &dyn Host) -> Result<CheckReport> {
         verify::verify(&self.0, request, &Job::new(request.limits, host))
     }
 
-    fn generate(&self, _: &GenerateRequest, _: &dyn Host) -> Result<GenerateReport> {
-        Err(self.position().error("the model has no inputs").into())
+    fn generate(&self, request: &GenerateRequest, host: &dyn Host) -> Result<GenerateReport> {
+        let job = Job::new(request.limits, host);
+        if request.scenario.roles.iter().all(|&role| role == Role::Silent) {
+            let (report, tests) = mutation::judge(&self.0, request, &job)?;
+            host.tests(tests);
+            return Ok(report);
+        }
+        let mut report = self.driven()?.generate(request, host)?;
+        testing::add_own_verdicts(&self.0, request, &mut report, &job)?;
+        Ok(report)
     }
 
-    fn imitate(&self, _: &ImitateRequest, _: &dyn Host) -> Result<Vec<Vec<u32>>> {
-        Err(self.position().error("the model has no inputs").into())
+    fn coverage(
+        &self,
+        request: &CoverageRequest,
+        host: &dyn Host,
+    ) -> Result<Option<GenerateReport>> {
+        self.driven()?.coverage(request, host)
     }
 
-    fn oracle(&self, _: &Scenario) -> Result<Box<dyn Oracle>> {
-        Err(self.position().error("the model has no inputs").into())
+    fn imitate(&self, request: &ImitateRequest, host: &dyn Host) -> Result<Vec<Vec<u32>>> {
+        self.driven()?.imitate(request, host)
+    }
+
+    fn oracle(&self, scenario: &Scenario) -> Result<Box<dyn Oracle>> {
+        self.driven()?.oracle(scenario)
     }
 }

@@ -178,12 +178,15 @@ impl Product<'_, '_> {
             }
             worker.machine.undo(0);
         }
-        worker.deliver(store, known, |index, to, _| {
-            let (label, receiver) = (labels[index], (labels[index] >> 8).checked_sub(1));
-            let processes = [label & 0xff, receiver.unwrap_or(label)];
-            steps.push(label, if label == STUTTER { &[] } else { &processes }, &to.to_le_bytes());
-        });
+        let mut successors = Vec::with_capacity(labels.len());
+        worker.deliver(store, known, |index, to, _| successors.push((labels[index], to)));
         labels.clear();
+        // The youngest process first, as in SPIN, since models are tuned to that order.
+        successors.sort_by_key(|&(label, _)| std::cmp::Reverse(label & 0xff));
+        for (label, to) in successors {
+            let processes = [label & 0xff, (label >> 8).checked_sub(1).unwrap_or(label)];
+            steps.push(label, if label == STUTTER { &[] } else { &processes }, &to.to_le_bytes());
+        }
         if limit.is_some() {
             steps.give_up();
         }

@@ -53,6 +53,8 @@ pub struct Options {
     pub reduce: bool,
     /// Weak fairness.
     pub fair: bool,
+    /// Spend a part of a large search on going deep, which finds more but by longer ways.
+    pub dive: bool,
     pub stop: Stop,
     /// For each property.
     pub most_states: u64,
@@ -104,7 +106,7 @@ pub enum Cause {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { reduce: true, fair: false, stop: Stop::AtOnce, most_states: u64::MAX }
+        Self { reduce: true, fair: false, dive: true, stop: Stop::AtOnce, most_states: u64::MAX }
     }
 }
 

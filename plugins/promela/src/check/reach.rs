@@ -18,10 +18,9 @@ use crate::reduce::Sides;
 /// A round aims at this many moves, and a thread is started only for that many states.
 const ROUND: u64 = 1 << 15;
 const WORTH_A_THREAD: usize = 256;
-const BREADTH_ALONE: u32 = 1 << 20;
-/// After each round by breadth come so many by depth, each of so many states.
-const DIVES: u64 = 128;
-const DIVE_WIDTH: usize = 4;
+/// Beyond this many states, one in `BREADTH_SHARE` is expanded depth first.
+const BREADTH_ALONE: u32 = 1 << 16;
+const BREADTH_SHARE: usize = 8;
 /// After a violation, others are looked for among this many more states.
 const AFTERWARDS: u32 = 1 << 17;
 const MOST_VIOLATIONS: usize = 20;
@@ -72,12 +71,11 @@ pub fn search(
         edges: 0,
     };
     let (mut limit, mut size, mut enough, mut dived) = (None, 1, u32::MAX, false);
-    let mut states = Vec::new();
+    let (mut states, mut owed) = (Vec::new(), 0);
 
-    for round in 0.. {
+    loop {
         let stored = search.store.count();
-        let may_dive = options.stop != Stop::Never && stored > BREADTH_ALONE;
-        let dives = may_dive && round % DIVES != 0;
+        let dives = owed >= BREADTH_SHARE && !search.queue.is_empty();
         search.take(dives, size, &mut states);
         if states.is_empty() {
             break;
@@ -86,7 +84,10 @@ pub fn search(
         let threads = states.len().div_ceil(WORTH_A_THREAD).min(job.limits.threads);
         shares.extend(spare.by_ref().take(threads.saturating_sub(shares.len())));
         let work = search.round(&mut shares[..threads], &states, dives, known);
-        if !dives {
+        if dives {
+            owed -= BREADTH_SHARE;
+        } else {
+            owed += if options.dive && stored > BREADTH_ALONE { states.len() } else { 0 };
             size = (ROUND * states.len() as u64 / work.max(1))
                 .clamp(1, ROUND.min(2 * size as u64 + 8)) as usize;
         }
@@ -130,15 +131,13 @@ pub fn search(
 impl Search<'_> {
     fn take(&mut self, dives: bool, size: usize, states: &mut Vec<u32>) {
         states.clear();
-        if self.queue.is_empty() && !dives {
+        if self.queue.is_empty() {
             self.queue.extend(self.stack.drain(..));
         }
-        if !dives {
-            states.extend(self.queue.drain(..size.min(self.queue.len())));
-        } else if self.stack.is_empty() {
-            states.extend(self.queue.pop_back());
+        if dives {
+            states.extend(self.stack.pop().or_else(|| self.queue.pop_back()));
         } else {
-            states.extend(self.stack.drain(self.stack.len().saturating_sub(DIVE_WIDTH)..));
+            states.extend(self.queue.drain(..size.min(self.queue.len())));
         }
     }
 

@@ -1,13 +1,12 @@
-//! Turns the graph into automata: jumps vanish, and each location lists what can run there.
+//! Turns the graph into automata: jumps vanish, and each statement gets its target.
 
 use std::mem::take;
 
-use hashbrown::HashSet;
 use mutrig_input::Result;
 
 use super::Compiler;
 use super::graph::{Atomic, Kind, Label, Node};
-use crate::spec::{Action, Expr, Location, Marks, Offer, Then};
+use crate::spec::{Action, Expr, Location, Marks, Then};
 use crate::syntax::{Name, Role};
 
 impl<'a> Compiler<'a> {
@@ -37,16 +36,14 @@ impl<'a> Compiler<'a> {
             self.connect(start, &written)?;
         }
         for &Label { name, node, .. } in &self.graph.labels {
-            let mut first = Gathered::default();
-            self.gather(node, None, &written, &mut first);
-            let statements = first.offers.iter().map(|offer| offer.statement).collect();
+            let statements = self.first_statements(node, &written);
             let proctype = self.spec.location(node).proctype as usize;
             self.spec.proctypes[proctype].labels.push((name.text.clone(), statements));
         }
         self.check_claims()
     }
 
-    fn node(&self, node: u32) -> &Node<'a> {
+    pub(super) fn node(&self, node: u32) -> &Node<'a> {
         &self.graph.nodes[node as usize]
     }
 
@@ -95,7 +92,7 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn successor(&self, node: &Node) -> Option<u32> {
+    pub(super) fn successor(&self, node: &Node) -> Option<u32> {
         match node.kind {
             Kind::Jump(target) => Some(target),
             Kind::Unless(first) => Some(first),
@@ -137,7 +134,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Follows what is free. An atomic sequence stops before what would leave it.
-    fn land(&self, from: u32, atomic: bool) -> Result<u32> {
+    pub(super) fn land(&self, from: u32, atomic: bool) -> Result<u32> {
         let mut at = from;
         for _ in 0..self.graph.nodes.len() {
             let next = self.successor(self.node(at)).filter(|_| self.is_free(at));
@@ -149,134 +146,26 @@ impl<'a> Compiler<'a> {
         Err(self.error(self.spec.statement(at).span, "these jumps go round in a circle"))
     }
 
-    /// Gives offers to the locations that a process can get to, and finds their loops.
-    fn connect(&mut self, start: u32, written: &[Marks]) -> Result<()> {
-        self.furnish(start, written)?;
-        let mut path = vec![(start, 0)];
-        let mut open: HashSet<u32> = [start].into();
-        while let Some((at, tried)) = path.pop() {
-            let Some((_, statement)) = self.spec.offered(at).nth(tried) else {
-                open.remove(&at);
-                continue;
-            };
-            path.push((at, tried + 1));
-            let (target, then) = (statement.target, statement.then);
-            let location = &mut self.spec.locations[target as usize];
-            location.sensitive |= then != Then::Anyone;
-            location.loops |= open.contains(&target);
-            if target != 0 && location.offers.is_empty() {
-                self.furnish(target, written)?;
-                open.insert(target);
-                path.push((target, 0));
-            }
-        }
-        Ok(())
-    }
-
-    fn furnish(&mut self, at: u32, written: &[Marks]) -> Result<()> {
-        let mut own = Gathered::default();
-        self.gather(at, None, written, &mut own);
-        let mut all = Gathered::default();
-        for &(escape, atomic) in own.escapes.iter().rev() {
-            let start = all.offers.len();
-            let first = self.past_joins(self.land(escape, atomic)?);
-            self.gather(first, None, written, &mut all);
-            let end = all.offers.len() as u32;
-            all.offers[start..].iter_mut().for_each(|offer| offer.end = end);
-        }
-        self.gather(at, None, written, &mut all);
-        for (target, marks) in all.inherited {
-            self.spec.locations[target as usize].marks |= marks;
-        }
-        let actions =
-            || all.offers.iter().map(|offer| &self.spec.statement(offer.statement).action);
-        let receives = actions().any(|action| matches!(action, Action::Receive { .. }));
-        let sensitive = !own.escapes.is_empty()
-            || actions().any(|action| matches!(action, Action::Else))
-            || all.offers.iter().zip(1..).any(|(offer, next)| offer.resume != next);
-        let location = &mut self.spec.locations[at as usize];
-        location.sensitive |= sensitive;
-        (location.offers, location.receives) = (all.offers.into(), receives);
-        Ok(())
-    }
-
-    fn past_joins(&self, mut at: u32) -> u32 {
-        while let (Kind::Join | Kind::Unless(_), Some(next)) =
-            (&self.node(at).kind, self.successor(self.node(at)))
-        {
-            at = next;
-        }
-        at
-    }
-
-    /// Finds the first statements of a node. No process is ever at the label of an option's first
-    /// statement, so SPIN moves what it says, `passed` here, to where that statement leads.
-    fn gather(&self, at: u32, passed: Option<Marks>, written: &[Marks], into: &mut Gathered) {
-        let node = self.node(at);
-        let mut marks = passed.unwrap_or_default();
-        if passed.is_some() {
-            marks |= written[at as usize];
-        }
-        if matches!(node.kind, Kind::Simple | Kind::Jump(_) | Kind::Exit | Kind::DStep(_)) {
-            for &escape in &node.escapes {
-                if into.escapes.iter().all(|&(known, _)| known != escape) {
-                    into.escapes.push((escape, node.atomic == Atomic::Inside));
-                }
-            }
-        }
-        let start = into.offers.len();
-        let mut enter =
-            |first: &u32| self.gather(self.past_joins(*first), Some(marks), written, into);
-        match &node.kind {
-            Kind::Choice(options) => options.iter().for_each(enter),
-            Kind::Block(first) | Kind::Unless(first) => enter(first),
-            Kind::DStep(first) => {
-                self.gather(self.past_joins(*first), Some(Marks::default()), written, into);
-                let end = into.offers.len() as u32;
-                into.offers[start..].iter_mut().for_each(|offer| offer.resume = end);
-                into.inherited.push((self.spec.statement(at).target, marks));
-            }
-            _ => {
-                into.offers.push(Offer { statement: at, resume: start as u32 + 1, end: u32::MAX });
-                into.inherited.push((self.spec.statement(at).target, marks));
-            }
-        }
-    }
-
     /// A claim only watches, and a trace assertion watches only channels.
     fn check_claims(&self) -> Result<()> {
-        for location in &self.spec.locations[1..] {
-            let statement = &location.statement;
-            let complaint =
-                match (self.spec.proctypes[location.proctype as usize].role, &statement.action) {
-                    (_, Action::Pass | Action::Die) => continue,
-                    (
-                        Role::Never,
-                        Action::Condition(_)
-                        | Action::Else
-                        | Action::Assert(_)
-                        | Action::Print { .. },
-                    ) => continue,
-                    (Role::Never, _) => "a never claim cannot change the state",
-                    (Role::Trace | Role::Notrace, Action::Send { .. } | Action::Receive { .. }) => {
-                        continue;
-                    }
-                    (Role::Trace | Role::Notrace, Action::Condition(Expr::Constant(1))) => continue,
-                    (Role::Trace | Role::Notrace, _) => {
-                        "a trace assertion can only send and receive"
-                    }
-                    _ => continue,
-                };
+        for Location { proctype, statement, .. } in &self.spec.locations[1..] {
+            let action = &statement.action;
+            let idle =
+                matches!(action, Action::Pass | Action::Die | Action::Condition(Expr::Constant(1)));
+            let tests = matches!(action, Action::Condition(_) | Action::Else | Action::Assert(_));
+            let prints = matches!(action, Action::Print { .. });
+            let message = matches!(action, Action::Send { .. } | Action::Receive { .. });
+            let complaint = match self.spec.proctypes[*proctype as usize].role {
+                Role::Never if !(idle || tests || prints) => {
+                    "a never claim cannot change the state"
+                }
+                Role::Trace | Role::Notrace if !(idle || message) => {
+                    "a trace can only send and receive"
+                }
+                _ => continue,
+            };
             return Err(self.error(statement.span, complaint));
         }
         Ok(())
     }
-}
-
-#[derive(Default)]
-struct Gathered {
-    offers: Vec<Offer>,
-    /// Each with whether it is taken from within an atomic sequence. The innermost is first.
-    escapes: Vec<(u32, bool)>,
-    inherited: Vec<(u32, Marks)>,
 }

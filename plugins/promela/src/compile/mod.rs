@@ -1,8 +1,8 @@
 //! From a syntax tree to a [`Spec`].
 //!
-//! Declarations get their cells (`declare`), and names resolve to those (`expr`). Statements become
-//! actions (`action`) in a graph that mirrors the text (`graph`), and the graph becomes an
-//! automaton (`link`) with exactly SPIN's locations, so that states are counted as SPIN counts them.
+//! Declarations get their cells (`declare`), and names resolve to those (`expr`). The `statements`
+//! become actions (`action`) in a `graph` that mirrors the text. That becomes an automaton (`link`,
+//! `offers`) with exactly SPIN's locations, so that states are counted as SPIN counts them.
 
 mod action;
 mod declare;
@@ -10,6 +10,8 @@ mod expr;
 mod formula;
 mod graph;
 mod link;
+mod offers;
+mod statements;
 
 use hashbrown::HashMap;
 use mutrig_input::{Diagnostic, Result};
@@ -90,7 +92,7 @@ impl<'a> Compiler<'a> {
             locals: Vec::new(),
             frame: None,
             remote_labels: Vec::new(),
-            graph: Graph::default(),
+            graph: Graph::new(),
         }
     }
 

@@ -102,9 +102,27 @@ impl Move {
 impl<'a> Machine<'a> {
     /// In the initial state, unless a first value cannot be computed.
     pub fn new(spec: &'a Spec) -> Result<Self, Failure> {
-        let mut machine = Self {
+        let mut machine = Self::at_state(spec, Vec::new());
+        machine.initialise(&spec.globals, Process::WATCHER, 0);
+        for proctype in &spec.proctypes {
+            for _ in 0..proctype.active {
+                machine.start(proctype, proctype.priority, &[]);
+            }
+        }
+        machine.changes.clear();
+        machine.failure.take().map_or(Ok(machine), Err)
+    }
+
+    /// Zeros at the end of the cells may be left out.
+    pub fn at_state(spec: &'a Spec, mut cells: Vec<i32>) -> Self {
+        let mut end = spec.globals.size as usize;
+        while let Some(&location @ 1..) = cells.get(end) {
+            end += spec.location(location as u32).frame as usize;
+        }
+        cells.resize(end, 0);
+        Self {
             spec,
-            cells: vec![0; spec.globals.size as usize],
+            cells,
             changes: Vec::new(),
             reached: vec![false; spec.locations.len()],
             journal: None,
@@ -116,15 +134,7 @@ impl<'a> Machine<'a> {
             asking: Cell::new(false),
             alarm: None,
             message: Vec::new(),
-        };
-        machine.initialise(&spec.globals, Process::WATCHER, 0);
-        for proctype in &spec.proctypes {
-            for _ in 0..proctype.active {
-                machine.start(proctype, proctype.priority, &[]);
-            }
         }
-        machine.changes.clear();
-        machine.failure.take().map_or(Ok(machine), Err)
     }
 
     #[inline(always)]

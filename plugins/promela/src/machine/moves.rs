@@ -10,12 +10,17 @@ impl Machine<'_> {
     /// Adds the moves of all processes. `timeout` holds only if there are no others.
     pub fn moves(&self, moves: &mut Vec<Move>) {
         let start = moves.len();
-        for timeout in [false, true] {
-            if moves.len() == start {
-                self.timeout.set(timeout);
-                self.processes().for_each(|process| self.moves_of(process, moves));
-            }
+        self.processes().for_each(|process| self.moves_of(process, moves));
+        if moves.len() == start {
+            self.moves_at_timeout(moves);
         }
+    }
+
+    /// Adds the moves of all processes, as if `timeout` held.
+    #[inline(never)]
+    pub fn moves_at_timeout(&self, moves: &mut Vec<Move>) {
+        self.timeout.set(true);
+        self.processes().for_each(|process| self.moves_of(process, moves));
         self.timeout.set(false);
     }
 

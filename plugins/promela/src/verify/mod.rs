@@ -15,8 +15,11 @@ use crate::spec::Spec;
 use crate::syntax::Program;
 use crate::trail;
 
-/// The states that are spent on finding shorter counterexamples without reduction.
-const SHORTENING: u64 = 1 << 16;
+/// The states that are spent on shorter counterexamples: without reduction, and if one still has
+/// more than `LONG` moves, breadth first.
+const UNREDUCED: u64 = 1 << 16;
+const BY_BREADTH: u64 = 1 << 19;
+const LONG: usize = 300;
 
 pub fn verify(program: &Program, request: &CheckRequest, job: &Job) -> Result<CheckReport> {
     let questions = Questions::new(program, &request.scenario.faults, request.ltl.as_ref())?;
@@ -29,18 +32,20 @@ pub fn verify(program: &Program, request: &CheckRequest, job: &Job) -> Result<Ch
     }
     properties.extend(request.non_progress.then_some(Property::Progress));
     let stop = if request.full { Stop::Never } else { Stop::Soon };
-    let options = Options {
-        reduce: !request.full,
-        fair: request.fair,
-        stop,
-        most_states: job.states_or(u64::MAX),
-    };
+    let (reduce, most_states) = (!request.full, job.states_or(u64::MAX));
+    let options = Options { reduce, fair: request.fair, dive: reduce, stop, most_states };
     let mut report = check(spec, &properties, &options, job)?;
-    if options.reduce && !report.violations.is_empty() {
-        let most_states = SHORTENING.min(options.most_states);
-        let unreduced =
-            check(spec, &properties, &Options { reduce: false, most_states, ..options }, job)?;
-        shorten(&mut report, unreduced);
+    if reduce && !report.violations.is_empty() {
+        // Reduction makes private moves that a violation does not need, and a dive makes detours.
+        let stored = report.states;
+        let mut again = |reduce, states: u64| {
+            let options =
+                Options { reduce, dive: false, most_states: states.min(most_states), ..options };
+            check(spec, &properties, &options, job).map(|other| shorten(&mut report, other))
+        };
+        if again(false, UNREDUCED)? > LONG {
+            again(true, stored.min(BY_BREADTH))?;
+        }
     }
     let mut violations = Vec::from_iter(report.violations.iter().map(|it| tell(spec, it)));
     if let (true, Some(told)) = (request.trail, violations.first_mut()) {
@@ -57,9 +62,10 @@ pub fn verify(program: &Program, request: &CheckRequest, job: &Job) -> Result<Ch
     })
 }
 
-/// Reduction makes private moves whether or not a violation needs them.
-fn shorten(report: &mut Report, unreduced: Report) {
-    for other in unreduced.violations {
+/// Takes the ways that are no longer than the known ones. Gives the length of the longest that is
+/// left, of those that end in a bad state.
+fn shorten(report: &mut Report, other: Report) -> usize {
+    for other in other.violations {
         let mut known = report.violations.iter_mut();
         if let Some(known) =
             known.find(|it| it.cause == other.cause && it.moves.len() >= other.moves.len())
@@ -67,6 +73,8 @@ fn shorten(report: &mut Report, unreduced: Report) {
             *known = other;
         }
     }
+    let finite = report.violations.iter().filter(|it| it.cycle.is_none());
+    finite.map(|it| it.moves.len()).max().unwrap_or(0)
 }
 
 fn notes(spec: &Spec, request: &CheckRequest) -> Vec<String> {

@@ -1,0 +1,96 @@
+#include <stdbool.h>
+#include <stdint.h>
+
+enum event { EV_NONE, EV_DIGIT, EV_ENTER, EV_CLOSE, EV_TIMER };
+enum state { STATE_LOCKED, STATE_OPEN, STATE_BLOCKED };
+enum { CODE_LENGTH = 2, MOST_FAILURES = 3 };
+
+static const uint8_t code[CODE_LENGTH] = { 3, 1 };
+
+/* The keypad's and the timer's drivers leave a message here. */
+static volatile struct {
+    enum event event;
+    uint8_t digit;
+} mailbox;
+
+/* They stand for the board's registers. */
+static volatile uint8_t solenoid, buzzer;
+
+struct {
+    enum state state;
+    uint8_t failures;
+    uint8_t typed;
+    bool mistyped;
+} safe;
+
+void bolt_retract(void)
+{
+    solenoid = 1;
+}
+
+void bolt_extend(void)
+{
+    solenoid = 0;
+}
+
+void beep(uint8_t times)
+{
+    buzzer = times;
+}
+
+static void on_digit(uint8_t digit)
+{
+#ifdef BUG_ignores_extra_digits
+    if (safe.typed == CODE_LENGTH)
+        return;
+#endif
+    if (safe.typed >= CODE_LENGTH || digit != code[safe.typed++])
+        safe.mistyped = true;
+}
+
+static void on_enter(void)
+{
+    if (safe.typed == CODE_LENGTH && !safe.mistyped) {
+#ifndef BUG_remembers_failures
+        safe.failures = 0;
+#endif
+        safe.state = STATE_OPEN;
+        bolt_retract();
+    } else {
+        beep(++safe.failures);
+        if (safe.failures == MOST_FAILURES)
+            safe.state = STATE_BLOCKED;
+    }
+    safe.typed = 0;
+    safe.mistyped = false;
+}
+
+static void handle(enum event event, uint8_t digit)
+{
+    bool listens = safe.state == STATE_LOCKED;
+#ifdef BUG_listens_while_blocked
+    listens = safe.state != STATE_OPEN;
+#endif
+    if (event == EV_DIGIT && listens) {
+        on_digit(digit);
+    } else if (event == EV_ENTER && listens) {
+        on_enter();
+    } else if (event == EV_CLOSE && safe.state == STATE_OPEN) {
+#ifndef BUG_leaves_bolt_retracted
+        bolt_extend();
+#endif
+        safe.state = STATE_LOCKED;
+    } else if (event == EV_TIMER && safe.state == STATE_BLOCKED) {
+        safe.failures = 0;
+        safe.state = STATE_LOCKED;
+    }
+}
+
+int main(void)
+{
+    for (;;) {
+        enum event event = mailbox.event;
+        mailbox.event = EV_NONE;
+        handle(event, mailbox.digit);
+    }
+}

@@ -1,0 +1,145 @@
+//! The checker beside SPIN, and with reduction beside itself without.
+
+use std::collections::BTreeSet;
+
+use mutrig_input::Source;
+use mutrig_promela::check::{Options, Property, Report, Stop, check};
+use mutrig_promela::compile;
+use mutrig_promela::machine::Machine;
+use mutrig_promela::spec::Spec;
+use mutrig_promela::syntax::Program;
+use mutrig_search::Job;
+
+use crate::programs::program;
+use crate::spin::Pan;
+use crate::{Quiet, limits};
+
+const MOST_STATES: u64 = 50_000;
+
+/// `PROMELA_SEEDS=0..600` gives the long run.
+fn seeds(default: u64) -> std::ops::Range<u64> {
+    let Ok(given) = std::env::var("PROMELA_SEEDS") else { return 0..default };
+    let (from, to) = given.split_once("..").expect("a range");
+    from.parse().unwrap()..to.parse().unwrap()
+}
+
+fn spec(text: &str) -> Spec {
+    let spec = Program::parse(Source::new("m.pml", text)).and_then(|it| compile(&it));
+    spec.unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+/// `None` if there are too many states.
+fn search(spec: &Spec, property: Property, reduce: bool) -> Option<Report> {
+    let options =
+        Options { reduce, stop: Stop::Never, most_states: MOST_STATES, ..Options::default() };
+    let report = check(spec, &[property], &options, &Job::new(limits(1), &Quiet)).unwrap();
+    for violation in &report.violations {
+        let mut machine = Machine::new(spec).unwrap();
+        let mut enabled = Vec::new();
+        let mut atomic = None;
+        for made in &violation.moves {
+            enabled.clear();
+            atomic.into_iter().for_each(|process| machine.moves_of(process, &mut enabled));
+            if enabled.is_empty() {
+                machine.moves(&mut enabled);
+            }
+            assert!(
+                enabled.contains(made),
+                "the counterexample of {:?} cannot run",
+                violation.cause
+            );
+            atomic = (machine.apply(made) == Ok(true)).then_some(made.last_mover());
+        }
+    }
+    report.limit.is_none().then_some(report)
+}
+
+fn kinds(report: &Report) -> BTreeSet<&'static str> {
+    report.violations.iter().map(|violation| violation.cause.kind()).collect()
+}
+
+/// Runs the comparison on each seed. It gives `None` where it does not apply.
+fn compare(default: u64, asserts: bool, agree: impl Fn(&str, &Spec) -> Option<Result<(), String>>) {
+    let (mut compared, mut differences) = (0, Vec::new());
+    for seed in seeds(default) {
+        let text = program(seed, asserts);
+        let Some(outcome) = agree(&text, &spec(&text)) else { continue };
+        compared += 1;
+        differences
+            .extend(outcome.err().map(|difference| format!("seed {seed}: {difference}\n{text}")));
+    }
+    differences.sort_by_key(String::len);
+    println!("{compared} programs were compared");
+    assert!(
+        differences.is_empty(),
+        "{} differ:\n{}",
+        differences.len(),
+        differences[..differences.len().min(4)].join("\n")
+    );
+    assert!(2 * compared > seeds(default).count());
+}
+
+fn same<T: PartialEq + std::fmt::Debug>(ours: T, theirs: T) -> Result<(), String> {
+    if ours == theirs { Ok(()) } else { Err(format!("{ours:?} against {theirs:?}")) }
+}
+
+#[test]
+fn random_programs_have_spins_counts_and_verdicts() {
+    compare(12, true, |text, spec| {
+        let (full, reduced) =
+            (search(spec, Property::Safety, false)?, search(spec, Property::Safety, true)?);
+        let pan = Pan::new(text, &["-DSAFETY"])?;
+        let all = pan.ask(&["-A", "-E"])?;
+        let theirs = [pan.ask(&["-E"])?.violated, pan.ask(&["-A"])?.violated];
+        let verdict = |report| ["assertion", "deadlock"].map(|kind| kinds(report).contains(kind));
+        let ours = (full.states, full.edges + 1, verdict(&full), verdict(&reduced));
+        Some(same(ours, (all.states, all.transitions, theirs, theirs)))
+    });
+}
+
+#[test]
+fn random_formulas_have_spins_verdicts() {
+    compare(8, false, |text, spec| {
+        let violated =
+            |reduce| Some(!search(spec, Property::Formula(0), reduce)?.violations.is_empty());
+        let ours = [violated(false)?, violated(true)?];
+        Some(same(ours, [Pan::new(text, &[])?.ask(&["-a"])?.violated; 2]))
+    });
+}
+
+#[test]
+fn reduction_keeps_violations_and_reached_statements() {
+    compare(600, true, |_, spec| {
+        let (full, reduced) =
+            (search(spec, Property::Safety, false)?, search(spec, Property::Safety, true)?);
+        Some(same(kinds(&reduced), kinds(&full)).and(same(reduced.reached, full.reached)))
+    });
+}
+
+#[test]
+fn reduction_keeps_the_verdicts_of_formulas() {
+    compare(600, false, |_, spec| {
+        let holds =
+            |reduce| Some(search(spec, Property::Formula(0), reduce)?.violations.is_empty());
+        Some(same(holds(true)?, holds(false)?))
+    });
+}
+
+#[test]
+fn threads_change_nothing() {
+    let spec = spec(
+        "byte x; chan c = [2] of { byte };
+         active [3] proctype P() { byte n; do :: c!n; n = (n + 1) % 6 :: c?x :: x == 3 && n == 2 -> assert(_pid) od }",
+    );
+    for reduce in [false, true] {
+        let results = [1, 3].map(|threads| {
+            let options = Options { reduce, stop: Stop::Never, ..Options::default() };
+            let mut report =
+                check(&spec, &[Property::Safety], &options, &Job::new(limits(threads), &Quiet))
+                    .unwrap();
+            (report.states, report.edges, report.violations.remove(0).moves)
+        });
+        assert!(results[0].0 > 10_000);
+        assert_eq!(results[0], results[1]);
+    }
+}

@@ -1,0 +1,28 @@
+//! A Promela model as the oracle of firmware.
+
+use mutrig_tests::{Project, SIM};
+
+/// Each bug with what a failure must mention.
+const BUGS: [(&str, &str); 4] = [
+    ("ignores_extra_digits", "bolt!RETRACT"),
+    ("leaves_bolt_retracted", "bolt!EXTEND"),
+    ("listens_while_blocked", "buzzer!"),
+    ("remembers_failures", "failures"),
+];
+
+#[test]
+fn a_promela_model_catches_the_safes_bugs() {
+    let target = SIM.replace("lift.elf", "safe.elf");
+    let right = Project::example("safe", &[]);
+    right.on(&target).mutrig(&["check", "safe.pml"]).exits(0);
+    right.mutrig(&["generate", "campaign.toml", "--out", "suite.json"]).exits(0);
+    right.run_suite().exits(0);
+
+    assert_eq!(Project::bugs("safe"), BUGS.map(|it| it.0));
+    let suite = std::fs::read(right.path().join("suite.json")).unwrap();
+    for (bug, mention) in BUGS {
+        let wrong = Project::example("safe", &[&format!("BUG={bug}")]);
+        wrong.on(&target).write("suite.json", &suite);
+        wrong.mutrig(&["run", "campaign.toml", "--suite", "suite.json"]).exits(1).says(mention);
+    }
+}
