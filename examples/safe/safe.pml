@@ -34,7 +34,6 @@ end:
 active proctype Safe()
 {
     byte digit, typed, right;
-locked:
     do
     :: keys?DIGIT,digit ->
         if
@@ -49,7 +48,10 @@ locked:
             failures = 0;
             state = OPEN;
             bolt!RETRACT;
-            keys?CLOSE,_;
+            do
+            :: keys?DIGIT,_
+            :: keys?CLOSE,_ -> break
+            od;
             bolt!EXTEND;
             state = LOCKED
         :: else ->

@@ -6,16 +6,15 @@
 //!
 //! `--large` also checks the counts of the nets that are too large for the tests.
 
-use std::fmt;
-use std::io::{Read, Seek};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+mod cost;
 
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use cost::{Cost, measure};
 use mutrig_sdk::File;
 use mutrig_sdk::views::net::{ArcKind, Net, Transition};
 use serde_json::Value;
-use wait4::Wait4;
 
 /// Each with the bits that a place needs. SPIN is told them, and mutrig is not.
 const COMPARED: [(&str, u32); 4] = [
@@ -43,18 +42,6 @@ struct Known {
     states: u64,
     edges: u64,
     shortest_deadlock: Option<usize>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Cost {
-    time: Duration,
-    peak_bytes: u64,
-}
-
-impl fmt::Display for Cost {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.2} s | {} MiB", self.time.as_secs_f64(), self.peak_bytes >> 20)
-    }
 }
 
 fn main() {
@@ -181,15 +168,4 @@ fn d_step(transition: &Transition) -> String {
         }
     }
     format!(":: d_step {{ {}; {} }}\n", needs.join(" && "), changes.join("; "))
-}
-
-fn measure(command: &mut Command) -> (Cost, String) {
-    let mut output = tempfile::tempfile().unwrap();
-    command.stdout(output.try_clone().unwrap()).stderr(Stdio::null());
-    let start = Instant::now();
-    let usage = command.spawn().and_then(|child| child.wait4()).unwrap().rusage;
-    let cost = Cost { time: start.elapsed(), peak_bytes: usage.maxrss };
-    let mut text = String::new();
-    output.rewind().and_then(|()| output.read_to_string(&mut text)).unwrap();
-    (cost, text)
 }

@@ -24,15 +24,20 @@ const RUNS: usize = 3;
 
 fn main() {
     let filters = Vec::from_iter(std::env::args().skip(1).filter(|it| !it.starts_with("--")));
-    println!("| Model | States | mutrig | Memory | 2 threads | Memory | pan -O2 | Memory | Speed | Size |");
+    println!(
+        "| Model | States | mutrig | Memory | 2 threads | Memory | pan -O2 | Memory | Speed | Size |"
+    );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
-    for (name, old, new) in MODELS.into_iter().filter(|it| filters.iter().all(|part| it.0.contains(part))) {
+    for (name, old, new) in
+        MODELS.into_iter().filter(|it| filters.iter().all(|part| it.0.contains(part)))
+    {
         let folder = tempfile::tempdir().unwrap();
         let text = std::fs::read_to_string(Path::new(EXAMPLES).join(name)).unwrap();
         std::fs::write(folder.path().join("m.pml"), text.replace(old, new)).unwrap();
         let [(one, states), (two, _)] = [1, 2].map(|threads| mutrig(folder.path(), threads));
         let pan = pan(folder.path(), states);
-        let (speed, size) = (pan.time.div_duration_f64(one.time), one.peak_bytes as f64 / pan.peak_bytes as f64);
+        let (speed, size) =
+            (pan.time.div_duration_f64(one.time), one.peak_bytes as f64 / pan.peak_bytes as f64);
         println!("| {name} | {states} | {one} | {two} | {pan} | {speed:.1} | {size:.2} |");
     }
 }

@@ -13,6 +13,7 @@ mod names;
 mod plugins;
 mod probe;
 mod processes;
+mod safe;
 mod verdicts;
 
 use serde_json::Value;

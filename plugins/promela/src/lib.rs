@@ -19,11 +19,10 @@ mod trail;
 pub mod verify;
 
 pub use compile::compile;
+pub use model::Promela;
 use mutrig_sdk::Plugin;
 
 /// The `promela` formalism and its operators.
 pub fn plugin() -> Plugin {
-    mutation::OPERATORS
-        .into_iter()
-        .fold(Plugin::default().formalism(model::Promela), Plugin::operator)
+    mutation::OPERATORS.into_iter().fold(Plugin::default().formalism(Promela), Plugin::operator)
 }

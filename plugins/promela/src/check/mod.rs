@@ -136,6 +136,12 @@ impl Property<'_> {
     }
 }
 
+impl Fault {
+    pub fn reads(&self) -> &[Expr] {
+        if let Self::When { reads, .. } = self { reads } else { &[] }
+    }
+}
+
 impl Cause {
     pub fn failure(self) -> Option<Failure> {
         match self {
@@ -246,12 +252,7 @@ fn check_one(spec: &Spec, property: Property, options: &Options, job: &Job) -> R
 fn watched<'a>(spec: &'a Spec, property: Property<'a>) -> Watched<'a> {
     let exprs = match property {
         Property::Safety | Property::Acceptance => Vec::new(),
-        Property::Faults(faults) => {
-            let reads = |fault: &'a Fault| {
-                if let Fault::When { reads, .. } = fault { &reads[..] } else { &[] }
-            };
-            faults.iter().flat_map(reads).collect()
-        }
+        Property::Faults(faults) => faults.iter().flat_map(Fault::reads).collect(),
         Property::Trace(monitor) | Property::Claim(monitor) => {
             let statements = spec.proctypes[monitor as usize].locations.clone();
             statements.flat_map(|at| spec.statement(at).action.operands()).collect()

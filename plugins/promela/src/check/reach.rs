@@ -141,7 +141,7 @@ impl Search<'_> {
         }
     }
 
-    /// Expands the states and stores their successors. Gives the number of moves that it took.
+    /// Expands the states and stores their successors. Gives the work, in moves or long keys.
     fn round(
         &mut self,
         shares: &mut [Share],
@@ -156,7 +156,7 @@ impl Search<'_> {
         });
         let (mut work, mut redone) = (0, None);
         for Share { worker, parents, found, .. } in shares {
-            work += std::mem::take(&mut worker.stepper.work);
+            work += std::mem::take(&mut worker.stepper.work) + worker.keys.words.len() as u64 / 16;
             self.edges += parents.len() as u64;
             worker.deliver(&mut self.store, known, |index, state, is_new| {
                 let (parent, partial) = (parents[index] & !FLAG, parents[index] & FLAG != 0);

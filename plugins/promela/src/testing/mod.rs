@@ -6,6 +6,7 @@
 mod actions;
 mod environment;
 mod steps;
+mod verdicts;
 
 use std::sync::Arc;
 
@@ -14,10 +15,12 @@ pub use actions::signature;
 use environment::Environment;
 use mutrig_sdk::{Error, Message, Position, Result, Role, Scenario, Signature, Value};
 use mutrig_search::{Model, Moves, Mutant, Outline, Part, Question, System};
+pub use verdicts::add_own_verdicts;
 
 use crate::check::Fault;
 use crate::machine::Machine;
 use crate::mutation;
+use crate::reduce::{Reduction, Watched};
 use crate::spec::{Action, Scalar, Spec};
 use crate::syntax::Program;
 use crate::verify::{self, Questions};
@@ -39,6 +42,8 @@ pub struct Driven {
     is_mutant: bool,
     spec: Spec,
     faults: Vec<Fault>,
+    /// It only clears dead locals.
+    reduction: Reduction,
     bound: Bound,
     environment: Environment,
     /// The cell and the type of each observable.
@@ -80,6 +85,9 @@ impl Driven {
         let observables = Vec::from_iter(own.into_iter().map(|(cell, _, scalar)| (cell, scalar)));
         let observed =
             Vec::from_iter(rig.scenario.observed.iter().map(|&it| observables[it as usize].0));
+        let exprs = faults.iter().flat_map(Fault::reads).collect();
+        let reduction =
+            Reduction::new(&spec, &Watched { exprs, order: true, ..Watched::default() });
         let bound = Bound::new(&spec, &rig.signature, &rig.scenario);
         let environment = Environment::new(&spec, &bound, &rig.scenario, &observed);
         let offered =
@@ -98,6 +106,7 @@ impl Driven {
             is_mutant,
             spec,
             faults,
+            reduction,
             bound,
             environment,
             observables,
@@ -129,10 +138,10 @@ impl Driven {
     }
 
     fn machine(&self, state: &[u8]) -> Machine<'_> {
-        Machine::at_state(
-            &self.spec,
-            numbers(state).skip(self.rig.scenario.observed.len()).collect(),
-        )
+        let cells = numbers(state).skip(self.rig.scenario.observed.len()).collect();
+        let mut machine = Machine::at_state(&self.spec, cells);
+        machine.reduction = Some(&self.reduction);
+        machine
     }
 
     /// Whether the mutant changes only what stands for the tester.
@@ -274,8 +283,7 @@ impl Model for Driven {
     }
 
     fn reads(&self, fault: u32) -> Vec<u32> {
-        let Fault::When { reads, .. } = &self.faults[fault as usize] else { return Vec::new() };
-        let cells = actions::globals(reads).unwrap_or_default();
+        let cells = actions::globals(self.faults[fault as usize].reads()).unwrap_or_default();
         (0..)
             .zip(&self.observables)
             .filter(|(_, (cell, _))| cells.contains(cell))

@@ -10,7 +10,12 @@ use crate::syntax::Program;
 const MOST_STATES: u64 = 1 << 14;
 
 /// Adds nothing unless the model itself is quickly found to keep its properties.
-pub fn add_own_verdicts(program: &Program, request: &GenerateRequest, report: &mut GenerateReport, job: &Job) -> Result<()> {
+pub fn add_own_verdicts(
+    program: &Program,
+    request: &GenerateRequest,
+    report: &mut GenerateReport,
+    job: &Job,
+) -> Result<()> {
     if !report.violations.is_empty() || report.statuses.is_empty() {
         return Ok(());
     }

@@ -5,7 +5,7 @@ mod faults;
 mod questions;
 mod story;
 
-use mutrig_sdk::{CheckReport, CheckRequest, Result};
+use mutrig_sdk::{CheckReport, CheckRequest, Method, Position, Result};
 use mutrig_search::Job;
 pub use questions::Questions;
 pub use story::{describe, tell};
@@ -22,6 +22,13 @@ const BY_BREADTH: u64 = 1 << 19;
 const LONG: usize = 300;
 
 pub fn verify(program: &Program, request: &CheckRequest, job: &Job) -> Result<CheckReport> {
+    if request.search.method == Method::Colony {
+        let model = Position::whole(program.files.source(0).name());
+        return Err(model
+            .error("the ant colony does not check Promela")
+            .help("leave out --search")
+            .into());
+    }
     let questions = Questions::new(program, &request.scenario.faults, request.ltl.as_ref())?;
     let (spec, mut properties) = (&questions.spec, questions.properties());
     if request.full && !questions.are_given() {

@@ -108,6 +108,36 @@ fn random_formulas_have_spins_verdicts() {
 }
 
 #[test]
+fn random_cycles_without_progress_are_spins() {
+    compare(5, false, |text, _| {
+        let text = text.replace("end", "progress");
+        let text = text.split("ltl f").next()?;
+        let violated =
+            |reduce| Some(!search(&spec(text), Property::Progress, reduce)?.violations.is_empty());
+        let ours = [violated(false)?, violated(true)?];
+        Some(same(ours, [Pan::new(text, &["-DNP"])?.ask(&["-l"])?.violated; 2]))
+    });
+}
+
+#[test]
+fn random_never_claims_have_spins_verdicts() {
+    compare(5, false, |text, _| {
+        let (system, _) = text.split_once("ltl f")?;
+        let claim = match text.len() % 3 {
+            0 => "do :: true :: x == 1 -> break od; accept: do :: y != 2 od",
+            1 => "do :: true :: x == 0 -> break od; x == 0; x != 0",
+            _ => "start: do :: x == 0 :: else -> break od; accept: x != 2; goto start",
+        };
+        let text = format!("{system} never {{ {claim} }}");
+        let spec = spec(&text);
+        let violated =
+            |reduce| Some(!search(&spec, Property::own(&spec)[1], reduce)?.violations.is_empty());
+        let ours = [violated(false)?, violated(true)?];
+        Some(same(ours, [Pan::new(&text, &[])?.ask(&["-a"])?.violated; 2]))
+    });
+}
+
+#[test]
 fn reduction_keeps_violations_and_reached_statements() {
     compare(600, true, |_, spec| {
         let (full, reduced) =

@@ -1,5 +1,6 @@
 mod checking;
 mod corpus;
+mod oracle;
 mod programs;
 mod semantics;
 mod spin;
