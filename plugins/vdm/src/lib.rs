@@ -2,7 +2,8 @@
 //!
 //! Text becomes a tree (`syntax`), whose names are resolved and types checked (`check`), and which
 //! is then evaluated (`run`) on values (`data`). A plugin gathers a model's code in a [`Listing`]
-//! and compiles that to a [`Program`], which also chooses `arguments`.
+//! and compiles that to a [`Program`], which also chooses `arguments`. `mutate` plants faults in a
+//! listing, and [`vdmpp`] exports a program.
 //!
 //! ```
 //! use mutrig_input::Snippet;

@@ -2,6 +2,7 @@
 
 use mutrig_input::{Diagnostic, Result};
 
+use super::binders::Bound;
 use super::{Division, Formula, Interval, MAX_VALUE, Scope, Sum, Term};
 use crate::syntax::{Binary, Node, Op, Relation, Unary};
 use crate::{Data, quote};
@@ -13,29 +14,38 @@ const MAX_NODES: usize = 2_000_000;
 const MAX_TERM_DEPTH: usize = 200;
 
 pub fn compile(expression: &Node, scope: &Scope) -> Result<Formula> {
-    Compiler { scope, nodes: 0 }.formula(expression)
+    Compiler { scope, bound: Vec::new(), nodes: 0 }.formula(expression)
 }
 
-struct Compiler<'a> {
+pub struct Compiler<'a> {
     scope: &'a Scope<'a>,
-    nodes: usize,
+    pub bound: Vec<Bound>,
+    pub nodes: usize,
 }
 
-enum Typed {
+#[derive(Clone)]
+pub enum Typed {
     Bool(Formula),
     Number(Number),
 }
 
-struct Number {
-    sum: Sum,
+#[derive(Clone)]
+pub struct Number {
+    pub sum: Sum,
     /// Neither the sum nor any partial result is larger.
     magnitude: i128,
     /// How deeply its terms are nested.
     depth: usize,
 }
 
+impl Number {
+    pub fn constant(value: i128) -> Self {
+        Self { sum: value.into(), magnitude: value.abs(), depth: 0 }
+    }
+}
+
 impl Compiler<'_> {
-    fn formula(&mut self, expression: &Node) -> Result<Formula> {
+    pub fn formula(&mut self, expression: &Node) -> Result<Formula> {
         let Typed::Bool(formula) = self.typed(expression)? else {
             let text = expression.span.text();
             let error = expression.span.error("expected a condition, but this is a number");
@@ -48,7 +58,7 @@ impl Compiler<'_> {
         expressions.iter().map(|expression| self.formula(expression)).collect()
     }
 
-    fn number(&mut self, expression: &Node) -> Result<Number> {
+    pub fn number(&mut self, expression: &Node) -> Result<Number> {
         match self.typed(expression)? {
             Typed::Number(number) => Ok(number),
             Typed::Bool(_) => {
@@ -57,11 +67,16 @@ impl Compiler<'_> {
         }
     }
 
-    fn typed(&mut self, whole: &Node) -> Result<Typed> {
-        self.nodes += 1;
+    pub fn count(&mut self, nodes: usize, at: &Node) -> Result<()> {
+        self.nodes += nodes;
         if self.nodes > MAX_NODES {
-            return Err(whole.span.source.error("the expression is too large"));
+            return Err(at.span.source.error("the expression is too large"));
         }
+        Ok(())
+    }
+
+    pub fn typed(&mut self, whole: &Node) -> Result<Typed> {
+        self.count(1, whole)?;
         let number = |number| Ok(Typed::Number(number));
         let parts = &whole.parts[..];
         Ok(Typed::Bool(match &whole.op {
@@ -78,10 +93,10 @@ impl Compiler<'_> {
             Op::Compare(Relation::NotIn) => !self.member(&parts[0], &parts[1])?,
             Op::Compare(relation) => self.compare(&parts[0], *relation, &parts[1])?,
             Op::If => return self.conditional(whole, parts),
-            Op::Number(value) => {
-                return number(Number { sum: (*value).into(), magnitude: *value, depth: 0 });
-            }
-            Op::Name(name) => return number(self.variable(whole, name)?),
+            Op::Bind(binder, names) => self.quantify(whole, *binder, names)?,
+            Op::Let(name) => return self.define(name, parts),
+            Op::Number(value) => return number(Number::constant(*value)),
+            Op::Name(name) => return self.name(whole, name),
             Op::Unary(operator) => return number(self.unary(*operator, &parts[0])?),
             Op::Chain(operators) => return number(self.arithmetic(operators, parts)?),
             Op::Set | Op::Range => return Err(whole.span.error("a set can only follow `in set`")),
@@ -89,7 +104,10 @@ impl Compiler<'_> {
         }))
     }
 
-    fn variable(&self, at: &Node, name: &str) -> Result<Number> {
+    fn name(&mut self, at: &Node, name: &str) -> Result<Typed> {
+        if let Some(bound) = self.bound.iter().rfind(|it| it.name == name).cloned() {
+            return self.count(bound.nodes, at).map(|()| bound.value);
+        }
         let Some(variable) = self.scope.resolve(name) else {
             let error = at.span.error(format!("unknown name `{name}`"));
             return Err(match self.scope.nearest(name) {
@@ -98,7 +116,7 @@ impl Compiler<'_> {
             });
         };
         let sum = Sum { linear: vec![(variable, 1)], ..Sum::default() };
-        Ok(Number { sum, magnitude: MAX_VALUE.into(), depth: 0 })
+        Ok(Typed::Number(Number { sum, magnitude: MAX_VALUE.into(), depth: 0 }))
     }
 
     fn compare(&mut self, left: &Node, relation: Relation, right: &Node) -> Result<Formula> {
@@ -217,6 +235,6 @@ impl Compiler<'_> {
     }
 }
 
-fn beyond_counts(at: &Node) -> Diagnostic {
-    at.span.error("only numbers and conditions can stand in a fault over counts")
+pub fn beyond_counts(at: &Node) -> Diagnostic {
+    at.span.error("this cannot stand in a fault of a net without variables")
 }

@@ -1,5 +1,6 @@
 //! Conditions on integers, in a linear form that serves proofs.
 
+mod binders;
 mod compile;
 mod interval;
 mod scope;

@@ -19,6 +19,7 @@ pub struct Parser {
     tokens: Vec<Token>,
     pub next: usize,
     depth: usize,
+    pub in_range: bool,
 }
 
 pub type Rule = fn(&mut Parser) -> Result<Node>;
@@ -30,7 +31,8 @@ impl Parser {
             return Err(text.error("the code is longer than 1 MiB"));
         }
         let tokens = lexer::tokens(text)?;
-        let mut parser = Self { source: text.clone().into(), tokens, next: 0, depth: 0 };
+        let mut parser =
+            Self { source: text.clone().into(), tokens, next: 0, depth: 0, in_range: false };
         let read = rule(&mut parser)?;
         match parser.peek(0) {
             Kind::End => Ok(read),

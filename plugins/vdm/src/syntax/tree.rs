@@ -117,8 +117,10 @@ impl Node {
         })
     }
 
+    /// How deeply its evaluation nests.
     pub fn height(&self) -> usize {
-        1 + self.parts.iter().map(Self::height).max().unwrap_or(0)
+        let own = if let Op::Bind(_, names) = &self.op { 2 + 2 * names.len() } else { 1 };
+        own + self.parts.iter().map(Self::height).max().unwrap_or(0)
     }
 
     pub fn is_connective(&self) -> bool {

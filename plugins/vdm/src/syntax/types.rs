@@ -3,7 +3,7 @@
 use mutrig_input::Result;
 
 use super::lexer::Kind;
-use super::parser::Parser;
+use super::parser::{Parser, Rule};
 use super::{Node, Op, Span};
 
 #[derive(Clone, Debug)]
@@ -48,10 +48,13 @@ impl Parser {
 
     fn simple_type(&mut self) -> Result<Written> {
         let start = self.start();
+        if self.in_range {
+            return Err(self.here().error("no type can stand in the end of a range"));
+        }
         let form = if let Some(low) = self.attempt(Self::range_start) {
-            Form::Range([low, self.sum()?].into())
+            Form::Range([low, self.range_end(Self::sum)?].into())
         } else if self.accept("{") {
-            let ends = [self.inner()?, self.after(", ... ,")?];
+            let ends = [self.range_end(Self::inner)?, self.range_end(|it| it.after(", ... ,"))?];
             self.expect("}").map(|()| Form::Range(ends.into()))?
         } else if self.accept("(") {
             let inner = self.written()?;
@@ -73,8 +76,16 @@ impl Parser {
 
     fn range_start(&mut self) -> Result<Node> {
         // A product would swallow the parameters in `nat * 0..9 -> bool`.
-        let low = if self.sees(1, "*") { self.application()? } else { self.sum()? };
+        let low = self.range_end(if self.sees(1, "*") { Self::application } else { Self::sum })?;
         self.expect("..").map(|()| low)
+    }
+
+    /// It may be read twice, so types within it would take exponential time.
+    fn range_end(&mut self, rule: Rule) -> Result<Node> {
+        self.in_range = true;
+        let end = rule(self);
+        self.in_range = false;
+        end
     }
 
     /// The union in `set of <A> | <B>` is the element's type, since no other union is allowed.

@@ -18,6 +18,8 @@ fn follows_the_precedence_and_arithmetic_of_vdm() {
         "b in set {1, 2} and c in set {1,...,5} and a not in set {} and 1 in set {a, b}",
         "b in set {a, ..., c} and b not in set {2, ..., 0}",
         "(if a > 0 then 1 elseif b > 0 then 2 else 3) = 2",
+        "forall x, y in set {a, b} & exists a in set {0, ..., 2} & x + y = a",
+        "let sum = b + c, big = sum > 2 in big and not exists x in seq [a, b] & x = sum",
         "(a = 0) = (b = 1) and true <> false",
     ];
     for text in truths {
@@ -88,6 +90,8 @@ fn long_expressions_work_and_deep_ones_are_refused() {
         let error = parse(&format!("{}1 = 1", step.repeat(50_000))).unwrap_err();
         assert!(error.message.contains("nested"), "{step}: {error}");
     }
+    let lets = format!("{}a = 1", "let a = abs a + abs a in ".repeat(40));
+    assert!(parse(&lets).unwrap_err().message.contains("too large"));
     let doubling =
         (0..40).fold("a".to_owned(), |it, _| format!("(if {it} in set {{b}} then 1 else 0)"));
     assert!(parse(&format!("{doubling} = 1")).unwrap_err().message.contains("too large"));

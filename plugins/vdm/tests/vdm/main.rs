@@ -1,6 +1,7 @@
 mod actions;
 mod arguments;
 mod formulas;
+mod hostile;
 mod mutants;
 mod random;
 mod support;
