@@ -74,7 +74,7 @@ static void trip(int32_t celsius)
 #else
     bool often = charger.trips >= 3;
 #endif
-#ifdef BUG_no_lock_at_60
+#ifdef BUG_locks_too_late
     bool severe = celsius > 60;
 #else
     bool severe = celsius >= 60;
@@ -86,7 +86,7 @@ static void trip(int32_t celsius)
 
 static void measure_temperature(int32_t celsius)
 {
-#ifdef BUG_trips_at_45
+#ifdef BUG_trips_too_early
     bool hot = celsius >= 45;
 #else
     bool hot = celsius > 45;

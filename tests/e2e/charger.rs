@@ -5,12 +5,12 @@ use mutrig_tests::{Project, QEMU, SIM};
 /// Each bug with what its first failure must mention.
 const BUGS: [(&str, &str); 7] = [
     ("fast_too_early", "voltage(2999)"),
-    ("no_lock_at_60", "temperature(60)"),
+    ("locks_too_late", "temperature(60)"),
     ("one_trip_more", "Locked"),
     ("overcharges", "voltage(4200)"),
     ("refuses_least_limit", "set_limit(100)"),
     ("restarts_too_early", "voltage(4050)"),
-    ("trips_at_45", "temperature(45)"),
+    ("trips_too_early", "temperature(45)"),
 ];
 
 fn check_charger(target: &str) {

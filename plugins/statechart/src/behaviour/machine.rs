@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use mutrig_input::{Result, Source};
 use mutrig_sdk::views::chart::{
-    Chart, Dialect, Guard, Kind, RegionId, Site, StateId, Transition, Trigger,
+    Chart, Dialect,  Kind, RegionId, Site, StateId, Transition, Trigger,
 };
 use mutrig_sdk::{Action as SignatureAction, Position, Role, Signature, Span};
 use mutrig_vdm::Program;
 
-use super::arrow::{Action, Arrow, Emission};
+use super::arrow::{Action, Arrow, Emission, Test};
 use super::gauges::Gauges;
 use super::interface::Interface;
 use super::items::Items;
@@ -71,14 +71,14 @@ impl Machine {
         machine.nodes = machine.nodes().expect("the interface knows all that the chart emits");
         let arrows = || machine.nodes.iter().flat_map(|node| &node.arrows);
         let idle = machine.nodes.iter().all(|node| node.entry.is_idle() && node.exit.is_idle());
-        let mut automatic = arrows().filter(|it| it.trigger == Trigger::Eventless);
-        let quiet = idle && automatic.all(|it| machine.is_plain_start(it));
-        machine.has_options = arrows().any(|it| it.trigger == Trigger::Optional);
-        machine.flat = quiet
-            && machine.chart.regions.len() == 1
-            && machine.program.variables().is_empty()
-            && arrows().all(|it| it.trigger == Trigger::Eventless || machine.is_flat(it));
-        if !quiet {
+        let automatic = || arrows().filter(|it| it.trigger == Trigger::Eventless);
+let quiet = idle && automatic().all(|it| machine.is_plain_start(it));
+let flat = idle
+ && machine.chart.regions.len() == 1
+ && machine.program.variables().is_empty()
+ && arrows().all(|it| machine.is_flat(it));
+(machine.has_options, machine.flat) = (arrows().any(|it| it.trigger == Trigger::Optional), flat);
+if !quiet {
             let (name, role) = (mutrig_search::START.into(), Role::Silent);
             machine.boot = Some(machine.interface.actions.len() as u32);
             machine.interface.actions.push(SignatureAction {
@@ -126,16 +126,17 @@ impl Machine {
             && arrow.target.is_some_and(|it| self.chart.states[it].kind.is_proper())
     }
 
-    /// Whether it leads straight to a state, and no other arrow can keep it from firing.
-    pub fn is_flat(&self, arrow: &Arrow) -> bool {
-        let outputs = |all: &[Emission]| all.iter().all(|it| matches!(it, Emission::Output(_)));
-        self.chart.dialect != Dialect::Scxml
-            && arrow.guard == super::arrow::Test::None
+    /// Whether it leads straight to a state, on an input or at the boot, and no other arrow can
+/// keep it from firing.
+pub fn is_flat(&self, arrow: &Arrow) -> bool {
+let outputs = |all: &[Emission]| all.iter().all(|it| matches!(it, Emission::Output(_)));
+let plain = |input: u32| self.interface.actions[input as usize].parameters.is_empty();
+let starts = (self.chart.states[arrow.source].kind, arrow.trigger) == (Kind::Initial, Trigger::Eventless);
+self.chart.dialect != Dialect::Scxml
+            && arrow.guard == Test::None
             && matches!(&arrow.effect, Action::Emit(all) if outputs(all))
             && arrow.target.is_none_or(|it| self.chart.states[it].kind.is_proper())
-            && self
-                .input(arrow)
-                .is_some_and(|it| self.interface.actions[it as usize].parameters.is_empty())
+            && (starts || self.input(arrow).is_some_and(plain))
     }
 
     /// In UML an eventless transition waits for the regions of its source, unless they can never
@@ -183,7 +184,7 @@ fn jumps(chart: &Chart) -> Vec<Transition> {
         jumps.extend(foreign.flat_map(|&other| [(id, other), (other, id)]).map(
             |(source, target)| {
                 let (target, trigger) = (Some(target), Trigger::Optional);
-                Transition { source, target, trigger, guard: Guard::None, ..Transition::default() }
+                Transition { source, target, trigger,  ..Transition::default() }
             },
         ));
         others.push(id);

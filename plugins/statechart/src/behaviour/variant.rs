@@ -61,8 +61,7 @@ impl<'a> Variant<'a> {
         for (index, (id, it)) in present().enumerate() {
             let arrow =
                 Arrow::new(machine, id, it, twins.as_ref().map_or(id, |twins| twins[index]))?;
-            variant.flat &= machine.is_flat(&arrow)
-                || chart.transitions.get(id).is_some_and(|old| is_same_start(machine, old, it));
+            variant.flat &= machine.is_flat(&arrow);
             variant.note_change(it);
             variant.arrows.push(arrow);
         }
@@ -105,15 +104,15 @@ impl<'a> Variant<'a> {
     fn note_change(&mut self, it: &Transition) {
         let machine = self.machine;
         let input = it.trigger.event().and_then(|event| machine.interface.inputs[event]);
-        let outermost =
-            machine.chart.regions[machine.chart.states[it.source].region].parent.is_none();
+        let source = &machine.chart.states[it.source];
+let starts = (source.kind, it.trigger) == (Kind::Initial, Trigger::Eventless) && machine.chart.regions[source.region].parent.is_none();
         match (&mut self.changes, input) {
             (Some(changes), Some(input)) if !machine.has_options => {
                 let change = Change { state: it.source, input };
                 changes.extend((!changes.contains(&change)).then_some(change));
             }
             // That shows in the first state.
-            _ if is_same_start(machine, it, it) && outermost && machine.boot.is_none() => {}
+            _ if starts && machine.boot.is_none() => {}
             _ => self.changes = None,
         }
     }
@@ -152,13 +151,7 @@ impl<'a> Variant<'a> {
     }
 }
 
-/// Whether both lead straight from a `[*]` to a state, and do nothing else.
-fn is_same_start(machine: &Machine, old: &Transition, new: &Transition) -> bool {
-    let kind = |state: StateId| machine.chart.states[state].kind;
-    (kind(old.source), old.trigger) == (Kind::Initial, Trigger::Eventless)
-        && *new == Transition { target: new.target, ..old.clone() }
-        && new.target.is_some_and(|target| kind(target).is_proper())
-}
+
 
 /// An original transition whose compiled code the mutant's can use.
 fn twin(machine: &Machine, id: TransitionId, it: &Transition) -> Option<TransitionId> {
