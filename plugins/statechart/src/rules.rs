@@ -1,6 +1,6 @@
 //! What a transition may connect, in a file and in a mutant alike.
 
-use mutrig_sdk::views::chart::{Chart, Kind, StateId, Transition, Trigger};
+use mutrig_sdk::views::chart::{Chart, Dialect, Kind, StateId, Transition, Trigger};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Breach {
@@ -17,7 +17,8 @@ pub enum Breach {
     LeavesRegion,
     #[error("a transition from a choice or history point needs a target, and cannot have an event")]
     WaitsAtPoint,
-}
+ #[error("SCXML's transition to the history of a state from inside it is not supported")]
+ OwnHistory, }
 
 pub fn check(chart: &Chart, transition: &Transition) -> Result<(), Breach> {
     let Transition { source, target, trigger, .. } = *transition;
@@ -44,7 +45,9 @@ pub fn check_ends(chart: &Chart, source: StateId, target: StateId) -> Result<(),
         let stays = chart.ancestors(target).any(|it| chart.states[it].region == from.region);
         return stays.then_some(()).ok_or(Breach::LeavesRegion);
     }
-    let stays =
-        chart.diagram(source) == chart.diagram(target) && from.model == chart.states[target].model;
+    let to = &chart.states[target];
+if chart.dialect == Dialect::Scxml && !to.kind.is_proper() && chart.ancestors(source).any(|it| chart.states[it].region == to.region) {
+ return Err(Breach::OwnHistory); }
+let stays = chart.diagram(source) == chart.diagram(target) && from.model == to.model;
     stays.then_some(()).ok_or(Breach::LeavesDiagram)
 }

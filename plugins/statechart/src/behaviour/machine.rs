@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use mutrig_input::{Result, Source};
 use mutrig_sdk::views::chart::{
-    Chart, Dialect,  Kind, RegionId, Site, StateId, Transition, Trigger,
+    Chart, Dialect, Kind, RegionId, Site, StateId, Transition, Trigger,
 };
 use mutrig_sdk::{Action as SignatureAction, Position, Role, Signature, Span};
 use mutrig_vdm::Program;
@@ -53,7 +53,16 @@ impl Machine {
     pub fn new(chart: Chart, source: &Source) -> Result<Self> {
         let gauges = Gauges::new(&chart);
         let locate = |span: Span| source.position(span.start as usize);
-        let written = Program::compile(&named_listing(&chart, gauges.supplied(), &locate))?;
+        let written = Program::compile(&named_listing(&chart, gauges.supplied(), &locate))
+            .map_err(|error| {
+                let undeclared =
+                    chart.declarations.text.is_empty() && error.message.starts_with("unknown name");
+                if undeclared {
+                    error.help("declare variables in a `note as variables`")
+                } else {
+                    error
+                }
+            })?;
         let program = written.revised(&listing(&chart, gauges.supplied(), &locate))?;
         let mut machine = Self {
             position: Position::whole(source.name()),
@@ -72,13 +81,14 @@ impl Machine {
         let arrows = || machine.nodes.iter().flat_map(|node| &node.arrows);
         let idle = machine.nodes.iter().all(|node| node.entry.is_idle() && node.exit.is_idle());
         let automatic = || arrows().filter(|it| it.trigger == Trigger::Eventless);
-let quiet = idle && automatic().all(|it| machine.is_plain_start(it));
-let flat = idle
- && machine.chart.regions.len() == 1
- && machine.program.variables().is_empty()
- && arrows().all(|it| machine.is_flat(it));
-(machine.has_options, machine.flat) = (arrows().any(|it| it.trigger == Trigger::Optional), flat);
-if !quiet {
+        let quiet = idle && automatic().all(|it| machine.is_plain_start(it));
+        let flat = idle
+            && machine.chart.regions.len() == 1
+            && machine.program.variables().is_empty()
+            && arrows().all(|it| machine.is_flat(it));
+        (machine.has_options, machine.flat) =
+            (arrows().any(|it| it.trigger == Trigger::Optional), flat);
+        if !quiet {
             let (name, role) = (mutrig_search::START.into(), Role::Silent);
             machine.boot = Some(machine.interface.actions.len() as u32);
             machine.interface.actions.push(SignatureAction {
@@ -127,12 +137,13 @@ if !quiet {
     }
 
     /// Whether it leads straight to a state, on an input or at the boot, and no other arrow can
-/// keep it from firing.
-pub fn is_flat(&self, arrow: &Arrow) -> bool {
-let outputs = |all: &[Emission]| all.iter().all(|it| matches!(it, Emission::Output(_)));
-let plain = |input: u32| self.interface.actions[input as usize].parameters.is_empty();
-let starts = (self.chart.states[arrow.source].kind, arrow.trigger) == (Kind::Initial, Trigger::Eventless);
-self.chart.dialect != Dialect::Scxml
+    /// keep it from firing.
+    pub fn is_flat(&self, arrow: &Arrow) -> bool {
+        let outputs = |all: &[Emission]| all.iter().all(|it| matches!(it, Emission::Output(_)));
+        let plain = |input: u32| self.interface.actions[input as usize].parameters.is_empty();
+        let starts = (self.chart.states[arrow.source].kind, arrow.trigger)
+            == (Kind::Initial, Trigger::Eventless);
+        self.chart.dialect != Dialect::Scxml
             && arrow.guard == Test::None
             && matches!(&arrow.effect, Action::Emit(all) if outputs(all))
             && arrow.target.is_none_or(|it| self.chart.states[it].kind.is_proper())
@@ -184,7 +195,7 @@ fn jumps(chart: &Chart) -> Vec<Transition> {
         jumps.extend(foreign.flat_map(|&other| [(id, other), (other, id)]).map(
             |(source, target)| {
                 let (target, trigger) = (Some(target), Trigger::Optional);
-                Transition { source, target, trigger,  ..Transition::default() }
+                Transition { source, target, trigger, ..Transition::default() }
             },
         ));
         others.push(id);

@@ -128,7 +128,7 @@ impl Model for Original {
         let patch = Patch::new(&self.machine.chart, edits.decode()?).ok();
         // Without a move for the boot, it must be as quiet as the original's.
         let boots = |it: &Variant| {
-            it.changes.as_ref().is_some_and(|it| !it.is_empty())
+            it.changes.is_some() && !it.boots_anew
                 || self.machine.boot.is_some()
                 || matches!(&Step::boot(Run::new(it, &[], false)).ends[..], [Ok(run)] if run.outputs.is_empty())
         };

@@ -7,7 +7,7 @@ use super::arrow::{Arrow, Test};
 use super::run::Run;
 
 /// The most ways in which competing transitions can fire at one time.
-const MAX_SELECTIONS: usize = 100_000;
+const MAX_SELECTIONS: usize = 10_000;
 
 impl<'a> Run<'a> {
     /// The transitions of one state that are enabled.
@@ -53,7 +53,8 @@ impl<'a> Run<'a> {
         for region in self.chart().regions_of(None) {
             self.gather(region, trigger, &mut found)?;
         }
-        let inside = |inner: &Arrow, outer: &Arrow| {
+        if found.len() < 2 { return Ok(Some(Vec::from_iter((!found.is_empty()).then_some(found)))); }
+let inside = |inner: &Arrow, outer: &Arrow| {
             self.chart().ancestors(inner.source).skip(1).any(|it| it == outer.source)
         };
         let yields = |it: &Arrow| {

@@ -11,7 +11,7 @@ use super::run::{Run, Task};
 use crate::listing::Part;
 
 /// The most tasks in one step, all its ways together.
-const MAX_TASKS: u64 = 200_000;
+const MAX_TASKS: u64 = 40_000;
 /// The most ways to go on by optional transitions alone.
 const MAX_DETOURS: usize = 1000;
 
@@ -84,9 +84,8 @@ impl<'a> Step<'a> {
         let (mut rounds, mut earlier) = (0u32, None);
         loop {
             while let Some(task) = run.tasks.pop() {
-                self.tasks += 1;
-                match task {
-                    _ if self.tasks > MAX_TASKS => return Err(Failure::Endless),
+                self.spend()?;
+match task {
                     Task::Fire(arrow) if run.configuration.is_in(run.chart(), arrow.source) => {
                         run.fire(&[arrow])?;
                     }
@@ -97,6 +96,7 @@ impl<'a> Step<'a> {
             }
             // Brent's method finds a cycle long before the limit does.
             rounds += 1;
+self.spend()?;
             if rounds > 2 {
                 let now = Some((run.configuration.clone(), run.store.clone(), run.signals.clone()));
                 if now == earlier {
@@ -112,7 +112,12 @@ impl<'a> Step<'a> {
         }
     }
 
-    fn raise(&mut self, run: &mut Run<'a>, signal: EventId, args: Vec<Data>) -> Outcome {
+    fn spend(&mut self) -> Outcome {
+ self.tasks += 1;
+ if self.tasks > MAX_TASKS { Err(Failure::Endless) } else { Ok(()) }
+}
+
+fn raise(&mut self, run: &mut Run<'a>, signal: EventId, args: Vec<Data>) -> Outcome {
         run.args = args;
         let rule = Part::Event(signal).rule(run.chart());
         if !run.holds(rule)? {

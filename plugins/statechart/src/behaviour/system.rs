@@ -9,7 +9,7 @@ use super::arrow::{Action, Emission};
 use super::configuration::Configuration;
 use super::run::Run;
 use super::step::Step;
-use super::variant::Variant;
+use super::variant::{Change, Variant};
 use crate::listing::Part;
 
 impl Variant<'_> {
@@ -76,7 +76,7 @@ impl Variant<'_> {
 }
 
 fn record(step: Step, action: u32, moves: &mut Moves) {
-    moves.extra_work += 20 + 5 * step.tasks;
+    moves.extra_work += 20 + 10 * step.tasks;
     for end in step.ends {
         match end {
             Ok(mut run) => {
@@ -180,13 +180,13 @@ impl System for Variant<'_> {
 impl Mutant for Variant<'_> {
     #[inline]
     fn differs(&self, state: &[u8]) -> bool {
-        let is_in =
-            |it| Configuration::split(&self.machine.chart, state).0.is_in(&self.machine.chart, it);
-        self.changes.as_ref().is_none_or(|changes| changes.iter().any(|it| is_in(it.state)))
+        let is_met = |it: &Change| Configuration(state).active(it.region) == Some(it.state);
+        self.changes.as_ref().is_none_or(|changes| changes.iter().any(is_met)) || self.boots_anew && state.is_empty()
     }
 
     fn altered_actions(&self) -> Option<Vec<u32>> {
         let mut inputs = Vec::from_iter(self.changes.as_ref()?.iter().map(|change| change.input));
+ inputs.extend(self.machine.boot.filter(|_| self.boots_anew));
         inputs.sort_unstable();
         inputs.dedup();
         Some(inputs)

@@ -1,6 +1,6 @@
 //! The machine or one of its mutants: a few parts laid over the original.
 
-use mutrig_sdk::views::chart::{Kind, Site, StateId, Transition, TransitionId, Trigger};
+use mutrig_sdk::views::chart::{Kind, RegionId, Site, StateId, Transition, TransitionId, Trigger};
 use mutrig_vdm::Program;
 
 use super::arrow::{Action, Arrow};
@@ -20,6 +20,7 @@ pub struct Variant<'a> {
     code: Option<Box<Code>>,
     /// Where it can differ from the original, or `None` for anywhere.
     pub changes: Option<Vec<Change>>,
+ pub boots_anew: bool,
 }
 
 struct Code {
@@ -30,6 +31,7 @@ struct Code {
 /// An input that a state may answer in another way.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Change {
+    pub region: RegionId,
     pub state: StateId,
     pub input: u32,
 }
@@ -43,8 +45,7 @@ impl<'a> Variant<'a> {
             flat: machine.flat,
             replaced: vec![],
             arrows: vec![],
-            code: None,
-            changes,
+            code: None, changes, boots_anew: false,
         }
     }
 
@@ -93,10 +94,8 @@ impl<'a> Variant<'a> {
         let actions =
             patch.actions.iter().map(|(site, it)| Some((*site, Action::new(machine, *site, it)?)));
         let actions = actions.collect::<Option<Vec<_>>>()?;
-        // The boot, if it is a move, reads the initial values.
-        if !actions.is_empty() || patch.declarations.is_some() && machine.boot.is_some() {
-            self.changes = None;
-        }
+        if !actions.is_empty() { self.changes = None; }
+self.boots_anew |= patch.declarations.is_some();
         (self.flat, self.code) = (false, Some(Box::new(Code { program, actions })));
         Some(())
     }
@@ -105,14 +104,14 @@ impl<'a> Variant<'a> {
         let machine = self.machine;
         let input = it.trigger.event().and_then(|event| machine.interface.inputs[event]);
         let source = &machine.chart.states[it.source];
-let starts = (source.kind, it.trigger) == (Kind::Initial, Trigger::Eventless) && machine.chart.regions[source.region].parent.is_none();
+        let starts = (source.kind, it.trigger) == (Kind::Initial, Trigger::Eventless)
+            && machine.chart.regions[source.region].parent.is_none();
         match (&mut self.changes, input) {
             (Some(changes), Some(input)) if !machine.has_options => {
-                let change = Change { state: it.source, input };
+                let change = Change { region: source.region, state: it.source, input };
                 changes.extend((!changes.contains(&change)).then_some(change));
             }
-            // That shows in the first state.
-            _ if starts && machine.boot.is_none() => {}
+            _ if starts => self.boots_anew = true,
             _ => self.changes = None,
         }
     }
@@ -150,8 +149,6 @@ let starts = (source.kind, it.trigger) == (Kind::Initial, Trigger::Eventless) &&
         kept.chain(self.arrows.iter().filter(wanted))
     }
 }
-
-
 
 /// An original transition whose compiled code the mutant's can use.
 fn twin(machine: &Machine, id: TransitionId, it: &Transition) -> Option<TransitionId> {

@@ -160,8 +160,8 @@ pub fn extra_transition(chart: &Chart) -> Vec<Mutation> {
         let label = label(chart, it);
         for source in wiring.other_sources(it) {
             // A state has the transitions of those around it anyway.
-let inherits = chart.ancestors(source).any(|outer| outer == it.source);
-if !inherits && seen.insert((source, it.target, label.clone())) {
+            let inherits = chart.ancestors(source).any(|outer| outer == it.source);
+            if !inherits && seen.insert((source, it.target, label.clone())) {
                 let copy =
                     Transition { source, local: false, requirements: Vec::new(), ..it.clone() };
                 let change = format!("also leaves {}", wiring.names.states[source]);

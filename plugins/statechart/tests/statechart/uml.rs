@@ -58,6 +58,12 @@ fn a_choice_sees_the_arguments_and_the_new_values() {
 }
 
 #[test]
+fn guards_have_other_spellings() {
+    let respelt = CHOICE.replace("[p > 5 and n > 5]", "if p > 5").replace("[n = 9]", "when(n = 9)");
+    assert_eq!(uml(&respelt).play("put(5), put(9)"), uml(CHOICE).play("put(5), put(9)"));
+}
+
+#[test]
 fn diagrams_run_together_and_signal_to_each_other() {
     let two = uml(TWO);
     assert_eq!(two.inputs(), ["push"]);
@@ -194,7 +200,9 @@ fn what_cannot_be_honoured_is_refused_with_its_place() {
         ("[*] --> A | A --> ==B==", "synchronisation bar"),
         ("[*] --> A | A : go / defer", "deferred events"),
         ("!include other.puml", "`!include` is not supported"),
-        ("[*] --> A | A --> A : go [cuont > 1]", "m.puml:2:15:"),
+        ("[*] --> A | A --> A : go [n > 1]", "m.puml:2:15: unknown name `n`; declare variables"),
+        ("[*] --> A | A --> A : go n := 1", "no name for an event"),
+        ("[*] --> A | A --> A : go(p: nat) [p > 1", "no name for an event"),
         ("[*] --> A | A --> A : go / n++", "m.puml:2:"),
         ("[*] --> A | A : n := 1", "has no trigger"),
         ("[*] --> A | A : entry [x] / beep", "cannot have a guard"),

@@ -193,16 +193,7 @@ impl<'a> Reader<'a> {
             })?),
             _ => return Err(self.unsupported(node, "transition to several states")),
         };
-        let chart = &self.draft.chart;
-        if let Some(history) = target.map(|it| &chart.states[it])
-            && matches!(history.kind, Kind::History | Kind::DeepHistory)
-            && chart.states[source].kind.is_proper()
-            && chart.ancestors(source).any(|it| chart.states[it].region == history.region)
-        {
-            return Err(
-                self.unsupported(node, "transition to the history of a state from inside it")
-            );
-        }
+        
         Ok(Transition {
             source,
             target,

@@ -24,6 +24,19 @@ impl<'a> Label<'a> {
         Self { trigger: trigger.trim(), guard: guard.map(str::trim), action }
     }
 
+    /// Reads UML's `when(x > 1)`, and after a choice a bare `if x > 1`, as a guard.
+    pub fn find_guard(&mut self, after_choice: bool) {
+        let bare = || {
+            pattern!(r"(?s)^(?:if\s)?([^(]*[<>=].*)$")
+                .captures(self.trigger)
+                .filter(|_| after_choice)
+        };
+        let found = pattern!(r"(?s)^when\s*\((.*[<>=].*)\)$").captures(self.trigger).or_else(bare);
+        if let Some(guard) = found.and_then(|it| it.get(1)).filter(|_| self.guard.is_none()) {
+            (self.trigger, self.guard) = ("", Some(guard.as_str()));
+        }
+    }
+
     /// Each event's name and parameters. Commas part events only if each is one word.
     pub fn events(&self) -> Vec<(String, &'a str)> {
         let parts = split(self.trigger, |it| it == ',');

@@ -2,7 +2,7 @@
 
 use mutrig_input::Result;
 use mutrig_sdk::Span;
-use mutrig_sdk::views::chart::{Code, Guard, StateId, Statement, Transition, Trigger};
+use mutrig_sdk::views::chart::{Code, Guard, Kind, StateId, Statement, Transition, Trigger};
 use regex::Captures;
 
 use super::label::{BREAK, Label, prose, split};
@@ -30,8 +30,11 @@ pub fn read<'a>(texts: &Texts<'a>, text: &'a str, draft: &mut Draft<'a>) -> Resu
     for label in arrows.iter().chain(inner.iter().map(|it| &it.1)) {
         meaning.parameters(label)?;
     }
-    for (label, &([source, target], _, span)) in arrows.iter().zip(&texts.arrows) {
-        meaning.transitions(source, Some(target), label, span);
+    for (mut label, &([source, target], _, span)) in arrows.into_iter().zip(&texts.arrows) {
+        if meaning.has_data {
+            label.find_guard(meaning.draft.chart.states[source].kind == Kind::Choice);
+        }
+        meaning.transitions(source, Some(target), &label, span)?;
     }
     for (state, label, line) in inner {
         meaning.inside(state, &label, span_in(text, line))?;
@@ -82,7 +85,10 @@ impl<'a> Meaning<'a, '_> {
             let (_, [trigger, action]) = found.extract();
             return Ok(Some(Label { trigger, guard: None, action: Some(action.trim()) }));
         }
-        let label = Label::parse(line);
+        let mut label = Label::parse(line);
+        if !events.contains(&prose(label.trigger)) {
+            label.trigger = label.trigger.strip_prefix("on ").unwrap_or(label.trigger);
+        }
         let marked = pattern!(r"\s/|/\s|[)\]]/|/.*(:=|\()").is_match(line)
             || pattern!(r"(?i)^(entry|exit)$").is_match(label.trigger)
             || label.events().iter().any(|(name, _)| events.contains(name));
@@ -118,11 +124,10 @@ impl<'a> Meaning<'a, '_> {
         if label.action.is_some_and(|action| action.eq_ignore_ascii_case("defer")) {
             return Err(self.draft.error(span, "deferred events are not supported"));
         }
-        let Some(found) =
-            pattern!(r"(?i)^(?:on[ _]?)?(?:entry|enter|(exit))$").captures(label.trigger)
+        let Some(found) = pattern!(r"(?i)^(?:on[ _]?)?(?:entry|enter|entering|(exit|leaving))$")
+            .captures(label.trigger)
         else {
-            self.transitions(state, None, label, span);
-            return Ok(());
+            return self.transitions(state, None, label, span);
         };
         if label.guard.is_some() {
             let error = self.draft.error(span, "an entry or exit action cannot have a guard");
@@ -134,7 +139,20 @@ impl<'a> Meaning<'a, '_> {
         Ok(())
     }
 
-    fn transitions(&mut self, source: StateId, target: Option<StateId>, label: &Label, span: Span) {
+    fn transitions(
+        &mut self,
+        source: StateId,
+        target: Option<StateId>,
+        label: &Label,
+        span: Span,
+    ) -> Result<()> {
+        if label.trigger.contains(":=")
+            || self.has_data && pattern!(r"^[^(]*[\[\]=]|\)\s*\S*[\[\]=]").is_match(label.trigger)
+        {
+            let error =
+                self.draft.error(span_in(self.text, label.trigger), "this is no name for an event");
+            return Err(error.help("a label is written `event(p: nat) [guard] / action`"));
+        }
         let mut names = Vec::from_iter(label.events().into_iter().map(|it| self.declared(it.0)));
         let guard = match label.guard {
             None if names == ["else"] => {
@@ -173,6 +191,7 @@ impl<'a> Meaning<'a, '_> {
         let transitions =
             triggers.into_iter().map(|trigger| Transition { trigger, ..shape.clone() });
         self.draft.chart.transitions.extend(transitions);
+        Ok(())
     }
 
     fn is_state(&self, name: &str) -> bool {
