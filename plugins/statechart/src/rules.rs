@@ -17,8 +17,9 @@ pub enum Breach {
     LeavesRegion,
     #[error("a transition from a choice or history point needs a target, and cannot have an event")]
     WaitsAtPoint,
- #[error("SCXML's transition to the history of a state from inside it is not supported")]
- OwnHistory, }
+    #[error("SCXML's transition to the history of a state from inside it is not supported")]
+    OwnHistory,
+}
 
 pub fn check(chart: &Chart, transition: &Transition) -> Result<(), Breach> {
     let Transition { source, target, trigger, .. } = *transition;
@@ -46,8 +47,12 @@ pub fn check_ends(chart: &Chart, source: StateId, target: StateId) -> Result<(),
         return stays.then_some(()).ok_or(Breach::LeavesRegion);
     }
     let to = &chart.states[target];
-if chart.dialect == Dialect::Scxml && !to.kind.is_proper() && chart.ancestors(source).any(|it| chart.states[it].region == to.region) {
- return Err(Breach::OwnHistory); }
-let stays = chart.diagram(source) == chart.diagram(target) && from.model == to.model;
+    if chart.dialect == Dialect::Scxml
+        && !to.kind.is_proper()
+        && chart.ancestors(source).any(|it| chart.states[it].region == to.region)
+    {
+        return Err(Breach::OwnHistory);
+    }
+    let stays = chart.diagram(source) == chart.diagram(target) && from.model == to.model;
     stays.then_some(()).ok_or(Breach::LeavesDiagram)
 }

@@ -53,8 +53,10 @@ impl<'a> Run<'a> {
         for region in self.chart().regions_of(None) {
             self.gather(region, trigger, &mut found)?;
         }
-        if found.len() < 2 { return Ok(Some(Vec::from_iter((!found.is_empty()).then_some(found)))); }
-let inside = |inner: &Arrow, outer: &Arrow| {
+        if found.len() < 2 {
+            return Ok(Some(Vec::from_iter((!found.is_empty()).then_some(found))));
+        }
+        let inside = |inner: &Arrow, outer: &Arrow| {
             self.chart().ancestors(inner.source).skip(1).any(|it| it == outer.source)
         };
         let yields = |it: &Arrow| {

@@ -85,7 +85,7 @@ impl<'a> Step<'a> {
         loop {
             while let Some(task) = run.tasks.pop() {
                 self.spend()?;
-match task {
+                match task {
                     Task::Fire(arrow) if run.configuration.is_in(run.chart(), arrow.source) => {
                         run.fire(&[arrow])?;
                     }
@@ -96,7 +96,7 @@ match task {
             }
             // Brent's method finds a cycle long before the limit does.
             rounds += 1;
-self.spend()?;
+            self.spend()?;
             if rounds > 2 {
                 let now = Some((run.configuration.clone(), run.store.clone(), run.signals.clone()));
                 if now == earlier {
@@ -113,11 +113,11 @@ self.spend()?;
     }
 
     fn spend(&mut self) -> Outcome {
- self.tasks += 1;
- if self.tasks > MAX_TASKS { Err(Failure::Endless) } else { Ok(()) }
-}
+        self.tasks += 1;
+        if self.tasks > MAX_TASKS { Err(Failure::Endless) } else { Ok(()) }
+    }
 
-fn raise(&mut self, run: &mut Run<'a>, signal: EventId, args: Vec<Data>) -> Outcome {
+    fn raise(&mut self, run: &mut Run<'a>, signal: EventId, args: Vec<Data>) -> Outcome {
         run.args = args;
         let rule = Part::Event(signal).rule(run.chart());
         if !run.holds(rule)? {

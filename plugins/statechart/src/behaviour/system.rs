@@ -181,12 +181,13 @@ impl Mutant for Variant<'_> {
     #[inline]
     fn differs(&self, state: &[u8]) -> bool {
         let is_met = |it: &Change| Configuration(state).active(it.region) == Some(it.state);
-        self.changes.as_ref().is_none_or(|changes| changes.iter().any(is_met)) || self.boots_anew && state.is_empty()
+        self.changes.as_ref().is_none_or(|changes| changes.iter().any(is_met))
+            || self.boots_anew && state.is_empty()
     }
 
     fn altered_actions(&self) -> Option<Vec<u32>> {
         let mut inputs = Vec::from_iter(self.changes.as_ref()?.iter().map(|change| change.input));
- inputs.extend(self.machine.boot.filter(|_| self.boots_anew));
+        inputs.extend(self.machine.boot.filter(|_| self.boots_anew));
         inputs.sort_unstable();
         inputs.dedup();
         Some(inputs)

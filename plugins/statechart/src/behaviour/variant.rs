@@ -20,7 +20,7 @@ pub struct Variant<'a> {
     code: Option<Box<Code>>,
     /// Where it can differ from the original, or `None` for anywhere.
     pub changes: Option<Vec<Change>>,
- pub boots_anew: bool,
+    pub boots_anew: bool,
 }
 
 struct Code {
@@ -45,7 +45,9 @@ impl<'a> Variant<'a> {
             flat: machine.flat,
             replaced: vec![],
             arrows: vec![],
-            code: None, changes, boots_anew: false,
+            code: None,
+            changes,
+            boots_anew: false,
         }
     }
 
@@ -94,8 +96,10 @@ impl<'a> Variant<'a> {
         let actions =
             patch.actions.iter().map(|(site, it)| Some((*site, Action::new(machine, *site, it)?)));
         let actions = actions.collect::<Option<Vec<_>>>()?;
-        if !actions.is_empty() { self.changes = None; }
-self.boots_anew |= patch.declarations.is_some();
+        if !actions.is_empty() {
+            self.changes = None;
+        }
+        self.boots_anew |= patch.declarations.is_some();
         (self.flat, self.code) = (false, Some(Box::new(Code { program, actions })));
         Some(())
     }

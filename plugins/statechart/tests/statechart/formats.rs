@@ -178,13 +178,14 @@ fn scxml_takes_the_first_transition_that_matches() {
 
 #[test]
 fn a_step_that_never_ends_is_bad_input() {
- let counts = r#"<scxml><state id="a"><onentry><script>n = 0</script></onentry>
+    let counts = r#"<scxml><state id="a"><onentry><script>n = 0</script></onentry>
         <transition><assign location="n" expr="n + 1"/></transition></state></scxml>"#;
- for (ending, text) in [("scxml", counts), ("puml", "[*] --> A\nA --> A\nA --> B : go")] {
-  let diagram = Diagram::new(ending, text);
-  let error = diagram.behaviour.oracle(&diagram.scenario).unwrap().boot().unwrap_err();
-  assert!(error.to_string().contains("for ever"), "{error}");
- } }
+    for (ending, text) in [("scxml", counts), ("puml", "[*] --> A\nA --> A\nA --> B : go")] {
+        let diagram = Diagram::new(ending, text);
+        let error = diagram.behaviour.oracle(&diagram.scenario).unwrap().boot().unwrap_err();
+        assert!(error.to_string().contains("for ever"), "{error}");
+    }
+}
 
 #[test]
 fn drawings_show_names_as_text() {

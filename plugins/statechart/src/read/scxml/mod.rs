@@ -193,7 +193,7 @@ impl<'a> Reader<'a> {
             })?),
             _ => return Err(self.unsupported(node, "transition to several states")),
         };
-        
+
         Ok(Transition {
             source,
             target,

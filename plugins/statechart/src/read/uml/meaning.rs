@@ -146,7 +146,7 @@ impl<'a> Meaning<'a, '_> {
         label: &Label,
         span: Span,
     ) -> Result<()> {
-        if label.trigger.contains(":=")
+        if pattern!(r":=|\[[^\]]*$").is_match(label.trigger)
             || self.has_data && pattern!(r"^[^(]*[\[\]=]|\)\s*\S*[\[\]=]").is_match(label.trigger)
         {
             let error =
