@@ -24,7 +24,9 @@ pub struct Values<'a> {
     pub schema: Schema,
     pub wild: bool,
     parameters: BTreeSet<&'a str>,
+    /// Those of the text, and then the values that forecasts have compared.
     constants: Vec<Datum>,
+    written: usize,
     /// The constants that stand in one small expression with a key or a parameter.
     neighbours: BTreeMap<Slot, Vec<Datum>>,
 }
@@ -52,12 +54,14 @@ impl<'a> Values<'a> {
             wild: false,
             parameters: statements.into_iter().flat_map(parameters).collect(),
             constants: Vec::new(),
+written: 0,
             neighbours: BTreeMap::new(),
         };
         for expr in parts.filter_map(Part::expr) {
             values.learn(expr.literal().cloned());
             values.note_neighbours(expr);
         }
+        values.written = values.constants.len();
         values
     }
 
@@ -117,7 +121,7 @@ impl<'a> Values<'a> {
         let count = |it: &Datum| {
             if let Datum::Int(count @ 2..=MOST_COPIES) = it { Some(*count) } else { None }
         };
-        match self.pick(self.constants.iter().filter_map(count).collect_vec()) {
+        match self.pick(self.constants[..self.written].iter().filter_map(count).collect_vec()) {
             Some(count) if self.chance(0.3) => (count + self.rng.i64(-2..=1)).max(1) as usize,
             _ => 1,
         }
@@ -205,11 +209,11 @@ impl<'a> Values<'a> {
             }
             _ => Type::Text,
         };
-        let fitting =
-            |all: &[Datum]| all.iter().filter(|it| is_like(it, &ty)).cloned().collect_vec();
+        let known = if self.rng.bool() { self.written } else { self.constants.len() };
+let fitting = |all: &[Datum]| all.iter().filter(|it| is_like(it, &ty)).cloned().collect_vec();
         let (close, any) = (
             fitting(self.neighbours.get(slot).map_or(&[], Vec::as_slice)),
-            fitting(&self.constants),
+            fitting(&self.constants[..known]),
         );
         let pool = if !close.is_empty() && self.chance(0.7) {
             close

@@ -4,9 +4,8 @@ use itertools::Itertools;
 
 use super::Normal;
 use super::conditions::junction;
-use crate::typing::needed;
 use crate::view::{
-    Binary, Clause, ClauseKind, Element, Entity, Expr, ExprKind, Filter, Labels, LabelsKind, Link,
+    Binary, Clause, ClauseKind, Direction, Element, Entity, Expr, Filter, Labels, LabelsKind, Link,
     Part, Path,
 };
 
@@ -27,66 +26,9 @@ fn entities<'a>(paths: &'a [Path]) -> Vec<Part<'a>> {
     paths.iter().flat_map(|path| &path.elements).flat_map(of_element).collect()
 }
 
-fn names(paths: &[Path], bound: bool) -> Vec<&str> {
+pub fn names(paths: &[Path], bound: bool) -> Vec<&str> {
     let entities = entities(paths).into_iter().filter_map(Part::entity);
     entities.filter(|entity| entity.bound == bound).filter_map(Entity::name).collect()
-}
-
-/// Whether the first clause is a `MATCH` without selectors whose row of nulls, if it has one,
-/// would come to nothing.
-pub fn is_mandatory(clauses: &[Clause]) -> bool {
-    let [Clause { kind: ClauseKind::Match { optional, paths, .. }, .. }, later @ ..] = clauses
-    else {
-        return false;
-    };
-    paths.iter().all(|path| path.selector.is_none())
-        && (!optional || !later.is_empty() && ignores(later, names(paths, false)))
-}
-
-/// Whether a row in which these variables are null has no effect on what the clauses do.
-fn ignores<'a>(clauses: &'a [Clause], mut nulls: Vec<&'a str>) -> bool {
-    let [clause, later @ ..] = clauses else { return true };
-    let is_null = |expr: &Expr| {
-        needed(expr).iter().filter_map(|it| it.variable()).any(|it| nulls.contains(&it))
-    };
-    let null_variable = |expr: &Expr| expr.variable().is_some_and(|name| nulls.contains(&name));
-    match &clause.kind {
-        ClauseKind::Match { optional, paths, filter } => {
-            let fails = names(paths, true).iter().any(|name| nulls.contains(name))
-                || filter.as_ref().is_some_and(|filter| is_null(&filter.condition));
-            nulls.extend(names(paths, false).into_iter().filter(|_| fails));
-            fails && !optional || !later.is_empty() && ignores(later, nulls)
-        }
-        ClauseKind::Update(all) => {
-            all.iter().all(|it| null_variable(&it.target)) && ignores(later, nulls)
-        }
-        ClauseKind::Delete { targets, .. } => {
-            targets.iter().all(null_variable) && ignores(later, nulls)
-        }
-        ClauseKind::Project(with)
-            if !with.star && with.items.iter().all(|it| it.value.is_aggregate()) =>
-        {
-            let mut arguments =
-                with.items.iter().map(|item| item.value.call().and_then(|it| it.1.first()));
-            arguments.all(|it| it.is_some_and(|it| is_null_with(it, &nulls)))
-        }
-        ClauseKind::Project(with) if !with.returns && !with.cuts() => {
-            let passed =
-                |name: &&str| with.items.iter().any(|it| it.passes_on() && it.name == *name);
-            nulls.retain(|name| passed(name) || with.starred().contains(name));
-            let rejected = with.filter.iter().flat_map(|filter| needed(&filter.condition));
-            let rejected = rejected.filter_map(Expr::variable).any(|name| nulls.contains(&name));
-            !nulls.is_empty() && (rejected || !later.is_empty() && ignores(later, nulls))
-        }
-        _ => false,
-    }
-}
-
-fn is_null_with(expr: &Expr, nulls: &[&str]) -> bool {
-    match &expr.bare().kind {
-        ExprKind::Property(subject, _) => is_null_with(subject, nulls),
-        _ => expr.variable().is_some_and(|name| nulls.contains(&name)),
-    }
 }
 
 impl Normal {
@@ -118,7 +60,15 @@ impl Normal {
         };
         let names: Option<BTreeSet<_>> = match &path.variable {
             Some(name) if path.elements.len() <= 3 => Some([name.text.clone()].into()),
-            _ => path.elements.iter().map(name).collect(),
+            // A relationship with a direction tells which nodes it joins.
+            _ => {
+                let directed = |it: &Element| matches!(it, Element::Link(link) if link.direction != Direction::Either && link.repeat().is_none());
+                let implied = |index: usize| {
+                    let mut beside = path.elements.iter().skip(index.saturating_sub(1)).take(index.min(1) + 2);
+                    matches!(path.elements[index], Element::Node(_)) && beside.any(directed)
+                };
+                (0..path.elements.len()).filter(|index| !implied(*index)).map(|index| name(&path.elements[index])).collect()
+            }
         };
         let bound = names_of_bound(path);
         let fresh =

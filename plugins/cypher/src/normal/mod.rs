@@ -4,6 +4,7 @@
 mod conditions;
 mod expressions;
 mod matches;
+mod padding;
 mod projections;
 
 use std::collections::BTreeSet;
@@ -44,7 +45,7 @@ impl Normal {
         let mut words = Vec::new();
         while let [clause, later @ ..] = clauses {
             let run =
-                (0..clauses.len()).take_while(|&at| matches::is_mandatory(&clauses[at..])).count();
+                (0..clauses.len()).take_while(|&at| padding::is_mandatory(&clauses[at..])).count();
             if run > 0 {
                 words.push(self.matches(&clauses[..run]));
                 clauses = &clauses[run..];

@@ -35,6 +35,12 @@ fn rename<'a>(
     others.for_each(|other| site.replace(at, quoted(other)));
 }
 
+/// A value of no known type is most likely a string or a number.
+fn resembles(one: &Type, other: &Type) -> bool {
+    let is_simple = |ty: &Type| matches!(ty, Type::Open(_) | Type::Text) || ty.is_number();
+    one.fits(other) && (one.is_known() == other.is_known() || is_simple(one) && is_simple(other))
+}
+
 fn variable(part: Part<'_>) -> Option<(Span, &str, Type)> {
     let (name, ty) = match part {
         Part::Expr(Expr { span, kind: ExprKind::Variable(name), ty, .. }) => {
@@ -52,7 +58,7 @@ pub fn swap_variable(site: &mut Site) {
     if site.part.entity().is_some_and(|entity| !entity.bound) {
         return;
     }
-    let alike = |other: &Type| other.fits(&ty) && other.is_known() == ty.is_known();
+    let alike = |other: &Type| resembles(other, &ty) && *other != Type::Any;
     let others = nearest(site, |part| variable(part).filter(|(.., other)| alike(other)));
     let others = others.map(|(_, other, _)| other).collect_vec();
     rename(site, span, name, others.into_iter(), MOST_VARIABLES);
@@ -87,7 +93,7 @@ fn rekey(site: &mut Site, owner: &Type, key: &Name, taken: &[&Name]) {
         Some(own.type_of(&slot)).filter(Type::is_known).unwrap_or_else(|| all.type_of(&slot))
     };
     let others = own.keys_of(owner).into_iter().chain(all.keys_of(owner)).filter(|other| {
-        type_of(other).fits(&type_of(&key.text)) && taken.iter().all(|it| it.text != *other)
+        resembles(&type_of(other), &type_of(&key.text)) && taken.iter().all(|it| it.text != *other)
     });
     rename(site, key.span, &key.text, others, MOST_NAMES);
 }
@@ -121,7 +127,7 @@ pub fn swap_parameter(site: &mut Site) {
         return;
     };
     let others = nearest(site, |part| match part.expr()? {
-        Expr { kind: ExprKind::Parameter(other), ty: its, .. } if its.fits(ty) => {
+        Expr { kind: ExprKind::Parameter(other), ty: its, .. } if resembles(its, ty) => {
             Some(other.as_str())
         }
         _ => None,

@@ -18,6 +18,8 @@ pub enum Doubt {
     Content,
     /// A time or an id: it changes, but seldom so as to turn a comparison.
     Fleeting,
+    /// All but whether it is null.
+    Random,
     All,
 }
 

@@ -108,7 +108,7 @@ impl<'a> Flow<'a> {
             ClauseKind::Subquery { query, .. } => {
                 let call = self.source(Span { start: clause.keywords.end, end: query.span.start });
                 let (columns, order) =
-                    self.query(query, self.within(&format!("CALL{call}"), " } RETURN _probe"));
+                    self.query(query, self.within_call(call));
                 self.variables.extend(columns);
                 self.rule.order = self.rule.order.min(order).min(Order::Fixed);
             }

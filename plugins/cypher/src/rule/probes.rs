@@ -41,6 +41,10 @@ impl<'a> Flow<'a> {
         }
     }
 
+    pub fn within_call(&self, imports_and_brace: &str) -> Place {
+        self.within(&format!("CALL {imports_and_brace}"), " } RETURN _probe")
+    }
+
     fn ask(&mut self, ending: &str) -> Option<&'a Rows> {
         if self.answers.is_empty() && self.rule.probes.len() >= MOST_PROBES {
             return None;

@@ -74,7 +74,7 @@ impl<'a> Flow<'a> {
                 Doubt::Fleeting if key.text.starts_with("epoch") || key.text.ends_with('s') => {
                     Doubt::Fleeting
                 }
-                Doubt::Content | Doubt::Fleeting => Doubt::All,
+                Doubt::Content | Doubt::Fleeting | Doubt::Random => Doubt::All,
                 doubt => doubt.max(self.key(&key.text)),
             },
             ExprKind::Index(list, index) => {
@@ -87,7 +87,7 @@ impl<'a> Flow<'a> {
                 let list = self.value(list);
                 bounds.max(if list == Doubt::None { list } else { list.max(Doubt::Content) })
             }
-            ExprKind::Is { subject, .. } => self.value(subject).beyond(Doubt::Fleeting),
+            ExprKind::Is { subject, .. } => self.value(subject).beyond(Doubt::Random),
             ExprKind::Binary { left, operator, right, .. } => self.binary(left, *operator, right),
             ExprKind::Call { name, distinct, arguments } => {
                 self.call(&name.text, distinct.is_some(), arguments)
@@ -116,7 +116,7 @@ impl<'a> Flow<'a> {
             ExprKind::Subquery { form, query, .. } => {
                 let open = std::mem::take(&mut self.rule.open);
                 let (columns, order) = self
-                    .query(query, self.within("UNWIND COLLECT {", " } AS _probe RETURN _probe"));
+                    .query(query, self.within_call("(*) {"));
                 let listed = columns.first().map_or(Doubt::None, |(_, doubt)| doubt.listed());
                 match (std::mem::replace(&mut self.rule.open, open), form) {
                     (true, _) => Doubt::All,
@@ -208,11 +208,11 @@ impl<'a> Flow<'a> {
                 self.because(LIST_ORDER, doubt.listed().max(Doubt::Order))
             }
             "collect" => doubt.listed(),
-            "count" | "exists" => doubt.beyond(Doubt::Fleeting),
+            "count" | "exists" => doubt.beyond(Doubt::Random),
             "size" | "length" | "isempty" => doubt.beyond(Doubt::Content),
             "coalesce" | "reverse" | "nodes" | "relationships" | "properties" => doubt,
             "keys" | "labels" => self.because(LIST_ORDER, doubt.max(Doubt::Order)),
-            "rand" | "randomuuid" => self.because("chance", Doubt::All),
+            "rand" | "randomuuid" => self.because("chance", Doubt::Random),
             "id" | "elementid" => self.fleeting("ids", doubt),
             "timestamp" => self.fleeting("the clock", doubt),
             _ if CLOCKS.contains(&family) => {

@@ -125,6 +125,9 @@ impl Parser<'_> {
             "count" => drop(self.eat("*")),
             _ => {}
         }
+        if self.is_name(self.next + 1) {
+            self.eat("ALL");
+        }
         let distinct = self.take("DISTINCT");
         let arguments = match name.text.as_str() {
             "trim" | "normalize" => self.worded_arguments()?,

@@ -130,7 +130,9 @@ impl Parser<'_> {
     }
 
     fn graph_reference(&mut self) -> Result<ClauseKind> {
-        self.eat("GRAPH");
+        if self.is_name(self.next + 1) {
+ self.eat("GRAPH");
+}
         self.expression().map(|_| ClauseKind::Use)
     }
 

@@ -3,7 +3,7 @@ use mutrig_sdk::Datum;
 use super::clauses::Context;
 use super::patterns::Usage;
 use super::{Checker, Fault, Variable, common, type_of};
-use crate::view::{Arm, Binary, Expr, ExprKind, Loop, Slot, SubqueryForm, Test, Type};
+use crate::view::{Arm, Binary, Expr, ExprKind, Loop, Part, Slot, SubqueryForm, Test, Type};
 
 const DATE_PARTS: [&str; 6] = ["year", "quarter", "month", "week", "day", "dayOfWeek"];
 const TIME_PARTS: [&str; 5] = ["hour", "minute", "second", "epochSeconds", "epochMillis"];
@@ -107,14 +107,16 @@ impl Checker<'_> {
             }
             ExprKind::Loop(each) => self.scoped(|this| this.each(each)),
             ExprKind::Pattern { path, filter, result } => self.scoped(|this| {
+                let names = Part::Path(path).variables();
+                let nullable = names.iter().any(|name| this.scope.get(*name).is_some_and(|it| it.nullable));
                 let usage = if result.is_some() { Usage::Match } else { Usage::Test };
                 this.paths(std::slice::from_mut(path), usage);
                 this.filter(filter);
                 result.iter_mut().for_each(|result| this.expr(result));
                 match result {
-                    Some(result) => (Type::list(result.ty.clone()), true),
+                    Some(result) => (Type::list(result.ty.clone()), nullable),
                     None if path.selector.is_some() => (Type::Any, true),
-                    None => (Type::Bool, true),
+                    None => (Type::Bool, nullable),
                 }
             }),
             ExprKind::Subquery { form, query, .. } => {

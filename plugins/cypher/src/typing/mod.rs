@@ -11,7 +11,7 @@ mod schema;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use nulls::needed;
+pub use nulls::{needed, strict_parts};
 pub use schema::{absorb, sampled, type_of};
 
 use crate::view::{Body, Expr, Schema, Slot, Statement, Type};

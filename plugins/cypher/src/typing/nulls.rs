@@ -15,7 +15,7 @@ pub fn needed<'a>(condition: &'a Expr) -> Vec<&'a Expr> {
 }
 
 /// The expression, and its parts whose null makes it null.
-fn strict_parts(expr: &Expr) -> Vec<&Expr> {
+pub fn strict_parts(expr: &Expr) -> Vec<&Expr> {
     const STRICT: &str = "abs ceil date datetime floor length round size tofloat tointeger tolower tostring toupper type";
     let operands = match &expr.kind {
         ExprKind::Parenthesised(one)
