@@ -2,6 +2,7 @@
 
 mod application;
 mod campaigns;
+mod language;
 mod safety;
 mod support;
 

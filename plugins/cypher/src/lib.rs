@@ -10,9 +10,9 @@ mod rule;
 mod syntax;
 mod text;
 mod typing;
-pub mod view;
 
 use mutrig_sdk::Plugin;
+use mutrig_sdk::views::cypher as view;
 
 /// The `cypher` formalism and its operators.
 pub fn plugin() -> Plugin {

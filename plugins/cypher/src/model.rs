@@ -15,8 +15,8 @@ use crate::access::access;
 use crate::normal::normal_form;
 use crate::rule::Rule;
 use crate::text::{contains, slice, spliced};
-use crate::typing::{self, Fault};
-use crate::view::{ExprKind, Part, Schema, Script, Statement};
+use crate::typing::{self, Fault, Typed};
+use crate::view::{Schema, Script, Statement};
 use crate::{data, syntax};
 
 /// The longest statement that is mutated. Setup scripts have no such limit.
@@ -51,14 +51,6 @@ struct QueryFile {
     rules: Arc<[OnceLock<Rule>]>,
 }
 
-/// One statement after edits. The spans of `statement` refer to `text`.
-pub struct Mutant {
-    index: usize,
-    pub text: String,
-    pub statement: Statement,
-    faults: Vec<Fault>,
-}
-
 impl QueryFile {
     fn new(source: Source, mut statements: Vec<Statement>, samples: Schema) -> Self {
         let mut schema = samples.clone();
@@ -77,7 +69,8 @@ impl QueryFile {
         self.source.position(span.start as usize)
     }
 
-    fn mutant(&self, edits: &Message) -> Result<Mutant> {
+    /// The index of the statement that the edits change, and what they make of it.
+    fn mutant(&self, edits: &Message) -> Result<(usize, Typed)> {
         let edits: Vec<Splice> = edits.decode()?;
         let invalid = |reason: &str| Error::InvalidMutant(reason.into());
         let statements = &self.script.statements;
@@ -91,12 +84,9 @@ impl QueryFile {
             return Err(invalid("the edits must lie within one statement"));
         }
         let text = spliced(&self.script.text, whole, &edits)?;
-        let parsed =
-            syntax::statements(&Source::new("", &text)).map_err(|error| invalid(&error.message))?;
-        let mut statement =
-            parsed.into_iter().exactly_one().map_err(|_| invalid("it is not one statement"))?;
-        let faults = typing::check(&text, &mut statement, &original.schema);
-        Ok(Mutant { index, text, statement, faults })
+        let mutant =
+            Typed::read(text, &original.schema).map_err(|error| invalid(&error.message))?;
+        Ok((index, mutant))
     }
 
     fn rule(&self, index: usize) -> &Rule {
@@ -132,7 +122,7 @@ impl Model for QueryFile {
             originals.map(|(index, it)| (index, it.query().map(normal_form))).collect();
         // Edits that make no statement are kept, so that they show as invalid.
         let is_new = |edits| {
-            self.mutant(edits).ok().is_none_or(|Mutant { index, statement, faults, .. }| {
+            self.mutant(edits).ok().is_none_or(|(index, Typed { statement, faults, .. })| {
                 faults.len() <= self.faults[index].len()
                     && seen.insert((index, statement.query().map(normal_form)))
             })
@@ -169,7 +159,7 @@ impl Queries for QueryFile {
             mutrig_sdk::Statement {
                 name: statement.name.clone(),
                 at: self.position(statement.span),
-                parameters: parameters(statement).map(String::from).collect(),
+                parameters: statement.parameters().into_iter().map(String::from).collect(),
                 probes: rule
                     .probes
                     .iter()
@@ -189,7 +179,7 @@ impl Queries for QueryFile {
     }
 
     fn variant(&self, edits: &Message) -> Result<Variant> {
-        let Mutant { index, text, statement, .. } = self.mutant(edits)?;
+        let (index, Typed { text, statement, .. }) = self.mutant(edits)?;
         let at = self.position(edits.decode::<Vec<Splice>>()?[0].span);
         Ok(Variant {
             statement: index as u32,
@@ -214,21 +204,13 @@ impl Queries for QueryFile {
     }
 
     fn propose(&self, request: &ProposeRequest) -> Result<Vec<Proposal>> {
-        let mutant = self.mutant(&request.edits)?;
-        let original = &self.script.statements[mutant.index];
-        Ok(data::propose(&self.script, original, &self.rule(mutant.index).probes, &mutant, request))
+        let (index, mutant) = self.mutant(&request.edits)?;
+        let Statement { span, schema, .. } = &self.script.statements[index];
+        let original = Typed::read(slice(&self.script.text, *span).into(), schema)?;
+        Ok(data::propose([&original, &mutant], &self.script.schema, request))
     }
 
     fn shrink(&self, proposal: &Proposal) -> Result<Vec<Proposal>> {
         Ok(data::shrink(proposal))
     }
-}
-
-pub fn parameters(statement: &Statement) -> impl Iterator<Item = &str> {
-    let parts = statement.query().into_iter().flat_map(|query| Part::Query(query).descendants());
-    let name = |part| match Part::expr(part).map(|expr| &expr.kind) {
-        Some(ExprKind::Parameter(name)) => Some(name.as_str()),
-        _ => None,
-    };
-    parts.filter_map(name).unique()
 }

@@ -25,6 +25,8 @@ impl Failure {
             | "ConstraintVerificationFailed"
             | "EntityNotFound"
             | "ProcedureCallFailed" => Self::Raised(text),
+            // `shortestPath` was given one node for both of its ends.
+            "ExecutionFailed" if message.starts_with("The shortest path") => Self::Raised(text),
             _ => Self::Undecided(text),
         }
     }

@@ -11,15 +11,48 @@ pub struct Case {
 }
 
 impl Case {
+    /// Loops and nodes with several labels count for more, since real data seldom has them.
     pub fn size(&self) -> usize {
-        let nodes = self.graph.nodes.iter().map(|it| 3 + it.labels.len() + it.properties.len());
-        nodes.chain(self.graph.relationships.iter().map(|it| 3 + it.properties.len())).sum()
+        let size = |odd: bool, properties: &Fields| if odd { 15 } else { 3 } + properties.len();
+        let nodes = self.graph.nodes.iter().map(|it| size(it.labels.len() > 1, &it.properties));
+        nodes
+            .chain(
+                self.graph.relationships.iter().map(|it| size(it.start == it.end, &it.properties)),
+            )
+            .sum()
+    }
+
+    /// The same graph, created in the opposite order.
+    pub fn mirrored(&self) -> Self {
+        let mut case = self.clone();
+        let last = case.graph.nodes.len() as i64 - 1;
+        case.graph.nodes.reverse();
+        case.graph.relationships.reverse();
+        case.graph
+            .relationships
+            .iter_mut()
+            .for_each(|it| (it.start, it.end) = (last - it.start, last - it.end));
+        case.renumber();
+        case
     }
 
     /// The properties of each node, and then of each relationship.
     pub fn properties(&mut self) -> impl Iterator<Item = &mut Fields> {
         let nodes = self.graph.nodes.iter_mut().map(|node| &mut node.properties);
         nodes.chain(self.graph.relationships.iter_mut().map(|it| &mut it.properties))
+    }
+
+    /// Adds a node like the one with this index, with relationships like its own.
+    pub fn copy_node(&mut self, index: usize) {
+        let (old, new) = (index as i64, self.graph.nodes.len() as i64);
+        let moved = |end| if end == old { new } else { end };
+        let own = self.graph.relationships.iter().filter(|it| it.start == old || it.end == old);
+        let copies = own
+            .map(|it| Relationship { start: moved(it.start), end: moved(it.end), ..it.clone() })
+            .collect_vec();
+        self.graph.relationships.extend(copies);
+        self.graph.nodes.push(self.graph.nodes[index].clone());
+        self.renumber();
     }
 
     /// Removes nodes, with their relationships.

@@ -245,15 +245,9 @@ impl<'a> Planter<'a, '_, '_> {
         {
             ends.reverse();
         }
-        let any = self
-            .values
-            .schema
-            .relationship_types()
-            .chain([OTHER_TYPE])
-            .map(String::from)
-            .collect_vec();
+
         let named = link.entity.labels().and_then(|labels| self.names(labels).pop());
-        let kind = named.or_else(|| self.values.pick(any)).unwrap_or_default();
+        let kind = named.unwrap_or_else(|| self.values.relationship_type());
         let known = self
             .machine
             .graph

@@ -1,11 +1,11 @@
 //! Small random changes to a case: ties, nulls, duplicates, loops, and missing or extra parts.
 
 use itertools::Itertools;
-use mutrig_sdk::{Datum, Relationship};
+use mutrig_sdk::{Datum, Graph, Relationship};
 
 use super::case::Case;
 use super::shrink::cuts;
-use super::values::{OTHER_TYPE, Values, is_like};
+use super::values::{Values, is_like};
 use crate::forecast::is_storable;
 use crate::view::Slot;
 
@@ -15,7 +15,7 @@ const MOST_ELEMENTS: usize = 400;
 type Tweak = fn(&mut Case, &mut Values) -> Option<()>;
 
 /// One that is listed twice is twice as likely.
-const TWEAKS: [Tweak; 12] = [
+const TWEAKS: [Tweak; 13] = [
     change_property,
     change_property,
     change_property,
@@ -26,6 +26,7 @@ const TWEAKS: [Tweak; 12] = [
     copy_node,
     copy_node,
     copy_relationship,
+    attach,
     rewire,
     relabel,
 ];
@@ -92,29 +93,35 @@ fn cut(case: &mut Case, values: &mut Values) -> Option<()> {
 }
 
 fn copy_node(case: &mut Case, values: &mut Values) -> Option<()> {
-    let original = values.pick(&case.graph.nodes)?.clone();
-    let own = case
-        .graph
-        .relationships
-        .iter()
-        .filter(|it| it.start == original.id || it.end == original.id);
-    let own = own.cloned().collect_vec();
-    let varied = values.pick(original.properties.keys()).filter(|_| values.rng.bool());
+    let original = values.rng.choice(0..case.graph.nodes.len())?;
+    let share = values.rng.choice([0.0, 0.2, 0.5, 0.8])?;
+    let keys = case.graph.nodes[original].properties.keys();
+    let varied = keys.filter(|_| values.chance(share)).cloned().collect_vec();
     for _ in 0..values.copies() {
-        let id = case.graph.nodes.len();
-        if id + case.graph.relationships.len() > MOST_ELEMENTS {
+        let copy = case.graph.nodes.len();
+        if copy + case.graph.relationships.len() > MOST_ELEMENTS {
             break;
         }
-        case.graph.nodes.push(original.clone());
-        let moved = |end| if end == original.id { id as i64 } else { end };
-        let copies = own.iter().map(|it| Relationship {
-            start: moved(it.start),
-            end: moved(it.end),
-            ..it.clone()
-        });
-        case.graph.relationships.extend(copies);
-        varied.and_then(|key| set(case, id, key.clone(), values));
+        case.copy_node(original);
+        for key in &varied {
+            set(case, copy, key.clone(), values);
+        }
     }
+    Some(())
+}
+
+/// Adds a relationship that no pattern may mention, to a new node or an old one.
+fn attach(case: &mut Case, values: &mut Values) -> Option<()> {
+    let Graph { nodes, relationships } = &mut case.graph;
+    let (start, end) = (values.pick(&*nodes)?.id, values.rng.i64(0..=nodes.len() as i64));
+    nodes.resize_with(nodes.len().max(end as usize + 1), Default::default);
+    let (start, end) = if values.rng.bool() { (start, end) } else { (end, start) };
+    relationships.push(Relationship {
+        start,
+        end,
+        kind: values.relationship_type(),
+        ..Default::default()
+    });
     case.renumber();
     Some(())
 }
@@ -132,14 +139,13 @@ fn copy_relationship(case: &mut Case, values: &mut Values) -> Option<()> {
 
 fn rewire(case: &mut Case, values: &mut Values) -> Option<()> {
     let other = values.pick(&case.graph.nodes)?.id;
-    let kinds =
-        values.schema.relationship_types().chain([OTHER_TYPE]).map(String::from).collect_vec();
+
     let it = values.rng.choice(&mut case.graph.relationships)?;
     match values.rng.u8(..4) {
         0 => it.start = other,
         1 => it.end = other,
         2 => (it.start, it.end) = (it.end, it.start),
-        _ => it.kind = values.pick(kinds)?,
+        _ => it.kind = values.relationship_type(),
     }
     Some(())
 }

@@ -8,17 +8,17 @@ use mutrig_sdk::{Datum, Fields};
 
 use super::case::Case;
 use crate::forecast::time::{self, DAY};
-use crate::model::parameters;
 use crate::typing::{absorb, type_of};
-use crate::view::{Expr, ExprKind, Owner, Part, Schema, Script, Slot, Statement, Type};
+use crate::view::{Expr, ExprKind, Owner, Part, Schema, Slot, Statement, Type};
 
 const MOST_CONSTANTS: usize = 48;
 /// The most copies that are made of one element to reach a count in the query.
-const MOST_COPIES: i64 = 130;
+pub const MOST_COPIES: i64 = 130;
 /// A property that no query reads. It tells elements apart, and shows whether a write keeps it.
 const EXTRA_KEY: &str = "tag";
 pub const OTHER_TYPE: &str = "OTHER";
 
+#[derive(Clone)]
 pub struct Values<'a> {
     pub rng: Rng,
     pub schema: Schema,
@@ -32,12 +32,11 @@ pub struct Values<'a> {
 }
 
 impl<'a> Values<'a> {
-    pub fn new(script: &Script, statements: [&'a Statement; 2], seed: u64) -> Self {
+    pub fn new(script: &Schema, statements: [&'a Statement; 2], seed: u64) -> Self {
         let mut schema = Schema::default();
         statements.iter().for_each(|statement| absorb(&mut schema, &statement.schema));
-        // Keys of maps and their lists come only from the statement. Other statements fill gaps.
+        // The types that the other statements show fill the gaps.
         schema.types = script
-            .schema
             .types
             .clone()
             .into_iter()
@@ -52,9 +51,9 @@ impl<'a> Values<'a> {
             rng: Rng::with_seed(seed),
             schema,
             wild: false,
-            parameters: statements.into_iter().flat_map(parameters).collect(),
+            parameters: statements.into_iter().flat_map(Statement::parameters).collect(),
             constants: Vec::new(),
-written: 0,
+            written: 0,
             neighbours: BTreeMap::new(),
         };
         for expr in parts.filter_map(Part::expr) {
@@ -98,6 +97,11 @@ written: 0,
 
     pub fn pick<T: Clone>(&mut self, all: impl IntoIterator<Item = T>) -> Option<T> {
         self.rng.choice(all.into_iter().collect_vec())
+    }
+
+    pub fn relationship_type(&mut self) -> String {
+        let all = self.schema.relationship_types().chain([OTHER_TYPE]).collect_vec();
+        self.rng.choice(all).unwrap_or_default().into()
     }
 
     pub fn empty_case(&mut self) -> Case {
@@ -210,7 +214,8 @@ written: 0,
             _ => Type::Text,
         };
         let known = if self.rng.bool() { self.written } else { self.constants.len() };
-let fitting = |all: &[Datum]| all.iter().filter(|it| is_like(it, &ty)).cloned().collect_vec();
+        let fitting =
+            |all: &[Datum]| all.iter().filter(|it| is_like(it, &ty)).cloned().collect_vec();
         let (close, any) = (
             fitting(self.neighbours.get(slot).map_or(&[], Vec::as_slice)),
             fitting(&self.constants[..known]),
@@ -248,6 +253,10 @@ let fitting = |all: &[Datum]| all.iter().filter(|it| is_like(it, &ty)).cloned().
                     )
                     .unwrap_or(0);
                 time::utc(time::now() + days.clamp(-20_000, 20_000) * (step - 2) * DAY)
+            }
+            // Small numbers vanish when they are divided and rounded.
+            _ if self.wild && self.chance(0.3) => {
+                Datum::Int(10f64.powf(self.rng.f64() * 9.0) as i64)
             }
             _ => Datum::Int(step),
         }

@@ -25,7 +25,7 @@ impl Machine<'_> {
             ("randomuuid", []) => Text(format!("uuid {}", self.trace.steps)),
             ("id", [Node(it)]) => Int(it.id),
             ("id", [Relationship(it)]) => Int(it.id),
-            ("elementid", [element]) => return self.function("id", std::slice::from_ref(element)),
+            ("elementid", [_]) => return self.function("id", arguments),
             ("labels", [Node(it)]) => texts(self.graph.nodes[it.id as usize].labels.clone()),
             ("type", [Relationship(it)]) => {
                 Text(self.graph.relationships[it.id as usize].kind.clone())

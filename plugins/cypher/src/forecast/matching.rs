@@ -264,7 +264,10 @@ impl<'a> Machine<'a> {
         match &labels.kind {
             LabelsKind::Name(name) => names.contains(name),
             LabelsKind::Any => !names.is_empty(),
-            LabelsKind::Dynamic(_) => self.guess(Datum::Null) == Datum::Null,
+            LabelsKind::Dynamic(_) => {
+                self.trace.guessed = true;
+                true
+            }
             LabelsKind::Parenthesised(inner) => self.has(element, inner),
             LabelsKind::Not(inner) => !self.has(element, inner),
             LabelsKind::All(all) => all.iter().all(|it| self.has(element, it)),

@@ -36,7 +36,11 @@ impl Normal {
         let conjuncts = conditions.iter().flat_map(|condition| condition.conjuncts()).collect_vec();
         // Two tests for null must not each make the other needless.
         let strict = conjuncts.iter().filter(|it| !matches!(it.kind, ExprKind::Is { .. }));
-        let present = strict.flat_map(|it| needed(it)).map(|part| self.expr(part)).collect();
+        let present = strict
+            .flat_map(|it| needed(it))
+            .filter(|it| is_lookup(it))
+            .map(|part| self.expr(part))
+            .collect();
         let this = Self { present, ..self.clone() };
         conjuncts.iter().map(|conjunct| this.condition(conjunct, false)).collect()
     }
@@ -115,6 +119,14 @@ impl Normal {
                 negate != (operator == Unequal),
             ),
         }
+    }
+}
+
+fn is_lookup(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Property(subject, _) => is_lookup(subject),
+        ExprKind::Call { arguments, .. } => arguments.iter().all(is_lookup),
+        kind => matches!(kind, ExprKind::Variable(_) | ExprKind::Parameter(_)),
     }
 }
 

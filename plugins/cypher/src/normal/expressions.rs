@@ -49,14 +49,10 @@ impl Normal {
                 format!("{}:{}", self.expr(subject), self.labels(labels))
             }
             ExprKind::Negate(operand) => format!("(-{})", self.expr(operand)),
-            ExprKind::Binary { left, operator, right, .. } => match expr.chained() {
-                Some(middle) => {
-                    let last =
-                        format!("{} {} {}", self.expr(middle), operator.symbol(), self.expr(right));
-                    format!("({} AND {last})", self.expr(left))
-                }
-                None => self.binary(left, *operator, right),
-            },
+            ExprKind::Binary { left, operator, right, .. } => {
+                let chain = if expr.chained().is_some() { "CHAIN" } else { "" };
+                format!("{chain}{}", self.binary(left, *operator, right))
+            }
             ExprKind::Call { name, distinct, arguments } => {
                 self.call(&name.text, distinct.is_some(), arguments)
             }

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::Normal;
 use super::conditions::junction;
+use crate::typing::pads;
 use crate::view::{
     Binary, Clause, ClauseKind, Direction, Element, Entity, Expr, Filter, Labels, LabelsKind, Link,
     Part, Path,
@@ -16,19 +17,10 @@ fn parts(clause: &Clause) -> (&[Path], Option<&Filter>) {
     }
 }
 
-/// The nodes and relationships of the paths, but not those of their conditions.
-fn entities<'a>(paths: &'a [Path]) -> Vec<Part<'a>> {
-    let of_element = |element: &'a Element| match element {
-        Element::Node(node) => vec![Part::Node(node)],
-        Element::Link(link) => vec![Part::Link(link)],
-        Element::Group { path, .. } => entities(std::slice::from_ref(path)),
-    };
-    paths.iter().flat_map(|path| &path.elements).flat_map(of_element).collect()
-}
-
-pub fn names(paths: &[Path], bound: bool) -> Vec<&str> {
-    let entities = entities(paths).into_iter().filter_map(Part::entity);
-    entities.filter(|entity| entity.bound == bound).filter_map(Entity::name).collect()
+/// Whether the first clause is a `MATCH` without selectors, or might as well be one.
+pub fn is_plain_match(clauses: &[Clause]) -> bool {
+    let ClauseKind::Match { paths, .. } = &clauses[0].kind else { return false };
+    paths.iter().all(|path| path.selector.is_none()) && !pads(clauses)
 }
 
 impl Normal {
@@ -64,15 +56,20 @@ impl Normal {
             _ => {
                 let directed = |it: &Element| matches!(it, Element::Link(link) if link.direction != Direction::Either && link.repeat().is_none());
                 let implied = |index: usize| {
-                    let mut beside = path.elements.iter().skip(index.saturating_sub(1)).take(index.min(1) + 2);
+                    let mut beside =
+                        path.elements.iter().skip(index.saturating_sub(1)).take(index.min(1) + 2);
                     matches!(path.elements[index], Element::Node(_)) && beside.any(directed)
                 };
-                (0..path.elements.len()).filter(|index| !implied(*index)).map(|index| name(&path.elements[index])).collect()
+                (0..path.elements.len())
+                    .filter(|index| !implied(*index))
+                    .map(|index| name(&path.elements[index]))
+                    .collect()
             }
         };
-        let bound = names_of_bound(path);
-        let fresh =
-            names.map(|names| names.into_iter().filter(|name| !bound.contains(&name.as_str())));
+        let is_fresh = |name: &String| {
+            !path.names(true).contains(&**name) || path.names(false).contains(&**name)
+        };
+        let fresh = names.map(|names| names.into_iter().filter(is_fresh));
         self.key =
             self.key.take().zip(fresh).map(|(key, fresh)| key.into_iter().chain(fresh).collect());
     }
@@ -158,18 +155,16 @@ impl Normal {
     }
 }
 
-fn names_of_bound(path: &Path) -> Vec<&str> {
-    let path = std::slice::from_ref(path);
-    let fresh = names(path, false);
-    names(path, true).into_iter().filter(|name| !fresh.contains(name)).collect()
-}
-
 /// The pairs of relationships, by their order, that could be one and the same if one clause did
 /// not forbid it.
 fn rivals(clauses: &[Clause]) -> Vec<(usize, usize)> {
     let mut links = Vec::new();
     for (index, clause) in clauses.iter().enumerate() {
-        let own = entities(parts(clause).0).into_iter().filter(|it| matches!(it, Part::Link(_)));
+        let own = parts(clause)
+            .0
+            .iter()
+            .flat_map(Path::entities)
+            .filter(|it| matches!(it, Part::Link(_)));
         links.extend(
             own.map(|link| (index, link.entity().and_then(Entity::labels).and_then(types))),
         );

@@ -4,7 +4,6 @@
 mod conditions;
 mod expressions;
 mod matches;
-mod padding;
 mod projections;
 
 use std::collections::BTreeSet;
@@ -44,8 +43,9 @@ impl Normal {
     fn clauses(&mut self, mut clauses: &[Clause], as_set: bool) -> String {
         let mut words = Vec::new();
         while let [clause, later @ ..] = clauses {
-            let run =
-                (0..clauses.len()).take_while(|&at| padding::is_mandatory(&clauses[at..])).count();
+            let run = (0..clauses.len())
+                .take_while(|&at| matches::is_plain_match(&clauses[at..]))
+                .count();
             if run > 0 {
                 words.push(self.matches(&clauses[..run]));
                 clauses = &clauses[run..];

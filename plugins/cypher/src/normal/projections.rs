@@ -55,7 +55,8 @@ impl Normal {
         let item = |item: &Item| format!("{} AS {:?}", self.expr(&item.value), item.name);
         let items = projection.items.iter().map(item).join(",");
         let needless = kept.is_some()
-            || projection.aggregates() || projection.skip.is_none() && count(&projection.limit) == Some(1)
+            || projection.aggregates()
+            || projection.skip.is_none() && count(&projection.limit) == Some(1)
             || !projection.cuts() && absorbs_duplicates(later, as_set);
         let distinct = projection.distinct.is_some() && !needless;
         let merged = keys.iter().map(|item| item.name.as_str()).chain(projection.starred());

@@ -1,5 +1,6 @@
 use mutrig_sdk::{Span, Splice};
 
+use super::patterns::toggle_optional_keyword;
 use super::site::{Site, before, between};
 use crate::view::{
     Clause, ClauseKind, ExprKind, Imports, Part, Precedence, Projection, SubqueryForm,
@@ -94,6 +95,6 @@ pub fn toggle_optional_call(site: &mut Site) {
         && let ClauseKind::Subquery { optional, query, .. } = &clause.kind
         && query.returned().is_some()
     {
-        site.replace(clause.keywords, if *optional { "CALL" } else { "OPTIONAL CALL" });
+        toggle_optional_keyword(site, clause.keywords, *optional);
     }
 }

@@ -2,9 +2,10 @@
 
 use mutrig_sdk::{Span, Splice};
 
+use crate::syntax::words;
 use crate::text::{slice, spliced};
 
-const WORDS_AROUND: usize = 3;
+const CHARACTERS_AROUND: usize = 16;
 const MOST_WORDS: usize = 24;
 
 pub fn describe(text: &str, context: Span, edits: &[Splice]) -> String {
@@ -13,12 +14,10 @@ pub fn describe(text: &str, context: Span, edits: &[Splice]) -> String {
         end: hull.end.max(span.end),
     });
     let mutant = spliced(text, hull, edits).unwrap_or_default();
-    let old: Vec<_> = slice(text, hull).split_whitespace().collect();
-    let new: Vec<_> = mutant.split_whitespace().collect();
-    let head = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
-    let tails = old[head..].iter().rev().zip(new[head..].iter().rev());
-    let tail = tails.take_while(|(old, new)| old == new).count();
-    let (head, tail) = (head.saturating_sub(WORDS_AROUND), tail.saturating_sub(WORDS_AROUND));
+    let (old, new) = (words(slice(text, hull)), words(&mutant));
+    let head = distant(old.iter().zip(&new));
+    let shared = old.iter().zip(&new).take_while(is_same).count();
+    let tail = distant(old[shared..].iter().rev().zip(new[shared..].iter().rev()));
     let excerpt = |words: &[&str]| match &words[head..words.len() - tail] {
         words if words.len() <= MOST_WORDS => words.join(" "),
         words => {
@@ -30,4 +29,18 @@ pub fn describe(text: &str, context: Span, edits: &[Splice]) -> String {
         true => format!("`{}` is dropped", excerpt(&old)),
         false => format!("`{}` becomes `{}`", excerpt(&old), excerpt(&new)),
     }
+}
+
+fn is_same((old, new): &(&&str, &&str)) -> bool {
+    old == new
+}
+
+/// How many words are the same from one end on, and too far from the change to be shown.
+fn distant<'a>(pairs: impl Iterator<Item = (&'a &'a str, &'a &'a str)>) -> usize {
+    let mut same: Vec<_> = pairs.take_while(is_same).map(|(word, _)| word.len() + 1).collect();
+    let mut shown = 0;
+    while let Some(length) = same.pop_if(|length| shown + *length / 2 < CHARACTERS_AROUND) {
+        shown += length;
+    }
+    same.len()
 }

@@ -28,7 +28,14 @@ pub fn toggle_optional(site: &mut Site) {
         site.part
         && keywords.start < keywords.end
     {
-        site.replace(*keywords, if *optional { "MATCH" } else { "OPTIONAL MATCH" });
+        toggle_optional_keyword(site, *keywords, *optional);
+    }
+}
+
+pub fn toggle_optional_keyword(site: &mut Site, keywords: Span, optional: bool) {
+    match site.text(keywords).split_whitespace().last().filter(|_| optional) {
+        Some(last) => site.replace(keywords, last),
+        None => site.edit([before(keywords, "OPTIONAL ")]),
     }
 }
 

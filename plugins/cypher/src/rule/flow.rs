@@ -31,6 +31,8 @@ pub struct Flow<'a> {
     /// The grouping keys of the current projection.
     pub grouping: Vec<String>,
     pub writes: bool,
+    /// An outer query runs this one for rows that come in no specified order.
+    pub shuffled: bool,
     /// The clause whose rows are the statement's answer.
     pub last: Option<Span>,
 }
@@ -45,6 +47,7 @@ impl<'a> Flow<'a> {
             variables: BTreeMap::new(),
             sources: BTreeMap::new(),
             grouping: Vec::new(),
+            shuffled: false,
             writes: crate::access::of_part(Part::Query(query)) != Access::Reads,
             last: query.branches[0].last().filter(|_| query.unions.is_empty()).map(|it| it.span),
         };
@@ -70,6 +73,11 @@ impl<'a> Flow<'a> {
         let order = if query.unions.is_empty() { self.rule.order } else { Order::Unspecified };
         (self.variables, self.place, self.rule.order, self.grouping) = outer;
         (columns, order)
+    }
+
+    /// Whether writes at this point happen in no specified order.
+    pub fn is_unordered(&self) -> bool {
+        self.shuffled || self.rule.order == Order::Unspecified
     }
 
     pub fn variable(&self, name: &str) -> Doubt {
@@ -107,8 +115,10 @@ impl<'a> Flow<'a> {
             }
             ClauseKind::Subquery { query, .. } => {
                 let call = self.source(Span { start: clause.keywords.end, end: query.span.start });
-                let (columns, order) =
-                    self.query(query, self.within_call(call));
+                let shuffled = self.shuffled;
+                self.shuffled = self.is_unordered();
+                let (columns, order) = self.query(query, self.within_call(call));
+                self.shuffled = shuffled;
                 self.variables.extend(columns);
                 self.rule.order = self.rule.order.min(order).min(Order::Fixed);
             }

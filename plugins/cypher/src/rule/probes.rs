@@ -1,13 +1,13 @@
 //! Questions about the data, each put as the query up to some point and a new ending.
 
 use itertools::Itertools;
-use mutrig_sdk::{Span, Splice};
+use mutrig_sdk::{Datum, Span, Splice};
 
 use super::Rows;
 use super::doubt::Doubt;
 use super::flow::Flow;
 use super::ranking::{LOOKAHEAD, Ranking};
-use crate::text::{quoted, repeated_columns, slice, spliced};
+use crate::text::{literal, quoted, repeated_columns, slice, spliced};
 use crate::view::{Bound, Choice, Expr, Path, Projection};
 
 /// A statement with more places in doubt than this has the rest left in doubt.
@@ -71,6 +71,19 @@ impl<'a> Flow<'a> {
     /// Whether rows that agree in the keys may differ in the values.
     pub fn may_vary(&mut self, keys: &[String], values: &[String]) -> bool {
         self.finds(&variety(keys, values, 1))
+    }
+
+    /// Whether one element may be given two values, even by different runs of a subquery.
+    pub fn may_conflict(&mut self, target: &str, value: &str) -> bool {
+        let rows = self.ask(&format!("RETURN [elementId({target}), {value}] AS _probe"));
+        let pair = |cell: &'a Datum| match cell {
+            Datum::List(pair) => Some((literal(pair.first()?), pair.last()?)),
+            _ => None,
+        };
+        rows.is_none_or(|rows| {
+            let values = rows.iter().flatten().filter_map(pair).into_group_map();
+            values.values().any(|values| !values.iter().all_equal())
+        })
     }
 
     /// Whether a selector may have more than `count` shortest paths to choose from.

@@ -46,7 +46,7 @@ impl<'a> Flow<'a> {
             inputs: vec![name],
         }));
         if projection.merges_rows() {
-            self.merge_rows(&keys);
+            self.merge_rows(&keys, &projection.inputs);
         }
         self.variables.extend(columns);
         self.arrange(projection, last);
@@ -59,7 +59,7 @@ impl<'a> Flow<'a> {
 
     /// Whether two rows merge must not depend on what is in doubt, so the keys that are sure must
     /// tell apart all rows that the others could.
-    fn merge_rows(&mut self, keys: &[Key<'a>]) {
+    fn merge_rows(&mut self, keys: &[Key<'a>], scope: &[String]) {
         self.rule.order = if keys.is_empty() { Order::Fixed } else { Order::Unspecified };
         let (unsure, sure): (Vec<_>, Vec<_>) =
             keys.iter().partition(|key| key.doubt.spread() == Doubt::All);
@@ -68,7 +68,11 @@ impl<'a> Flow<'a> {
         }
         let source = |input: &&'a str| match self.variable(input) {
             Doubt::None => Some(vec![*input]),
-            _ => self.sources.get(input).cloned(),
+            _ => self
+                .sources
+                .get(input)
+                .filter(|all| all.iter().all(|it| scope.contains(&it.to_string())))
+                .cloned(),
         };
         let sources: Option<Vec<_>> =
             unsure.iter().flat_map(|key| &key.inputs).map(source).collect();

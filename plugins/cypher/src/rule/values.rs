@@ -115,8 +115,7 @@ impl<'a> Flow<'a> {
             }),
             ExprKind::Subquery { form, query, .. } => {
                 let open = std::mem::take(&mut self.rule.open);
-                let (columns, order) = self
-                    .query(query, self.within_call("(*) {"));
+                let (columns, order) = self.query(query, self.within_call("(*) {"));
                 let listed = columns.first().map_or(Doubt::None, |(_, doubt)| doubt.listed());
                 match (std::mem::replace(&mut self.rule.open, open), form) {
                     (true, _) => Doubt::All,

@@ -3,7 +3,9 @@ use itertools::Itertools;
 use super::doubt::Doubt;
 use super::flow::{Flow, Order};
 use crate::text::quoted;
-use crate::view::{Change, Clause, ClauseKind, Direction, Element, Expr, Part, Path, Type, Update};
+use crate::view::{
+    Binary, Change, Clause, ClauseKind, Direction, Element, Expr, Part, Path, Type, Update,
+};
 
 const LAST_WRITE: &str = "which of several rows writes a property last";
 
@@ -43,8 +45,7 @@ impl<'a> Flow<'a> {
             let entity = match element {
                 Element::Node(node) => node,
                 Element::Link(link) => {
-                    if link.direction == Direction::Either && self.rule.order == Order::Unspecified
-                    {
+                    if link.direction == Direction::Either && self.is_unordered() {
                         let kinds = link.entity.labels().into_iter().flat_map(|it| it.required());
                         self.rule.undirected.extend(kinds.map(String::from));
                     }
@@ -93,11 +94,11 @@ impl<'a> Flow<'a> {
         let mut inputs = Part::Expr(value).variables();
         let accumulates = target.variable().is_some_and(|name| inputs.remove(name));
         let commutes = accumulates && is_sum(value) && value.ty.is_number();
-        let [target, written] = [target, value].map(|expr| [self.source(expr.span).to_string()]);
-        if self.rule.order != Order::Unspecified
+        let (target, written) = (self.source(target.span), self.source(value.span));
+        if !self.is_unordered()
             || inputs.is_empty()
             || commutes
-            || !self.may_vary(&target, &written)
+            || !self.may_conflict(target, written)
         {
             return Doubt::None;
         }
@@ -128,6 +129,5 @@ impl<'a> Flow<'a> {
 }
 
 pub fn is_sum(expr: &Expr) -> bool {
-    use crate::view::Binary::{Add, Subtract};
-    matches!(expr.bare().binary(), Some((_, Add | Subtract, _)))
+    matches!(expr.bare().binary(), Some((_, Binary::Add | Binary::Subtract, _)))
 }

@@ -131,8 +131,8 @@ impl Parser<'_> {
 
     fn graph_reference(&mut self) -> Result<ClauseKind> {
         if self.is_name(self.next + 1) {
- self.eat("GRAPH");
-}
+            self.eat("GRAPH");
+        }
         self.expression().map(|_| ClauseKind::Use)
     }
 

@@ -10,10 +10,13 @@ mod projections;
 mod updates;
 
 use cursor::Parser;
+use itertools::Itertools;
 use lexer::Kind;
 pub use lexer::is_word;
 use mutrig_input::{Result, Source};
+use mutrig_sdk::Span;
 
+use crate::text::slice;
 use crate::view::{Body, Schema, Statement};
 
 /// The statements of a file, without types.
@@ -26,6 +29,19 @@ pub fn statements(source: &Source) -> Result<Vec<Statement>> {
         }
     }
     Ok(statements)
+}
+
+/// The runs of tokens that no space or comment parts.
+pub fn words(text: &str) -> Vec<&str> {
+    let spans = lexer::tokens(&Source::new("", text)).into_iter().flatten().map(|token| token.span);
+    let join = |one: Span, other: Span| {
+        if one.end == other.start { Ok(Span { end: other.end, ..one }) } else { Err((one, other)) }
+    };
+    spans
+        .filter(|span| span.start < span.end)
+        .coalesce(join)
+        .map(|span| slice(text, span))
+        .collect()
 }
 
 const ADMINISTRATION: [&str; 18] = [

@@ -1,5 +1,5 @@
 use super::patterns::Usage;
-use super::{Checker, Fault, Scope, Variable, common};
+use super::{Checker, Fault, Scope, Variable, common, pads};
 use crate::view::{
     Change, Clause, ClauseKind, Expr, Filter, Imports, Name, Part, Query, Type, Update,
 };
@@ -48,7 +48,8 @@ impl Checker<'_> {
 
     fn clauses(&mut self, clauses: &mut [Clause]) {
         let mut wrote = false;
-        for clause in clauses {
+        for index in 0..clauses.len() {
+            let (pads, clause) = (pads(&clauses[index..]), &mut clauses[index]);
             let reads = matches!(clause.kind, ClauseKind::Match { .. } | ClauseKind::Unwind { .. });
             self.require(!(wrote && reads), Fault::MisplacedClause);
             wrote = clause.writes();
@@ -56,13 +57,13 @@ impl Checker<'_> {
                 let variables = self.scope.values_mut().chain(self.imported.values_mut());
                 variables.for_each(|variable| variable.present.clear());
             }
-            self.clause(clause);
+            self.clause(clause, pads);
         }
     }
 
-    fn clause(&mut self, clause: &mut Clause) {
+    fn clause(&mut self, clause: &mut Clause, pads: bool) {
         match &mut clause.kind {
-            ClauseKind::Match { optional, paths, filter } => self.optionally(*optional, |this| {
+            ClauseKind::Match { paths, filter, .. } => self.optionally(pads, |this| {
                 this.paths(paths, Usage::Match);
                 this.filter(filter);
             }),

@@ -108,7 +108,8 @@ impl Checker<'_> {
             ExprKind::Loop(each) => self.scoped(|this| this.each(each)),
             ExprKind::Pattern { path, filter, result } => self.scoped(|this| {
                 let names = Part::Path(path).variables();
-                let nullable = names.iter().any(|name| this.scope.get(*name).is_some_and(|it| it.nullable));
+                let nullable =
+                    names.iter().any(|name| this.scope.get(*name).is_some_and(|it| it.nullable));
                 let usage = if result.is_some() { Usage::Match } else { Usage::Test };
                 this.paths(std::slice::from_mut(path), usage);
                 this.filter(filter);

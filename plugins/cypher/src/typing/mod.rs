@@ -5,16 +5,39 @@ mod clauses;
 mod expressions;
 mod functions;
 mod nulls;
+mod padding;
 mod patterns;
 mod projections;
 mod schema;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use nulls::{needed, strict_parts};
+use itertools::Itertools;
+use mutrig_input::Source;
+pub use nulls::needed;
+pub use padding::pads;
 pub use schema::{absorb, sampled, type_of};
 
+use crate::syntax;
 use crate::view::{Body, Expr, Schema, Slot, Statement, Type};
+
+/// One statement by itself. Its spans refer to its own text.
+pub struct Typed {
+    pub text: String,
+    pub statement: Statement,
+    pub faults: Vec<Fault>,
+}
+
+impl Typed {
+    pub fn read(text: String, known: &Schema) -> mutrig_input::Result<Self> {
+        let source = Source::new("", &text);
+        let mut statement = syntax::statements(&source)?
+            .into_iter()
+            .exactly_one()
+            .map_err(|_| source.error(0, "expected one statement"))?;
+        Ok(Self { faults: check(&text, &mut statement, known), text, statement })
+    }
+}
 
 /// Annotates the statement, and returns its faults. `known` holds the types to start from.
 pub fn check(text: &str, statement: &mut Statement, known: &Schema) -> Vec<Fault> {

@@ -2,6 +2,7 @@
 
 pub mod ccs;
 pub mod chart;
+pub mod cypher;
 pub mod extended;
 pub mod net;
 pub mod promela;

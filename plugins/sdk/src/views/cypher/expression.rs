@@ -1,7 +1,7 @@
-use mutrig_sdk::{Datum, Span};
 use serde::{Deserialize, Serialize};
 
 use super::{Binary, Filter, Labels, Name, Part, Path, Precedence, Query, Type};
+use crate::{Datum, Span};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Expr {

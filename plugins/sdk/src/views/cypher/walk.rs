@@ -1,11 +1,10 @@
 use std::collections::BTreeSet;
 
-use mutrig_sdk::Span;
-
 use super::{
     Change, Clause, ClauseKind, Element, Entity, Expr, ExprKind, Filter, Labels, LabelsKind, Link,
     Path, Query, Update,
 };
+use crate::Span;
 
 /// Any part of a query.
 #[derive(Clone, Copy, Debug)]
@@ -84,6 +83,24 @@ impl<'a> Part<'a> {
             Self::Expr(expr) => parts.of_expr(expr),
         };
         parts.0
+    }
+}
+
+impl Path {
+    /// Its nodes and relationships, but not those within its conditions.
+    pub fn entities(&self) -> Vec<Part<'_>> {
+        let of_part = |part| match part {
+            Part::Path(inner) => inner.entities(),
+            Part::Filter(_) => Vec::new(),
+            entity => vec![entity],
+        };
+        Part::Path(self).children().into_iter().flat_map(of_part).collect()
+    }
+
+    /// The variables of those that were declared before, or else of those that were not.
+    pub fn names(&self, bound: bool) -> impl Iterator<Item = &str> {
+        let entities = self.entities().into_iter().filter_map(Part::entity);
+        entities.filter(move |entity| entity.bound == bound).filter_map(Entity::name)
     }
 }
 

@@ -3,16 +3,21 @@
 use itertools::Itertools;
 use mutrig_sdk::Datum;
 
-use super::matches::names;
-use crate::typing::{needed, strict_parts};
-use crate::view::{Binary, Clause, ClauseKind, Expr, Projection};
+use super::nulls::{needed, strict_parts};
+use crate::view::{Binary, Clause, ClauseKind, Expr, Path, Projection};
 
-/// Whether the first clause is a `MATCH` without selectors, or might as well be one.
-pub fn is_mandatory(clauses: &[Clause]) -> bool {
-    let [Clause { kind: ClauseKind::Match { optional, paths, .. }, .. }, later @ ..] = clauses else {
+/// Whether the first clause is an `OPTIONAL MATCH` whose row of nulls may matter to the others.
+pub fn pads(clauses: &[Clause]) -> bool {
+    let [Clause { kind: ClauseKind::Match { optional: true, paths, .. }, .. }, later @ ..] =
+        clauses
+    else {
         return false;
     };
-    paths.iter().all(|path| path.selector.is_none()) && (!optional || !later.is_empty() && ignores(later, names(paths, false)))
+    later.is_empty() || !ignores(later, names(paths, false))
+}
+
+fn names(paths: &[Path], bound: bool) -> Vec<&str> {
+    paths.iter().flat_map(|path| path.names(bound)).collect()
 }
 
 fn any_is_null(parts: Vec<&Expr>, nulls: &[&str]) -> bool {
@@ -26,21 +31,36 @@ fn ignores<'a>(clauses: &'a [Clause], mut nulls: Vec<&'a str>) -> bool {
     match &clause.kind {
         ClauseKind::Match { optional, paths, filter } => {
             let fails = names(paths, true).iter().any(|name| nulls.contains(name))
-                || filter.as_ref().is_some_and(|filter| any_is_null(needed(&filter.condition), &nulls));
+                || filter
+                    .as_ref()
+                    .is_some_and(|filter| any_is_null(needed(&filter.condition), &nulls));
             nulls.extend(names(paths, false).into_iter().filter(|_| fails));
             fails && !optional || !later.is_empty() && ignores(later, nulls)
         }
-        ClauseKind::Unwind { list, .. } => is_null(list) || !later.is_empty() && ignores(later, nulls),
-        ClauseKind::Update(all) => all.iter().all(|it| is_null(&it.target)) && ignores(later, nulls),
+        ClauseKind::Unwind { list, .. } => {
+            is_null(list) || !later.is_empty() && ignores(later, nulls)
+        }
+        ClauseKind::Update(all) => {
+            all.iter().all(|it| is_null(&it.target)) && ignores(later, nulls)
+        }
         ClauseKind::Delete { targets, .. } => targets.iter().all(is_null) && ignores(later, nulls),
-        ClauseKind::Project(with) if !with.star && with.items.iter().all(|it| it.value.is_aggregate()) => {
-            with.items.iter().all(|item| item.value.call().and_then(|it| it.1.first()).is_some_and(is_null))
+        ClauseKind::Project(with)
+            if !with.star && with.items.iter().all(|it| it.value.is_aggregate()) =>
+        {
+            with.items
+                .iter()
+                .all(|item| item.value.call().and_then(|it| it.1.first()).is_some_and(is_null))
         }
         ClauseKind::Project(with) if !with.returns && !with.cuts() => {
-            let passed = |name: &&str| with.starred().contains(name) || with.items.iter().any(|it| it.passes_on() && it.name == *name);
+            let passed = |name: &&str| {
+                with.starred().contains(name)
+                    || with.items.iter().any(|it| it.passes_on() && it.name == *name)
+            };
             let kept = nulls.iter().copied().filter(passed).collect_vec();
-            let rejects = |it: &&Expr| any_is_null(needed(it), &kept) || wants_some(it, with, &nulls);
-            let rejected = with.filter.iter().any(|filter| filter.condition.conjuncts().iter().any(rejects));
+            let rejects =
+                |it: &&Expr| any_is_null(needed(it), &kept) || wants_some(it, with, &nulls);
+            let rejected =
+                with.filter.iter().any(|filter| filter.condition.conjuncts().iter().any(rejects));
             // The nulls that are kept as keys hold the padded rows in groups of their own.
             !kept.is_empty() && (rejected || !later.is_empty() && ignores(later, kept))
         }
@@ -56,5 +76,10 @@ fn wants_some(condition: &Expr, with: &Projection, nulls: &[&str]) -> bool {
     let is_nothing = item.and_then(|item| item.value.call()).is_some_and(|call| {
         matches!(call, ("count" | "sum" | "collect", [value]) if any_is_null(strict_parts(value), nulls))
     });
-    is_nothing && matches!((operator, right.literal()), (Binary::Greater, Some(Datum::Int(0..))) | (Binary::AtLeast | Binary::Equal, Some(Datum::Int(1..))))
+    is_nothing
+        && matches!(
+            (operator, right.literal()),
+            (Binary::Greater, Some(Datum::Int(0..)))
+                | (Binary::AtLeast | Binary::Equal, Some(Datum::Int(1..)))
+        )
 }

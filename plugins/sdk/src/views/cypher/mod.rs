@@ -7,14 +7,17 @@ mod pattern;
 mod types;
 mod walk;
 
+use std::collections::BTreeSet;
+
 pub use binary::*;
 pub use clause::*;
 pub use expression::*;
-use mutrig_sdk::{Span, Splice, View};
 pub use pattern::*;
 use serde::{Deserialize, Serialize};
 pub use types::*;
 pub use walk::*;
+
+use crate::{Span, Splice, View};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Script {
@@ -57,6 +60,15 @@ impl Statement {
             Body::Query(query) => Some(query),
             _ => None,
         }
+    }
+
+    pub fn parameters(&self) -> BTreeSet<&str> {
+        let parts = self.query().into_iter().flat_map(|query| Part::Query(query).descendants());
+        let name = |part| match &Part::expr(part)?.kind {
+            ExprKind::Parameter(name) => Some(name.as_str()),
+            _ => None,
+        };
+        parts.filter_map(name).collect()
     }
 }
 

@@ -1,7 +1,7 @@
-use mutrig_sdk::Span;
 use serde::{Deserialize, Serialize};
 
 use super::{Expr, Filter, Name, Type};
+use crate::Span;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Path {
