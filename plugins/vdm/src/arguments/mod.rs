@@ -9,6 +9,7 @@ mod admitted;
 mod line;
 mod probe;
 mod space;
+mod stages;
 mod survey;
 
 use std::collections::BTreeSet;

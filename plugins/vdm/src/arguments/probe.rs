@@ -6,16 +6,17 @@ use std::rc::Rc;
 
 use super::Question;
 use super::space::Point;
+use super::stages::{Stage, stages};
 use crate::run::{Machine, Observer};
-use crate::syntax::{Node, Op, Span};
-use crate::{Data, Store};
+use crate::syntax::{Node, Span};
+use crate::{Data, Run, Store};
 
-const MAX_STAGES: usize = 32;
 const MAX_GAPS: usize = 200;
 
-/// A comparison: its stage, its place in the code, and how often it was made before in the run.
-/// Its number in [`Probe::sites`] stands for it, since addresses differ from run to run.
+/// A stage, and the address and the range of some code.
 type Place = (usize, usize, usize, usize);
+/// A comparison: the number of its place, since addresses differ from run to run, and how often
+/// it was made before.
 pub type Site = (usize, u32);
 
 /// What running the rules on a point showed.
@@ -50,14 +51,6 @@ pub struct Course {
     pub path: u64,
 }
 
-/// One of the event's rules, or a rule that may later read what an earlier stage stored.
-struct Stage {
-    rule: usize,
-    after: Option<usize>,
-    /// The variables that may then depend on the arguments.
-    tainted: Vec<u32>,
-}
-
 pub struct Probe<'a> {
     pub question: Question<'a>,
     stages: Vec<Stage>,
@@ -68,37 +61,7 @@ pub struct Probe<'a> {
 
 impl<'a> Probe<'a> {
     pub fn new(question: Question<'a>) -> Self {
-        let program = question.program;
-        let stage = |rule: usize, after, before: &[u32]| {
-            let flows = |node: &Node| match node.op {
-                Op::Variable(variable) => before.contains(&variable),
-                _ => matches!(node.op, Op::Local(_)),
-            };
-            let tainted = |node: &Node| match (&node.op, &node.parts.first()?.root().op) {
-                (Op::Assign, &Op::Variable(it)) => node.nodes().any(flows).then_some(it),
-                _ => None,
-            };
-            let nodes = program.rule(rule).action.iter().flat_map(Node::nodes);
-            Stage { rule, after, tainted: nodes.filter_map(tainted).collect() }
-        };
-        let mut stages: Vec<_> = question.rules.iter().map(|&it| stage(it, None, &[])).collect();
-        for earlier in 0..MAX_STAGES {
-            let Some(Stage { tainted, after, .. }) = stages.get(earlier) else { break };
-            // Each of the event's rules is followed up, and after that each rule is visited once.
-            let new = |rule: &usize| {
-                after.is_none() || !stages.iter().any(|it| it.after.is_some() && it.rule == *rule)
-            };
-            let reads = |rule: &usize| {
-                let mut accesses = program.rule(*rule).outline().accesses.iter();
-                accesses.any(|it| !it.defines && tainted.contains(&it.variable))
-            };
-            let readers =
-                (0..program.rules.len()).filter(|_| !tainted.is_empty()).filter(reads).filter(new);
-            let room = MAX_STAGES.saturating_sub(stages.len());
-            let later: Vec<_> =
-                readers.take(room).map(|it| stage(it, Some(earlier), tainted)).collect();
-            stages.extend(later);
-        }
+        let stages = stages(question.program, question.rules);
         Self { question, stages, sites: HashMap::new(), samples: HashMap::new(), work: 0 }
     }
 
@@ -125,63 +88,54 @@ impl<'a> Probe<'a> {
 
     fn run(&mut self, args: &[Data]) -> Sample {
         let Question { program, rules, store, supply, space } = self.question;
-        let sample = Sample { valid: space.admits(args), distance: u64::MAX, ..Sample::default() };
+        let distances = rules.iter().map(|&rule| self.question.distance(rule, args));
+        let (valid, distance) = (space.admits(args), distances.min().unwrap_or(0));
+        let sample = Sample { valid, distance, ..Sample::default() };
         let mut recorder =
             Recorder { sites: &mut self.sites, sample, hashers: Default::default(), period: None };
         let mut stores: Vec<Option<Store>> = Vec::new();
         for &Stage { rule, after, .. } in &self.stages {
-            let fired = match after.map(|it| (&stores[it], self.stages[it].rule)) {
-                None => {
-                    let mut quiet = ();
-                    let mut machine =
-                        Machine::new(&program.module, store.values(), args, supply, &mut quiet);
-                    let distance = program
-                        .rule(rule)
-                        .guard
-                        .as_ref()
-                        .map_or(0, |it| machine.distance(it, true));
-                    recorder.sample.distance = recorder.sample.distance.min(distance);
-                    program
-                        .observed(rule, store, args, supply, &mut recorder)
-                        .map(|it| it.map(|it| it.0))
+            let next = match after.map(|it| (&stores[it], self.stages[it].rule)) {
+                None => recorder.fire(self.question, rule, store, args).unwrap_or(None),
+                Some((None, _)) => None,
+                // Another of the event's rules may go on from a choice point.
+                Some((Some(store), earlier)) if rule != earlier && rules.contains(&rule) => {
+                    recorder.force(self.question, rule, store, args)
                 }
-                Some((None, _)) => Ok(None),
-                Some((Some(store), earlier)) => {
-                    // Another of the event's rules may go on from a choice point.
-                    let own = rules.contains(&rule) && rule != earlier;
+                Some((Some(store), _)) => {
                     let plain =
                         program.rule(rule).parameters.iter().map(|it| it.ty.default_value());
-                    let args = &if own { args.to_vec() } else { plain.collect() };
-                    let fired = program.observed(rule, store, args, supply, &mut recorder);
-                    // What its guard waits for may well come about later.
-                    let forced = || {
-                        let mut store = store.clone();
-                        program
-                            .run(rule, &mut store, args, supply, &mut Vec::new())
-                            .ok()
-                            .map(|()| store)
-                    };
-                    recorder.hashers[0].write_u8(matches!(fired, Ok(Some(_))).into());
-                    fired.map(|it| it.map(|it| it.0).or_else(forced))
+                    recorder.force(self.question, rule, store, &Vec::from_iter(plain))
                 }
             };
-            recorder.end_stage(fired.as_ref().ok().map(Option::is_some));
-            stores.push(fired.ok().flatten());
+            recorder.end_stage();
+            stores.push(next);
         }
-        for goal in program.goals.iter() {
-            for (store, _) in stores.iter().zip(&self.stages).filter(|it| !it.1.tainted.is_empty())
-            {
-                let judge = |store: &Store| {
-                    Machine::new(&program.module, store.values(), &[], supply, &mut recorder)
-                        .truth(&goal.root)
-                        .ok()
-                };
-                let holds = store.as_ref().and_then(judge);
-                recorder.end_stage(holds);
+        let storing = stores.iter().zip(&self.stages).filter(|it| !it.1.tainted.is_empty());
+        for (store, goal) in
+            storing.flat_map(|it| program.goals.iter().map(move |goal| (it.0, goal)))
+        {
+            if let Some(store) = store {
+                let mut machine =
+                    Machine::new(&program.module, store.values(), &[], supply, &mut recorder);
+                machine.truth(&goal.root).ok().hash(&mut recorder.hashers[0]);
             }
+            recorder.end_stage();
         }
         self.work += recorder.sample.courses.len() as u64;
         recorder.sample
+    }
+}
+
+impl Question<'_> {
+    fn distance(self, rule: usize, args: &[Data]) -> u64 {
+        let Self { program, store, supply, .. } = self;
+        let distance = |guard| {
+            Machine::new(&program.module, store.values(), args, supply, &mut ())
+                .distance(guard, true)
+        };
+        // With one axis there is one line, so no point is a better start than another.
+        program.rule(rule).guard.as_ref().filter(|_| self.space.axes.len() > 1).map_or(0, distance)
     }
 }
 
@@ -194,8 +148,35 @@ struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    fn end_stage(&mut self, result: Option<bool>) {
-        result.hash(&mut self.hashers[0]);
+    fn fire(
+        &mut self,
+        question: Question,
+        rule: usize,
+        store: &Store,
+        args: &[Data],
+    ) -> Run<Option<Store>> {
+        let fired = question.program.observed(rule, store, args, question.supply, self);
+        fired.as_ref().ok().map(Option::is_some).hash(&mut self.hashers[0]);
+        Ok(fired?.map(|(store, _)| store))
+    }
+
+    /// Runs the action whatever the guard says, since what it waits for may well come about.
+    fn force(
+        &mut self,
+        question: Question,
+        rule: usize,
+        store: &Store,
+        args: &[Data],
+    ) -> Option<Store> {
+        self.fire(question, rule, store, args).ok()?.or_else(|| {
+            let mut store = store.clone();
+            let ran =
+                question.program.run(rule, &mut store, args, question.supply, &mut Vec::new());
+            ran.ok().map(|()| store)
+        })
+    }
+
+    fn end_stage(&mut self) {
         let [outcome, path] = std::mem::take(&mut self.hashers).map(|it| it.finish());
         self.sample.courses.push(Course { outcome, path });
     }

@@ -73,7 +73,7 @@ impl<O: Observer> Machine<'_, O> {
                 }
                 self.call(function, args, &node.span)
             }
-            _ => self.values(&node.parts).and_then(|values| self.combine(node, values)),
+            _ => self.strict(node),
         }
     }
 
@@ -85,9 +85,19 @@ impl<O: Observer> Machine<'_, O> {
         Ok(values)
     }
 
-    /// The value of a node that needs the values of all its parts.
+    /// The value of a node that needs the values of all its parts. Most need no allocation.
     #[inline(never)]
-    fn combine(&mut self, node: &Node, mut values: Vec<Data>) -> Run<Data> {
+    fn strict(&mut self, node: &Node) -> Run<Data> {
+        let values: &[Data] = match &node.parts[..] {
+            [only] => &[self.value(only)?],
+            [first, second] => &[self.value(first)?, self.value(second)?],
+            parts => &self.values(parts)?,
+        };
+        self.combine(node, values)
+    }
+
+    #[inline(never)]
+    fn combine(&mut self, node: &Node, values: &[Data]) -> Run<Data> {
         let failed = |cause: Cause| cause.at(&node.span);
         let made = match &node.op {
             Op::Field(_, index) => return Ok(values[0].items()[*index].clone()),
@@ -97,8 +107,8 @@ impl<O: Observer> Machine<'_, O> {
             }
             Op::Typed(_) | Op::Make => {
                 let value = match (&node.op, node.ty.shape()) {
-                    (Op::Make, Type::Record(record)) => record.make(values),
-                    _ => values.pop().unwrap_or_else(|| node.ty.default_value()),
+                    (Op::Make, Type::Record(record)) => record.make(values.to_vec()),
+                    _ => values.first().cloned().unwrap_or_else(|| node.ty.default_value()),
                 };
                 return self.conform(&node.ty, &value, &node.span).map(|()| value);
             }
@@ -129,9 +139,9 @@ impl<O: Observer> Machine<'_, O> {
                 let items = values[0].items().iter().take(last as usize);
                 Data::seq(items.skip(first as usize - 1).cloned())
             }
-            Op::Map => operators::map(&values).map_err(failed)?,
-            Op::Set => Data::set(values),
-            _ => Data::seq(values),
+            Op::Map => operators::map(values).map_err(failed)?,
+            Op::Set => Data::set(values.to_vec()),
+            _ => Data::seq(values.to_vec()),
         };
         self.spend(made.size(), &node.span).map(|()| made)
     }
