@@ -99,6 +99,10 @@ pub trait Model: System + Sized {
     fn active(&self, _state: &[u8]) -> Vec<u32> {
         Vec::new()
     }
+    /// For each guard, how far the variables are from meeting it. That steers towards far ones.
+    fn guard_gaps(&self, _state: &[u8]) -> Vec<u64> {
+        Vec::new()
+    }
     /// False only if the second transition can never be the next to fire after the first. That
     /// keeps such sequences from being listed as of unknown feasibility.
     fn may_follow(&self, _first: u32, _second: u32) -> bool {

@@ -168,6 +168,11 @@ impl Model for Original {
         }
     }
 
+    fn guard_gaps(&self, state: &[u8]) -> Vec<u64> {
+        let (marking, store) = self.unpack(state);
+        self.program.guard_gaps(&store, &self.supply(marking))
+    }
+
     fn alike(&self, one: &[u8], other: &[u8]) -> bool {
         let observed = &self.scenario.observed;
         if one == other || observed.len() == self.signature().observables.len() {

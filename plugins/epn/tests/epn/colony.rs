@@ -1,8 +1,8 @@
 //! The ant colony, held against exact search and a random walk.
 
 use mutrig_sdk::{
-    CheckReport, CheckRequest, Colony, Criterion, GenerateRequest, Limit, Limits, Method, Search,
-    Status, Value,
+    CheckReport, CheckRequest, Colony, Criterion, GenerateRequest, Limits, Method, Search, Status,
+    Value,
 };
 
 use crate::behaviour::BOILER;
@@ -63,11 +63,12 @@ fn vast() -> Subject {
 }
 
 #[test]
-fn it_finds_what_exact_search_and_a_random_walk_miss() {
+fn it_finds_what_a_random_walk_misses_where_exact_search_gives_out() {
     const BUDGET: u64 = 60_000;
     let (subject, limits) = (vast(), Limits { states: Some(BUDGET), ..Limits::default() });
     let exact = check(&subject, Method::Exact, limits);
-    assert!(exact.violations.is_empty() && exact.limit == Some(Limit::States));
+    // A scout may get there, but the exact search behind it runs out of states.
+    assert!(exact.violations.iter().all(|way| !way.shortest));
     for method in [Method::Colony, Method::Auto] {
         let report = check(&subject, method, limits);
         let way = &report.violations[0];

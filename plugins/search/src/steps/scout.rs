@@ -4,7 +4,7 @@
 //! too. A scout goes on only from states that show something new, and so counts up one or two
 //! variables at a time. This is the iterated width of Lipovetzky and Geffner.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use mutrig_sdk::{Result, Value};
 
 use super::{Graph, OFF};
@@ -14,6 +14,8 @@ use crate::{Budget, Model, Outline, Usage};
 /// What must be new in a state, together with all that is no variable.
 #[derive(Clone, Copy)]
 enum Width {
+    /// It is nearer to meeting some guard than any before it.
+    Gap,
     Value,
     /// The values of two variables, of which one is like a flag.
     FlaggedValue,
@@ -21,7 +23,7 @@ enum Width {
 }
 
 impl<M: Model> Graph<'_, M> {
-    /// Expands what three scouts find, who each have the budget. Returns those states, with the
+    /// Expands what four scouts find, who each have the budget. Returns those states, with the
     /// narrowest scout's first.
     pub fn scout(&mut self, outline: &Outline, budget: &Budget) -> Result<Numbered<u32>> {
         let names = &self.system.signature().observables;
@@ -29,7 +31,7 @@ impl<M: Model> Graph<'_, M> {
             .partition(|&it| outline.variables.contains(&names[it as usize]));
         let mut found = Numbered::default();
         if !variables.is_empty() {
-            for width in [Width::Value, Width::FlaggedValue, Width::TwoValues] {
+            for width in [Width::Gap, Width::Value, Width::FlaggedValue, Width::TwoValues] {
                 let mut scout = Scout::new(width, &variables, &context);
                 self.follow(&mut scout, budget, &mut found)?;
             }
@@ -53,8 +55,15 @@ impl<M: Model> Graph<'_, M> {
             }
             self.expand_original(state)?;
             found.insert(state);
-            for next in self.edges(state).iter().filter_map(|edge| edge.settled()) {
-                if met.insert(next) && scout.is_new(self.system, &self.states[next]) {
+            let settled = self.edges(state).iter().filter_map(|edge| edge.settled());
+            let mut nexts = Vec::from_iter(settled.filter(|&next| met.insert(next)));
+            if let Width::Gap = scout.width {
+                // After the longest stride, the shorter ones show nothing new.
+                let gaps = |next: u32| self.system.guard_gaps(&self.states[next]).into_iter();
+                nexts.sort_by_cached_key(|&next| gaps(next).fold(0, u64::saturating_add));
+            }
+            for next in nexts {
+                if scout.is_new(self.system, &self.states[next]) {
                     tree.reach(next, None);
                 }
             }
@@ -70,6 +79,8 @@ struct Scout<'a> {
     context: &'a [u32],
     contexts: Numbered<(Vec<u32>, Vec<Value>)>,
     values: Numbered<(u32, Value)>,
+    /// For each context, those of the guards.
+    least_gaps: HashMap<u32, Vec<u64>>,
     /// Each is a context and two values, by their numbers.
     seen: HashSet<[u32; 3]>,
     work: u64,
@@ -77,13 +88,26 @@ struct Scout<'a> {
 
 impl<'a> Scout<'a> {
     fn new(width: Width, variables: &'a [u32], context: &'a [u32]) -> Self {
-        let (contexts, values, seen) = Default::default();
-        Self { width, variables, context, contexts, values, seen, work: 0 }
+        let (contexts, values, least_gaps, seen) = Default::default();
+        Self { width, variables, context, contexts, values, least_gaps, seen, work: 0 }
     }
 
     fn is_new(&mut self, model: &impl Model, state: &[u8]) -> bool {
         let context = self.context.iter().map(|&it| model.value(state, it)).collect();
         let context = self.contexts.insert_full((model.active(state), context)).0 as u32;
+        if let Width::Gap = self.width {
+            let gaps = model.guard_gaps(state);
+            self.work += 10 + 12 * gaps.len() as u64;
+            let least = self.least_gaps.entry(context).or_insert(vec![u64::MAX; gaps.len()]);
+            let nearer = |(least, gap): &(&mut u64, u64)| *gap < **least;
+            return least
+                .iter_mut()
+                .zip(gaps)
+                .filter(nearer)
+                .map(|(least, gap)| *least = gap)
+                .count()
+                > 0;
+        }
         let number = |&variable: &u32| {
             let value = model.value(state, variable);
             (is_flag(&value), self.values.insert_full((variable, value)).0 as u32)
@@ -94,7 +118,7 @@ impl<'a> Scout<'a> {
         for (index, &(one_flags, one)) in values.iter().enumerate() {
             self.seen.insert([context, one, one]);
             let paired = values[..index].iter().filter(|(other_flags, _)| match self.width {
-                Width::Value => false,
+                Width::Gap | Width::Value => false,
                 Width::FlaggedValue => one_flags || *other_flags,
                 Width::TwoValues => true,
             });

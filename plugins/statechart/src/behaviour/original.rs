@@ -144,6 +144,12 @@ impl Model for Original {
         configuration.states().filter_map(|it| self.machine.items.state(it)).collect()
     }
 
+    fn guard_gaps(&self, state: &[u8]) -> Vec<u64> {
+        let variant = self.unchanged();
+        let run = super::run::Run::new(&variant, state, false);
+        self.program.guard_gaps(&run.store, &run.supply())
+    }
+
     fn may_follow(&self, first: u32, second: u32) -> bool {
         let Machine { chart, items, nodes, has_options, .. } = &*self.machine;
         let [first, second] =

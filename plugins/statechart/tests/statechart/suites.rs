@@ -61,3 +61,12 @@ fn a_bound_after_a_choice_is_found_in_a_large_domain() {
     let violation = &diagram.with_fault("B").check(false).violations[0];
     assert_eq!(violation.steps[0].args, [mutrig_sdk::Value::Int(4999)]);
 }
+
+#[test]
+fn a_guard_on_two_far_values_is_reached() {
+    let diagram = uml("note as variables | sum : nat | limit : nat | end note | [*] --> A \
+        | A --> A : add(n: nat) [n <= 200] / sum := sum + n | A --> A : cap(n: nat) / limit := n \
+        | A --> A : take(n: nat) [n <= sum and n <= limit] / sum := sum - n \
+        | A --> B : upgrade [sum >= 2000 and limit > 500]");
+    assert_eq!(counts(&diagram, &[Criterion::Transitions]), [(4, 4)]);
+}

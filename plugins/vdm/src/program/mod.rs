@@ -16,6 +16,7 @@ pub use store::Store;
 
 use crate::check::{Module, Variable};
 use crate::run::{Emitted, Machine, Observer, Run, Supply, Trace, Tracer};
+use crate::syntax::{Node, Op};
 use crate::{Data, Type};
 
 /// Variables, and rules that read and change them. A clone is cheap.
@@ -94,12 +95,23 @@ impl Program {
         self.guard(rule, store, args, supply, &mut ())
     }
 
-    /// How far the guard of a rule without parameters is from holding, as [`Condition::distance`].
+    /// How far the guard is from holding, as [`Condition::distance`], but for its parts that have
+    /// parameters.
     pub fn guard_distance(&self, rule: usize, store: &Store, supply: Supply) -> u64 {
-        let Rule { parameters, guard, .. } = self.rule(rule);
-        guard.as_ref().filter(|_| parameters.is_empty()).map_or(0, |guard| {
-            Machine::new(&self.module, &store.0, &[], supply, &mut ()).distance(guard, true)
-        })
+        let Some(guard) = &self.rule(rule).guard else { return 0 };
+        let parts = if let Op::And = guard.op { &guard.parts } else { std::slice::from_ref(guard) };
+        let count = self.rule(rule).parameters.len();
+        let settled =
+            |part: &&Node| count == 0 || part.nodes().all(|it| !matches!(it.op, Op::Local(_)));
+        let distance =
+            |part| Machine::new(&self.module, &store.0, &[], supply, &mut ()).distance(part, true);
+        parts.iter().filter(settled).map(distance).fold(0, u64::saturating_add)
+    }
+
+    /// The [distance](Self::guard_distance) of each guard.
+    pub fn guard_gaps(&self, store: &Store, supply: Supply) -> Vec<u64> {
+        let guarded = (0..self.rules.len()).filter(|&rule| self.rule(rule).has_guard());
+        guarded.map(|rule| self.guard_distance(rule, store, supply)).collect()
     }
 
     /// Runs the action of an [enabled](Self::enabled) rule, and then checks the invariants. After
