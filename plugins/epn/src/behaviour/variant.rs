@@ -114,13 +114,13 @@ impl System for Variant<'_> {
         });
     }
 
-    /// A fault whose expression has no value in a state does not hold there.
+    /// A fault whose expression has no value must not let a state pass for safe.
     fn answers(&self, state: &[u8], question: Question) -> bool {
         let Some(fault) = self.original.fault(question) else {
             return is_stuck(self, self.original.signature(), state);
         };
         let (marking, store) = self.original.unpack(state);
-        fault.condition.holds(&store, &self.original.supply(marking)).unwrap_or(false)
+        fault.condition.holds(&store, &self.original.supply(marking)).unwrap_or(true)
     }
 
     fn gap(&self, state: &[u8], question: Question) -> u64 {
