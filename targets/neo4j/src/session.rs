@@ -49,6 +49,7 @@ pub struct Session<'a> {
 /// What the reply to a request is for.
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
+    Begin,
     Frame,
     Setup(usize),
     Start,
@@ -95,7 +96,9 @@ impl<'a> Session<'a> {
                 left.chunks(if trial.writes { 1 } else { left.len() }).flat_map(transaction);
             match self.play(script, trial.timeout, &mut answers)? {
                 None => {}
-                Some((Purpose::Frame, failure)) => return Err(self.refused(&failure)),
+                Some((Purpose::Begin | Purpose::Frame, failure)) => {
+                    return Err(self.refused(&failure));
+                }
                 Some((Purpose::Setup(index), failure)) => return Ok(Err((index, failure))),
                 Some((Purpose::Start | Purpose::Rows, failure)) => answers.push(Err(failure)),
                 Some((Purpose::Graph, failure)) => {
@@ -178,7 +181,7 @@ impl<'a> Session<'a> {
         let mut options = vec![("tx_timeout", Packed::Int(milliseconds.into()))];
         options.extend(reads_only.then(|| ("mode", Packed::text("r"))));
         options.extend(self.database.name.as_ref().map(|name| ("db", Packed::text(name))));
-        (Purpose::Frame, message::encode(BEGIN, vec![Packed::map(options)]))
+        (Purpose::Begin, message::encode(BEGIN, vec![Packed::map(options)]))
     }
 
     /// Adds answers up to the first failure, and leaves no transaction open.
@@ -234,17 +237,19 @@ impl Purpose {
 /// `awaited` holds the purpose and size of each request that has had no reply.
 fn exchange(
     connection: &mut Connection,
-    mut script: impl Iterator<Item = Request>,
+    script: impl Iterator<Item = Request>,
     timeout: Duration,
     awaited: &mut VecDeque<(Purpose, usize)>,
     answers: &mut Vec<Attempt<Answer>>,
 ) -> io::Result<Option<(Purpose, Failure)>> {
-    let (mut waiting, mut failed) = (0, None);
+    let (mut script, mut waiting, mut failed) = (script.peekable(), 0, None);
     loop {
         let mut bytes = Vec::new();
         while failed.is_none()
             && waiting < WINDOW
-            && let Some((purpose, request)) = script.next()
+            // The server closes the connection on a BEGIN that follows a failure.
+            && let Some((purpose, request)) =
+                script.next_if(|(purpose, _)| *purpose != Purpose::Begin || awaited.is_empty())
         {
             awaited.push_back((purpose, request.len()));
             waiting += request.len();

@@ -2,7 +2,7 @@
 
 use mutrig_sdk::{Fields, Likeness};
 
-use super::lab::{Subject, with_session};
+use super::lab::{Subject, run, with_session};
 
 /// Bob and Cy are the same age, and Ann reaches Di through either.
 const DATA: &str = "CREATE (a:P {name: 'Ann', age: 20}), (b:P {name: 'Bob', age: 30}),
@@ -58,5 +58,15 @@ fn only_what_is_specified_kills() {
             }
         }
         assert!(wrong.is_empty(), "{wrong:#?}");
+    });
+}
+
+#[test]
+fn a_write_that_fails_spares_the_next() {
+    with_session(|session| {
+        let texts = ["UNWIND [0] AS x CREATE ({y: 1 / x})", "CREATE ()"];
+        let (subject, none) = (Subject::load(texts[1]).unwrap(), Fields::new());
+        let answers = run(session, &subject.on(&[], &none), &texts).unwrap();
+        assert!(matches!(answers[..], [Err(_), Ok(_)]), "{answers:?}");
     });
 }
