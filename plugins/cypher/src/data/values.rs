@@ -104,12 +104,18 @@ impl<'a> Values<'a> {
         self.rng.choice(all).unwrap_or_default().into()
     }
 
+    /// Most cases share their parameters, so that those of several mutants can be merged.
     pub fn empty_case(&mut self) -> Case {
-        let names = self.parameters.clone().into_iter();
-        Case {
-            parameters: names.map(|name| (name.into(), self.parameter(name))).collect(),
-            ..Case::default()
+        let (usual, mut case) = (self.chance(0.8), Case::default());
+        for (name, number) in self.parameters.clone().into_iter().zip(1..) {
+            let value = match self.schema.type_of(&Slot::Parameter(name.into())) {
+                Type::Text | Type::Open(_) if usual => Datum::Text(name.into()),
+                Type::Int | Type::Number if usual => Datum::Int(number),
+                _ => self.parameter(name),
+            };
+            case.parameters.insert(name.into(), value);
         }
+        case
     }
 
     pub fn parameter(&mut self, name: &str) -> Datum {

@@ -19,7 +19,7 @@ fn the_first_proposal_is_the_boundary_and_nothing_more() {
 #[test]
 fn a_fault_past_a_large_limit_gets_enough_rows() {
     let query = "MATCH (:A {id: $id})-->(b:B) WITH b ORDER BY b.x, b.y LIMIT 50 MATCH (b)-->(c) RETURN b.y, c";
-    assert!(propose(query, "b.y DESC")[0].graph.nodes.len() > 50);
+    assert!(propose(query, "b.y DESC")[0].graph.relationships.len() > 50);
 }
 
 #[test]
