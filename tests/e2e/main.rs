@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod bindings;
+mod ccs;
 mod charger;
 mod commands;
 mod daemon;

@@ -11,6 +11,10 @@ use super::Design;
 use crate::program::{End, Program};
 use crate::run::{Machine, Meeting, Mishap, State, Watch, describe, meetings, prefix};
 
+/// What a step costs, in the units of [`Moves::extra_work`].
+const WORK_PER_BYTE: u64 = 5;
+const MISHAP_WORK: u64 = 10_000;
+
 pub struct Original {
     design: Arc<Design>,
     scenario: Scenario,
@@ -75,6 +79,8 @@ impl Variant<'_> {
     fn take(&self, state: &State, meeting: &Meeting, given: &[Value], moves: &mut Moves) {
         let (machine, design) = (self.machine(), &self.original.design);
         let (Event { action, args }, next) = machine.step(state, meeting, given);
+        moves.extra_work +=
+            next.as_ref().map_or(MISHAP_WORK, |next| WORK_PER_BYTE * next.len() as u64);
         if let Err(Mishap::TooLarge) = next {
             return moves.give_up();
         }

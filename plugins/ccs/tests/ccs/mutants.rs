@@ -1,0 +1,137 @@
+use mutrig_sdk::{
+    AnyOperator, Criterion, Event, GenerateRequest, Message, Mutation, Role, Status, Value,
+};
+
+use crate::{BUFFER, Collector, ECHO, LIMITS, MUTEX, Subject, load};
+
+/// It describes a program: a test sends `put` and `get`, and sees `got` and `full`.
+const STORE: &str = "
+(define Empty() (put(x):(if (x > 9) (~full:Empty) (Held(x)))))
+(define Held(v) (get:~got(v):Empty ++ put(y):~full:Held(v)))
+(Empty)";
+
+/// Each with its operator, and its text.
+fn mutants(text: &str) -> Vec<(String, Mutation, String)> {
+    let model = load(text).unwrap();
+    let of = |operator: &dyn AnyOperator| {
+        let (name, mutations) =
+            (operator.info().name, operator.mutate_encoded(&model.view().unwrap()).unwrap());
+        mutations.into_iter().map(move |mutation| (name.clone(), mutation))
+    };
+    let all = Vec::from_iter(mutrig_ccs::OPERATORS.iter().flat_map(|operator| of(operator)));
+    let kept = model.sift(&Vec::from_iter(all.iter().map(|it| it.1.edits.clone()))).unwrap();
+    let text =
+        |edits: &Message| String::from_utf8(model.mutant_file(edits).unwrap().bytes).unwrap();
+    let kept = kept.into_iter().map(|index| all[index as usize].clone());
+    kept.map(|(name, mutation)| (name, mutation.clone(), text(&mutation.edits))).collect()
+}
+
+#[test]
+fn each_operator_makes_valid_files() {
+    let mutants = mutants(ECHO);
+    assert!(
+        mutants
+            .iter()
+            .all(|(.., text)| load(text.as_str()).is_ok() && text.starts_with("; A client"))
+    );
+    for (operator, description, part) in [
+        ("drop-prefix", "in Send, `~start(5)` is skipped", "(~srv(x):Recv(n))"),
+        (
+            "swap-prefixes",
+            "in Send, `~srv(x)` comes after `~start(5)`",
+            "(~start(5):~srv(x):Recv(n))",
+        ),
+        ("flip-direction", "in Recv, `~cancel(TRUE)` becomes `cancel(_)`", ":cancel(_):Send"),
+        ("drop-branch", "in Count, `cancel(c):Timer` is no choice", "((STOP) ++ (if"),
+        ("change-value", "in Send, `~srv(x)` becomes `~srv(n)`", "~srv(n)"),
+        ("change-condition", "in Send, `n=0` becomes `n=1`", "(if (n=1)"),
+        ("change-continuation", "in Send, `STOP` becomes `Send(x, n)`", "(Send(x, n))"),
+    ] {
+        let found = mutants.iter().find(|it| it.0 == operator && it.1.description == description);
+        assert!(found.expect(description).2.contains(part), "{description}");
+    }
+    // It would leave `req` free.
+    assert!(mutants.iter().all(|it| it.1.description != "in Server, `srv(req)` is skipped"));
+}
+
+/// All that the model may show for these inputs, with the names of the actions.
+fn shows(subject: &Subject, original: &Subject, inputs: &[Event]) -> Option<Vec<String>> {
+    let mut oracle = subject.behaviour.oracle(&subject.scenario).unwrap();
+    let mut runs = Vec::from_iter(
+        oracle
+            .boot()
+            .ok()?
+            .into_iter()
+            .map(|it| (subject.written(&it.observation.outputs), it.state)),
+    );
+    for input in inputs {
+        let action = subject.action(&original.signature.actions[input.action as usize].name);
+        for (shown, state) in std::mem::take(&mut runs) {
+            let reactions = oracle.react(state, &Event { action, ..input.clone() }).ok()?;
+            runs.extend(reactions.is_empty().then(|| (format!("{shown},"), state)));
+            runs.extend(reactions.iter().map(|it| {
+                (format!("{shown},{}", subject.written(&it.observation.outputs)), it.state)
+            }));
+        }
+    }
+    Some(runs.into_iter().map(|run| run.0).collect())
+}
+
+#[test]
+fn a_test_tells_the_mutants_that_it_lists_from_the_model() {
+    for text in [STORE, MUTEX, BUFFER, ECHO] {
+        let (subject, mutants, host) = (Subject::of(text), mutants(text), Collector::default());
+        let request = GenerateRequest {
+            scenario: subject.scenario.clone(),
+            criteria: vec![Criterion::Mutants, Criterion::Transitions],
+            mutants: mutants.iter().map(|it| it.1.edits.clone()).collect(),
+            limits: mutrig_sdk::Limits { states: Some(300), ..LIMITS },
+            k: 1,
+            ..GenerateRequest::default()
+        };
+        let report = subject.behaviour.generate(&request, &host).unwrap();
+        let killed = report.statuses.iter().filter(|&&status| status == Status::Killed).count();
+        assert!(killed * 3 > mutants.len() * 2, "{text}: {:?}", report.statuses);
+        assert_eq!(report.coverage[1].covered, report.coverage[1].total, "{text}");
+
+        let mut confirmed = 0;
+        for test in host.0.into_inner().unwrap() {
+            let inputs = test.inputs;
+            let allowed = shows(&subject, &subject, &inputs).unwrap();
+            // Read from its own file, a mutant that lacks an end has other inputs and outputs.
+            let roles = |it: &Subject| {
+                std::collections::BTreeMap::from_iter(
+                    it.signature.actions.iter().map(|it| (it.name.clone(), it.role as u8)),
+                )
+            };
+            for (_, mutation, text) in test.mutants.iter().map(|&it| &mutants[it as usize]) {
+                let mutant = Subject::of(text);
+                if roles(&mutant) == roles(&subject) {
+                    let shown = shows(&mutant, &subject, &inputs);
+                    assert!(
+                        shown.is_none_or(|it| it.iter().any(|run| !allowed.contains(run))),
+                        "{}",
+                        mutation.description
+                    );
+                    confirmed += 1;
+                }
+            }
+        }
+        assert!(confirmed >= 3, "{text}: {confirmed}");
+    }
+}
+
+#[test]
+fn an_open_input_is_tried_around_its_constants_and_takes_any_value() {
+    let store = Subject::of(STORE);
+    let roles =
+        ["put", "get", "got", "full"].map(|it| store.scenario.roles[store.action(it) as usize]);
+    assert_eq!(roles, [Role::Input, Role::Input, Role::Output, Role::Output]);
+    let mut oracle = store.behaviour.oracle(&store.scenario).unwrap();
+    let start = oracle.boot().unwrap()[0].state;
+    assert_eq!(store.written(&oracle.inputs(start).unwrap()), "put(8) put(9) put(10)");
+
+    let put = Event { action: store.action("put"), args: vec![Value::Int(-70)] };
+    let inputs = [put.clone(), put, Event::plain(store.action("get"))];
+    assert_eq!(shows(&store, &store, &inputs).unwrap(), [",,full,got(-70)"]);
+}
