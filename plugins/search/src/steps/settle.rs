@@ -9,6 +9,8 @@ use crate::unbounded::pump;
 pub const MOST_ANSWERS: usize = 10_000;
 /// The most states, or runs to them, inside one step.
 const MOST_INSIDE: u32 = 100_000;
+/// A step that can give more outputs hangs, as one does whose loop counts the wrong way.
+const MOST_OUTPUTS: usize = 10_000;
 
 /// The most outputs in a row that are followed without mapping a [`Region`].
 const SHORT_RUN: usize = 8;
@@ -21,6 +23,8 @@ struct Region {
     nodes: Vec<Node>,
     /// The nodes of a loop that can be repeated for ever without returning to a state.
     pump: Vec<u32>,
+    /// Some run gives more than [`MOST_OUTPUTS`].
+    floods: bool,
 }
 
 #[derive(Default)]
@@ -180,11 +184,13 @@ impl<S: System> Graph<'_, S> {
     }
 
     fn region(&mut self, tree: Tree<u32, u32>) -> Region {
-        let mut region = Region { tree, nodes: Vec::new(), pump: Vec::new() };
-        let mut most = MOST_INSIDE;
+        let mut region = Region { tree, nodes: Vec::new(), pump: Vec::new(), floods: false };
+        let (mut most, mut given) = (MOST_INSIDE, vec![0; region.tree.count() as usize]);
         while let Some((index, state)) = region.tree.visit() {
             let (follow, length) = self.may_follow(&region.tree, index, &mut most);
-            if !follow {
+            region.floods = given[index as usize] > MOST_OUTPUTS;
+            if !follow || region.floods {
+                self.exact = false;
                 break;
             }
             region.pump.extend(region.tree.ancestors(index).take(length).map(|(node, _)| node));
@@ -197,6 +203,8 @@ impl<S: System> Graph<'_, S> {
                     End::Settled(next) => node.outputs.push((hop.outputs, reach(next))),
                     failure => node.failures.push(failure),
                 }
+                let so_far = given[index as usize] + usize::from(hop.outputs != SILENCE);
+                given.resize(region.tree.count() as usize, so_far);
             }
             region.nodes.push(node);
         }
@@ -260,7 +268,7 @@ impl Region {
         });
         let gives_output = |&node: &u32| !self.nodes[node as usize].outputs.is_empty();
         let restless = !self.pump.is_empty() && !self.pump.iter().any(|&at| settled[at as usize]);
-        repeats_output || restless || self.pump.iter().any(gives_output)
+        self.floods || repeats_output || restless || self.pump.iter().any(gives_output)
     }
 
     fn components<'a, Next: Iterator<Item = u32>>(
