@@ -17,7 +17,7 @@ use mutrig_sdk::{
 };
 
 pub use design::Design;
-use system::Original;
+use system::Variant;
 
 pub struct Processes {
     design: Arc<Design>,
@@ -30,7 +30,7 @@ impl Processes {
         let [alone, tested] = [false, true].map(|tested| {
             let design = design.clone();
             mutrig_search::behaviour(design.signature.clone(), move |scenario| {
-                Original::new(design.clone(), scenario, tested)
+                Variant::original(design.clone(), scenario, tested)
             })
         });
         Self { design: design.clone(), alone, tested }

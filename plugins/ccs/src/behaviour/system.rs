@@ -14,24 +14,22 @@ use crate::run::{Machine, Meeting, Mishap, State, Watch, describe, meetings, pre
 /// What a step costs, in the units of [`Moves::extra_work`].
 const WORK_PER_BYTE: u64 = 5;
 const MISHAP_WORK: u64 = 10_000;
+/// The states after one state may take 64 MiB.
+const MOST_WORK: u64 = WORK_PER_BYTE << 26;
 
-pub struct Original {
+/// The original, or a mutant with a program of its own.
+pub struct Variant {
     design: Arc<Design>,
-    scenario: Scenario,
+    mutated: Option<Box<Program>>,
+    scenario: Arc<Scenario>,
     /// Its conditions are those of the faults.
-    watch: Watch,
+    watch: Arc<Watch>,
     /// Whether a tester takes the ends that have no partner.
     tested: bool,
 }
 
-/// The original, or a mutant with a program of its own.
-pub struct Variant<'a> {
-    original: &'a Original,
-    mutated: Option<Box<Program>>,
-}
-
-impl Original {
-    pub fn new(design: Arc<Design>, scenario: &Scenario, tested: bool) -> Result<Self> {
+impl Variant {
+    pub fn original(design: Arc<Design>, scenario: &Scenario, tested: bool) -> Result<Self> {
         let (mut watch, never) = (Watch::default(), Snippet::new("", "FALSE"));
         for (fault, question) in scenario.faults.iter().zip(Question::of_faults(scenario)) {
             watch.add(
@@ -40,44 +38,46 @@ impl Original {
             )?;
         }
         watch.variables.extend(&scenario.observed);
-        Ok(Self { design, scenario: scenario.clone(), watch, tested })
-    }
-
-    fn unchanged(&self) -> Variant<'_> {
-        Variant { original: self, mutated: None }
+        Ok(Self {
+            design,
+            mutated: None,
+            scenario: scenario.clone().into(),
+            watch: watch.into(),
+            tested,
+        })
     }
 
     fn tester_takes(&self, action: u32, sent: bool) -> bool {
         self.tested && self.design.is_unpartnered(End::open(action, sent))
     }
-}
 
-impl Variant<'_> {
     fn machine(&self) -> Machine<'_> {
-        let program = self.mutated.as_deref().unwrap_or(&self.original.design.program);
-        Machine { program, watch: &self.original.watch }
+        let program = self.mutated.as_deref().unwrap_or(&self.design.program);
+        Machine { program, watch: &self.watch }
     }
 
     /// Those that need no values from outside.
     fn own<'s>(&self, state: &'s State) -> impl Iterator<Item = Meeting<'s>> {
         meetings(self.machine().program, &state.process).into_iter().filter(|meeting| {
             let sends = meeting.sender.is_some();
-            let is_plain =
-                sends || self.original.design.program.arities[meeting.action as usize] == 0;
-            meeting.whole || is_plain && self.original.tester_takes(meeting.action, sends)
+            let is_plain = sends || self.design.program.arities[meeting.action as usize] == 0;
+            meeting.whole || is_plain && self.tester_takes(meeting.action, sends)
         })
     }
 
     /// Those that wait for the tester's values.
     fn awaiting<'s>(&self, state: &'s State, action: u32) -> impl Iterator<Item = Meeting<'s>> {
-        let is_open = self.original.tester_takes(action, false);
+        let is_open = self.tester_takes(action, false);
         let all =
             if is_open { meetings(self.machine().program, &state.process) } else { Vec::new() };
         all.into_iter().filter(move |meeting| meeting.action == action && meeting.sender.is_none())
     }
 
     fn take(&self, state: &State, meeting: &Meeting, given: &[Value], moves: &mut Moves) {
-        let (machine, design) = (self.machine(), &self.original.design);
+        if moves.extra_work > MOST_WORK {
+            return moves.give_up();
+        }
+        let (machine, design) = (self.machine(), &self.design);
         let (Event { action, args }, next) = machine.step(state, meeting, given);
         moves.extra_work +=
             next.as_ref().map_or(MISHAP_WORK, |next| WORK_PER_BYTE * next.len() as u64);
@@ -93,8 +93,7 @@ impl Variant<'_> {
             moves.note(Note::Transition(receiver as u32));
         }
         let confirmation = design.program.arities.len();
-        let is_asked =
-            self.original.tested && self.original.scenario.roles[action as usize] == Role::Input;
+        let is_asked = self.tested && self.scenario.roles[action as usize] == Role::Input;
         if is_asked && confirmation < design.signature.actions.len() {
             moves.emit(Event::plain(confirmation as u32));
         }
@@ -112,7 +111,7 @@ impl Variant<'_> {
     }
 }
 
-impl System for Variant<'_> {
+impl System for Variant {
     /// A mutant numbers its terms in its own way, so a spare byte keeps its start from being taken
     /// for the original's.
     fn initial(&self) -> Vec<u8> {
@@ -127,12 +126,12 @@ impl System for Variant<'_> {
     }
 
     fn arguments(&self, state: &[u8], action: u32) -> Arguments {
-        if !self.original.tester_takes(action, false)
+        if !self.tester_takes(action, false)
             || self.awaiting(&State::decode(state), action).next().is_none()
         {
             return Arguments::default();
         }
-        let samples = &self.original.design.samples[action as usize];
+        let samples = &self.design.samples[action as usize];
         Arguments {
             tuples: samples.tuples.clone(),
             sampled: !samples.whole,
@@ -155,38 +154,16 @@ impl System for Variant<'_> {
             {
                 false
             }
-            Question::Deadlock => is_stuck(self, &self.original.design.signature, bytes),
-            Question::Fault(fault) => self.original.watch.holds(fault as usize, &state),
+            Question::Deadlock => is_stuck(self, &self.design.signature, bytes),
+            Question::Fault(fault) => self.watch.holds(fault as usize, &state),
         }
     }
 }
 
-impl Mutant for Variant<'_> {}
+impl Mutant for Variant {}
 
-impl System for Original {
-    fn initial(&self) -> Vec<u8> {
-        self.unchanged().initial()
-    }
-
-    fn moves(&self, state: &[u8], moves: &mut Moves) {
-        self.unchanged().moves(state, moves);
-    }
-
-    fn arguments(&self, state: &[u8], action: u32) -> Arguments {
-        self.unchanged().arguments(state, action)
-    }
-
-    fn moves_on(&self, state: &[u8], event: &Event, moves: &mut Moves) {
-        self.unchanged().moves_on(state, event, moves);
-    }
-
-    fn answers(&self, state: &[u8], question: Question) -> bool {
-        self.unchanged().answers(state, question)
-    }
-}
-
-impl Model for Original {
-    type Mutant<'a> = Variant<'a>;
+impl Model for Variant {
+    type Mutant<'a> = Self;
 
     fn scenario(&self) -> &Scenario {
         &self.scenario
@@ -222,14 +199,17 @@ impl Model for Original {
     }
 
     fn describe(&self, state: &[u8]) -> String {
-        describe(self.unchanged().machine(), &State::decode(state))
+        describe(self.machine(), &State::decode(state))
     }
 
-    fn mutant(&self, edits: &Message) -> Result<Option<Variant<'_>>> {
-        Ok(self
-            .design
-            .mutant(edits)?
-            .map(|it| Variant { original: self, mutated: Some(it.into()) }))
+    fn mutant(&self, edits: &Message) -> Result<Option<Self>> {
+        Ok(self.design.mutant(edits)?.map(|program| Self {
+            design: self.design.clone(),
+            mutated: Some(program.into()),
+            scenario: self.scenario.clone(),
+            watch: self.watch.clone(),
+            tested: self.tested,
+        }))
     }
 
     fn reads(&self, fault: u32) -> Vec<u32> {
@@ -237,12 +217,7 @@ impl Model for Original {
     }
 
     fn processes(&self, state: &[u8]) -> Option<Vec<Vec<u32>>> {
-        let (variant, state) = (self.unchanged(), State::decode(state));
-        Some(
-            variant
-                .own(&state)
-                .map(|it| it.parties().map(|party| party.process).collect())
-                .collect(),
-        )
+        let state = State::decode(state);
+        Some(self.own(&state).map(|it| it.parties().map(|party| party.process).collect()).collect())
     }
 }
