@@ -34,7 +34,8 @@ int main(void)
             line[0] ^= 0x20;
 #endif
 #ifdef BUG_never_answers
-        continue;
+        if (count > 0)
+            continue;
 #endif
         const char *reply = line; /* live.ccs reads this line */
         dprintf(client, "%s\n", reply);

@@ -81,7 +81,7 @@ fn a_bad_model_or_binding_is_named_and_leaves_no_process() {
         ("start(ticks):Count(ticks)", "Timer", 2, "unguarded recursion: Timer calls Timer"),
         ("(define Recv(n)", "(define Recv(m)", 2, "`n` is a free variable"),
         ("target:echos", "target:absent", 2, "there is no program `absent` beside the model"),
-        ("echos:39", "echos:40", 2, "is no assignment"),
+        ("echos:40", "echos:41", 2, "is no assignment"),
         ("(bind srv ", &elsewhere, 3, "Connection refused"),
     ] {
         let project = echo("", |live| live.replace(old, new));
