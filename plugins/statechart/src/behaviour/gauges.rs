@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use mutrig_sdk::Signature;
 use mutrig_sdk::views::chart::{Chart, Dialect, Kind, RegionId, StateId};
+use mutrig_sdk::{Signature, Snippet};
 use mutrig_vdm::{Data, Program, Type};
+use regex::Captures;
 
 use super::configuration::Configuration;
 use crate::names::distinct;
@@ -142,6 +143,29 @@ impl Gauges {
             &Gauge::Region(region) => Some((index, region)),
             Gauge::States(_) => None,
         })
+    }
+
+    /// Lets a fault say `state = Idle` and, as it would of a place, `Idle >= 1`.
+    pub fn respell(&self, fault: &Snippet, program: &Program) -> Snippet {
+        const NAME: &str = r#"\w+|"[^"]*""#;
+        let gauge = |name: &str| {
+            let name = name.trim_matches('"');
+            let hidden = program.variables().iter().any(|it| it.name == name);
+            self.all.iter().find(|it| it.0 == name && !hidden).map(|it| &it.1)
+        };
+        let respelt = |it: &Captures| match (gauge(&it[1]), &it[2], &it[3]) {
+            (Some(Gauge::Region(_)), "=" | "<>", name)
+                if matches!(gauge(name), Some(Gauge::States(_))) =>
+            {
+                format!("{} {} <{name}>", &it[1], &it[2])
+            }
+            (Some(Gauge::States(_)), ">=" | "=", "1")
+            | (Some(Gauge::States(_)), ">" | "<>", "0") => it[1].into(),
+            (Some(Gauge::States(_)), "=", "0") => format!("(not {})", &it[1]),
+            _ => it[0].into(),
+        };
+        let text = pattern!(r"({NAME})\s*(>=|<>|=|>)\s*({NAME})").replace_all(&fault.text, respelt);
+        Snippet { text: text.into(), at: fault.at.clone() }
     }
 
     /// Such as `state = Idle`.

@@ -157,6 +157,16 @@ impl Machine {
         waits && self.chart.dialect != Dialect::Scxml
     }
 
+    /// Whether the boot is the only time when the transition can fire.
+    pub fn only_boots(&self, it: &Transition) -> bool {
+        let (chart, region) = (&self.chart, self.chart.states[it.source].region);
+        self.regions[region].initial == Some(it.source)
+            && chart.regions[region].parent.is_none()
+            && !self.regions[region].remembers
+            && self.nodes[it.source].arrows.iter().all(|arrow| arrow.trigger == Trigger::Eventless)
+            && chart.transitions.iter().all(|other| other.target != Some(it.source))
+    }
+
     pub fn input(&self, arrow: &Arrow) -> Option<u32> {
         self.interface.inputs[arrow.trigger.event()?]
     }

@@ -28,8 +28,9 @@ impl Original {
     pub fn new(machine: Arc<Machine>, scenario: &Scenario) -> Result<Self> {
         let mut faults = Vec::new();
         for (fault, question) in scenario.faults.iter().zip(Question::of_faults(scenario)) {
+            let when = machine.gauges.respell(&fault.when, &machine.program);
             let condition =
-                (question != Question::Deadlock).then(|| machine.program.condition(&fault.when));
+                (question != Question::Deadlock).then(|| machine.program.condition(&when));
             faults.push(condition.transpose()?);
         }
         let program = machine.program.aiming_at(faults.iter().flatten().cloned());

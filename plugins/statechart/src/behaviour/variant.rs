@@ -107,15 +107,14 @@ impl<'a> Variant<'a> {
     fn note_change(&mut self, it: &Transition) {
         let machine = self.machine;
         let input = it.trigger.event().and_then(|event| machine.interface.inputs[event]);
-        let source = &machine.chart.states[it.source];
-        let starts = (source.kind, it.trigger) == (Kind::Initial, Trigger::Eventless)
-            && machine.chart.regions[source.region].parent.is_none();
+        let region = machine.chart.states[it.source].region;
+
         match (&mut self.changes, input) {
             (Some(changes), Some(input)) if !machine.has_options => {
-                let change = Change { region: source.region, state: it.source, input };
+                let change = Change { region, state: it.source, input };
                 changes.extend((!changes.contains(&change)).then_some(change));
             }
-            _ if starts => self.boots_anew = true,
+            _ if machine.only_boots(it) => self.boots_anew = true,
             _ => self.changes = None,
         }
     }

@@ -11,6 +11,9 @@ use super::Mutation;
 use crate::names::{Names, label};
 use crate::rules::check_ends;
 
+/// About the most mutants of one operator. Past that, each transition gets an even sample.
+const MAX_MUTANTS: usize = 1_000_000;
+
 struct Wiring<'a> {
     chart: &'a Chart,
     names: Names,
@@ -35,6 +38,12 @@ impl<'a> Wiring<'a> {
         proper.filter_map(|(id, it)| Some((id, it, it.trigger.event()?)))
     }
 
+    /// Which of so many states or events to try for a transition.
+    fn choices(&self, id: TransitionId, count: usize) -> impl Iterator<Item = usize> + use<> {
+        let stride = (self.chart.transitions.len() * count).div_ceil(MAX_MUTANTS).max(1);
+        (id % stride..count).step_by(stride)
+    }
+
     /// Whether a transition can lead from one to the other. `[*]` is written in its own region.
     fn connects(&self, source: StateId, target: StateId) -> bool {
         let [from, to] = [source, target].map(|it| &self.chart.states[it]);
@@ -44,8 +53,9 @@ impl<'a> Wiring<'a> {
     }
 
     /// The other states that could have the transition, and have none for its event.
-    fn other_sources(&self, it: &Transition) -> impl Iterator<Item = StateId> {
-        (0..self.chart.states.len()).filter(move |&state| {
+    fn other_sources(&self, id: TransitionId) -> impl Iterator<Item = StateId> {
+        let it = &self.chart.transitions[id];
+        self.choices(id, self.chart.states.len()).filter(move |&state| {
             self.chart.states[state].kind == Kind::Plain
                 && !self.taken.contains(&(state, it.trigger))
                 && self.connects(state, it.target.unwrap_or(it.source))
@@ -67,8 +77,8 @@ impl<'a> Wiring<'a> {
             if (source.kind == Kind::Initial) != initial || initial && fixed {
                 continue;
             }
-            for (target, state) in self.chart.states.iter().enumerate() {
-                if state.kind.is_proper()
+            for target in self.choices(id, self.chart.states.len()) {
+                if self.chart.states[target].kind.is_proper()
                     && target != it.target.unwrap_or(it.source)
                     && self.connects(it.source, target)
                 {
@@ -101,8 +111,8 @@ pub fn wrong_initial_state(chart: &Chart) -> Vec<Mutation> {
 
 pub fn wrong_source(chart: &Chart) -> Vec<Mutation> {
     let (wiring, mut mutants) = (Wiring::of(chart), Vec::new());
-    for (id, it, _) in wiring.triggered() {
-        mutants.extend(wiring.other_sources(it).map(|source| {
+    for (id, ..) in wiring.triggered() {
+        mutants.extend(wiring.other_sources(id).map(|source| {
             let change = format!("leaves {} instead", wiring.names.states[source]);
             wiring.mutation(id, &change, vec![Edit::SetSource(id, source)])
         }));
@@ -116,7 +126,7 @@ pub fn wrong_event(chart: &Chart) -> Vec<Mutation> {
     let used: HashSet<EventId> = wiring.triggered().map(|it| it.2).collect();
     let mut siblings = vec![Vec::new(); chart.states.len()];
     for (id, it, own) in wiring.triggered() {
-        for event in (0..chart.events.len()).filter(|event| used.contains(event)) {
+        for event in wiring.choices(id, chart.events.len()).filter(|event| used.contains(event)) {
             if !wiring.taken.contains(&(it.source, Trigger::Event(event)))
                 && wiring.fits(it, own, event)
             {
@@ -158,7 +168,7 @@ pub fn extra_transition(chart: &Chart) -> Vec<Mutation> {
     for (id, it, _) in wiring.triggered() {
         // Many transitions differ only in their sources.
         let label = label(chart, it);
-        for source in wiring.other_sources(it) {
+        for source in wiring.other_sources(id) {
             // A state has the transitions of those around it anyway.
             let inherits = chart.ancestors(source).any(|outer| outer == it.source);
             if !inherits && seen.insert((source, it.target, label.clone())) {

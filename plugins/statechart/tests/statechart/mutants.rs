@@ -27,6 +27,16 @@ fn each_operator_finds_its_places() {
 }
 
 #[test]
+fn an_output_is_mistaken_for_one_with_as_many_arguments() {
+    let diagram = uml("[*] --> A | A --> A : x(p: 0..1) / if p = 0 then low(p) else high(p); beep");
+    let wrong = diagram.mutants().into_iter().filter(|it| it.0 == "wrong-output");
+    let expected =
+        ["`A --> A : x` gives high instead of low", "`A --> A : x` gives low instead of high"];
+    assert_eq!(Vec::from_iter(wrong.map(|it| it.1.description)), expected);
+    assert_files_behave_like_mutants(&diagram, 1);
+}
+
+#[test]
 fn descriptions_are_unique_and_outlast_other_edits() {
     let descriptions =
         |text: &str| Vec::from_iter(uml(text).mutants().into_iter().map(|it| it.1.description));

@@ -85,7 +85,13 @@ fn nondeterminism_is_kept() {
 
 #[test]
 fn faults_name_states_and_variables() {
-    for (fault, way) in [("On and not Low", "max"), ("state = <Low>", "on"), ("Off", "")] {
+    for (fault, way) in [
+        ("state = High and Off = 0", "max"),
+        ("On >= 1 and state <> \"High\"", "on"),
+        ("On and not Low", "max"),
+        ("state = <Low>", "on"),
+        ("Off", ""),
+    ] {
         let diagram = uml(NESTED).with_fault(fault);
         let steps = diagram.check(false).violations.remove(0).steps;
         assert_eq!(steps.first().map(|it| diagram.spell(it)).unwrap_or_default(), way);
