@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use crate::spec::{Marks, Spec};
-use crate::syntax::{BlockKind, Initial, Program, Statement, StatementKind, descendants};
+use crate::syntax::{BlockKind, Program, Statement, StatementKind, descendants};
 
 /// For each compiled statement, the number of the step that it begins.
 pub struct Numbers(Vec<u32>);
@@ -21,7 +21,7 @@ impl Numbers {
         let statements = Vec::from_iter(program.processes().flat_map(|it| descendants(&it.body)));
 
         // Each with the statement that it comes before. `None` is one that only SPIN has.
-        let mut order = Vec::from_iter(all.clone().map(|it| (it, Some(it))));
+        let mut order = Vec::from_iter(all.map(|it| (it, Some(it))));
         for statement in &statements {
             match &statement.kind {
                 // The escape is finished before what it escapes from.
@@ -36,11 +36,6 @@ impl Numbers {
                 }
                 _ => {}
             }
-        }
-        for id in late_lists(program) {
-            let next =
-                all.clone().find(|&it| spec.statement(it).id.is_some_and(|other| other > id));
-            order.extend(next.map(|it| (it, None)));
         }
         order.sort_unstable();
 
@@ -82,23 +77,4 @@ fn closing_numbers(statement: &Statement) -> usize {
 
 fn is_marked(statement: &Statement) -> bool {
     statement.labels.iter().any(|label| Marks::of(&label.text) != Marks::default())
-}
-
-/// The id of the declaration for each array that gets a list of values after the first statement.
-fn late_lists(program: &Program) -> impl Iterator<Item = u32> {
-    let is_early = |it: &&Statement| {
-        matches!(it.kind, StatementKind::Declare(_) | StatementKind::Exclusive { .. })
-    };
-    let late = program.processes().flat_map(move |it| descendants(&it.body).skip_while(is_early));
-    late.flat_map(|statement| {
-        let variables = if let StatementKind::Declare(variables) = &statement.kind {
-            &variables[..]
-        } else {
-            &[]
-        };
-        variables
-            .iter()
-            .filter(|it| matches!(it.initial, Some(Initial::List(_))))
-            .map(|_| statement.id)
-    })
 }

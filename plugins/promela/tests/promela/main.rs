@@ -1,10 +1,14 @@
 mod checking;
 mod corpus;
+mod exporting;
+mod mutants;
 mod oracle;
 mod programs;
+mod repairs;
 mod semantics;
 mod spin;
 mod syntax;
+mod trails;
 
 use mutrig_input::Source;
 use mutrig_promela::syntax::Program;

@@ -44,7 +44,11 @@ fn mutants(text: &str) -> (Program, Vec<Mutant>) {
 
 fn judged(program: &Program, all: &[Mutant], threads: usize) -> (GenerateReport, Vec<Test>) {
     let mutants = all.iter().map(|it| it.edits.clone()).collect();
-    let request = GenerateRequest { criteria: vec![Criterion::Mutants], mutants, ..GenerateRequest::default() };
+    let request = GenerateRequest {
+        criteria: vec![Criterion::Mutants],
+        mutants,
+        ..GenerateRequest::default()
+    };
     judge(program, &request, &Job::new(limits(threads), &Quiet)).unwrap()
 }
 
@@ -54,7 +58,8 @@ fn spin_agrees_on_a_mutant_of_each_operator() {
     let (report, _) = judged(&program, &all, 1);
     assert!(report.statuses.iter().all(|it| matches!(it, Status::Killed | Status::Harmless)));
     for operator in &OPERATORS {
-        let index = all.iter().position(|it| it.operator == operator.name()).expect(operator.name());
+        let index =
+            all.iter().position(|it| it.operator == operator.name()).expect(operator.name());
         let text = mutant(&program, &all[index].edits).unwrap().files.source(0).text().to_owned();
         let answer = Pan::new(&text, &[]).and_then(|pan| pan.ask(&[])).expect(&text);
         assert_eq!(answer.violated, report.statuses[index] == Status::Killed, "{text}");
@@ -65,9 +70,15 @@ fn spin_agrees_on_a_mutant_of_each_operator() {
 fn each_caught_mutant_has_its_property_and_a_test() {
     let (program, all) = mutants(MODEL);
     let (report, tests) = judged(&program, &all, 1);
-    let reason = |description| &report.reasons[all.iter().position(|it| it.description == description).expect(description)].1;
+    let reason = |description| {
+        &report.reasons[all.iter().position(|it| it.description == description).expect(description)]
+            .1
+    };
     assert_eq!(reason("in producer, `c!stop` is dropped"), "caught by deadlock");
-    assert_eq!(reason("in consumer, `bump()` is dropped"), "caught by assert(count <= 2 && count == 1)");
+    assert_eq!(
+        reason("in consumer, `bump()` is dropped"),
+        "caught by assert(SMALL(count) && count == 1)"
+    );
     assert_eq!(reason("in bump, `spare = 0` is dropped"), "no property catches it");
     for (index, status) in (0..).zip(&report.statuses) {
         let listed = tests.iter().filter(|test| test.mutants.contains(&index)).count();
@@ -88,8 +99,12 @@ fn properties_are_never_mutated() {
 
 #[test]
 fn descriptions_are_distinct_and_do_not_move_with_the_text() {
-    let descriptions = |text: &str| Vec::from_iter(mutants(text).1.into_iter().map(|it| it.description));
-    assert_eq!(descriptions(MODEL), descriptions(&format!("/* new */\r\n{}", MODEL.replace('\n', "\r\n"))));
+    let descriptions =
+        |text: &str| Vec::from_iter(mutants(text).1.into_iter().map(|it| it.description));
+    assert_eq!(
+        descriptions(MODEL),
+        descriptions(&format!("/* new */\r\n{}", MODEL.replace('\n', "\r\n")))
+    );
     let twice = descriptions("byte x; init { x = 0; skip; x = 0 }");
     assert!(twice.contains(&"in init, `x = 0` is dropped (2)".into()), "{twice:?}");
 }

@@ -9,12 +9,14 @@ pub fn race(name: &str) -> String {
 }
 
 pub fn repair_with(name: &str, bytes: &[u8], request: RepairRequest) -> Result<RepairReport> {
-    let model = mutrig_promela::plugin().formalisms[0].load(&File { name: name.into(), bytes: bytes.into() })?;
+    let model = mutrig_promela::plugin().formalisms[0]
+        .load(&File { name: name.into(), bytes: bytes.into() })?;
     Ok(model.repair(&request, &Quiet)?.unwrap())
 }
 
 fn repair(bytes: &[u8]) -> RepairReport {
-    repair_with("m.pml", bytes, RepairRequest { limits: limits(1), ..RepairRequest::default() }).unwrap()
+    repair_with("m.pml", bytes, RepairRequest { limits: limits(1), ..RepairRequest::default() })
+        .unwrap()
 }
 
 /// The best repair is as described, and SPIN finds nothing wrong with any.
@@ -25,8 +27,13 @@ fn is_repaired(name: &str, kind: &str, description: &str) {
     assert_eq!((&*best.kind, &*best.description), (kind, description), "{name}");
     for repair in &report.repairs {
         let text = str::from_utf8(&repair.file.bytes).unwrap();
-        let passes = |defines, flags| Pan::new(text, defines).and_then(|pan| pan.ask(flags)).is_some_and(|it| !it.violated);
-        assert!(passes(&["-DNOCLAIM"], &[]) && (!text.contains("ltl") || passes(&[], &["-a"])), "{text}");
+        let passes = |defines, flags| {
+            Pan::new(text, defines).and_then(|pan| pan.ask(flags)).is_some_and(|it| !it.violated)
+        };
+        assert!(
+            passes(&["-DNOCLAIM"], &[]) && (!text.contains("ltl") || passes(&[], &["-a"])),
+            "{text}"
+        );
     }
 }
 
@@ -44,7 +51,11 @@ fn one_block() {
     is_repaired("stack", "atomic", "make lines 7 to 9 atomic");
     is_repaired("loop", "atomic", "make lines 8 to 11 atomic");
     is_repaired("declared", "atomic", "make lines 6 to 7 atomic");
-    is_repaired("ticket", "atomic", "make `atomic { mine = next; next++ }; out!mine` (line 5) atomic");
+    is_repaired(
+        "ticket",
+        "atomic",
+        "make `atomic { mine = next; next++ }; out!mine` (line 5) atomic",
+    );
 }
 
 #[test]
@@ -56,9 +67,11 @@ fn the_driver() {
 fn several_blocks() {
     is_repaired("stock", "atomic", "make lines 7 to 8 atomic, and make lines 15 to 16 atomic");
     is_repaired("lock", "atomic", "make lines 7 to 8 atomic, and make `ENTER` (line 17) atomic");
-    let both = "make `bob -> ann = false` (line 4) atomic, and make `ann -> bob = false` (line 5) atomic";
+    let both =
+        "make `bob -> ann = false` (line 4) atomic, and make `ann -> bob = false` (line 5) atomic";
     is_repaired("skew", "atomic", both);
-    let blocks = |name| repair(race(name).as_bytes()).repairs[0].description.matches("atomic").count();
+    let blocks =
+        |name| repair(race(name).as_bytes()).repairs[0].description.matches("atomic").count();
     assert_eq!([blocks("withdraw"), blocks("five")], [2, 5]);
 }
 
@@ -71,11 +84,15 @@ fn formulas() {
 
 #[test]
 fn rendezvous() {
-    let config = "make worker wait before `b = baud` (line 13) until loader is past `parity = 1` (line 7)";
+    let config =
+        "make worker wait before `b = baud` (line 13) until loader is past `parity = 1` (line 7)";
     is_repaired("config", "rendezvous", config);
     let join = "make init wait before `assert(sum == 3)` (line 12) until worker is past `sum = sum + part` (line 6)";
     is_repaired("join", "rendezvous", join);
-    assert_eq!(repair(race("pipeline").as_bytes()).repairs[0].description.matches("wait").count(), 2);
+    assert_eq!(
+        repair(race("pipeline").as_bytes()).repairs[0].description.matches("wait").count(),
+        2
+    );
 }
 
 #[test]
@@ -83,7 +100,8 @@ fn no_deadlock_is_left_and_no_livelock_added() {
     is_repaired("order", "swap", "run `take(net)` (line 9) before `take(disk)` (line 9)");
     let ledger = "make lines 9 to 10 atomic, and run `take(lock_a)` (line 31) before `take(lock_b)` (line 31)";
     is_repaired("ledger", "atomic+swap", ledger);
-    let poll = "make device wait before `tally++` (line 22) until host is past `tally = t + 1` (line 14)";
+    let poll =
+        "make device wait before `tally++` (line 22) until host is past `tally = t + 1` (line 14)";
     is_repaired("poll", "rendezvous", poll);
     has_no_repair("spinning", "add a livelock");
 }
@@ -99,7 +117,11 @@ fn a_wrong_calculation_is_not_hidden() {
 fn a_right_model_needs_none_and_a_limit_verifies_none() {
     assert_eq!(repair(b"init { assert(true) }"), RepairReport::default());
     let limits = Limits { states: Some(5000), ..limits(1) };
-    let report = repair_with("m.pml", race("driver").as_bytes(), RepairRequest { limits, ..RepairRequest::default() });
+    let report = repair_with(
+        "m.pml",
+        race("driver").as_bytes(),
+        RepairRequest { limits, ..RepairRequest::default() },
+    );
     assert_eq!(report.map(|it| (it.repairs, it.limit)), Ok((Vec::new(), Some(Limit::States))));
 }
 
@@ -123,10 +145,17 @@ fn comments_line_ends_and_encodings_stay() {
 #[test]
 fn an_included_file_stays_as_it_is() {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("bump.h"), "byte n; inline bump(t) { t = n; n = t + 1 }").unwrap();
+    std::fs::write(folder.path().join("bump.h"), "byte n; inline bump(t) { t = n; n = t + 1 }")
+        .unwrap();
     let text = "#include \"bump.h\"\nproctype p() { byte t; bump(t) }\ninit { run p(); run p(); _nr_pr == 1; assert(n == 2) }";
     let name = folder.path().join("m.pml").display().to_string();
     let report = repair_with(&name, text.as_bytes(), RepairRequest::default()).unwrap();
-    assert_eq!(report.repairs[0].file.bytes, text.replace("bump(t)", "atomic { bump(t) }").as_bytes());
-    assert_eq!(repair(&report.repairs[0].standalone.as_ref().unwrap().bytes), RepairReport::default());
+    assert_eq!(
+        report.repairs[0].file.bytes,
+        text.replace("bump(t)", "atomic { bump(t) }").as_bytes()
+    );
+    assert_eq!(
+        repair(&report.repairs[0].standalone.as_ref().unwrap().bytes),
+        RepairReport::default()
+    );
 }

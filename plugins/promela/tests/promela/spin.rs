@@ -24,8 +24,7 @@ fn run(folder: &Path, program: &str, arguments: &[&str]) -> Option<String> {
 impl Pan {
     /// `None` if SPIN refuses the model. `CC` names a quicker compiler than `gcc`.
     pub fn new(model: &str, flags: &[&str]) -> Option<Self> {
-        let folder = TempDir::new().unwrap();
-        std::fs::write(folder.path().join("m.pml"), model).unwrap();
+        let folder = folder_with(model);
         run(folder.path(), "spin", &["-o1", "-o2", "-o3", "-a", "m.pml"])?;
         let compiler = std::env::var("CC").unwrap_or("gcc".into());
         let arguments =
@@ -44,4 +43,27 @@ impl Pan {
         let whole = !output.contains("too small") && !output.contains("MEMLIM");
         whole.then_some(Answer { states, transitions, violated: !output.contains("errors: 0") })
     }
+}
+
+fn folder_with(model: &str) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    std::fs::write(folder.path().join("m.pml"), model).unwrap();
+    folder
+}
+
+/// The trail that SPIN writes with its default settings, and one flag for the search.
+pub fn trail(model: &str, flag: &str) -> String {
+    let folder = folder_with(model);
+    run(folder.path(), "spin", &["-a", "m.pml"]).unwrap();
+    run(folder.path(), "gcc", &["-w", "-O0", "-o", "pan", "pan.c"]).unwrap();
+    run(folder.path(), "./pan", &["-w16", flag]).unwrap();
+    std::fs::read_to_string(folder.path().join("m.pml.trail")).unwrap()
+}
+
+/// What SPIN prints as it replays a trail.
+pub fn replay(model: &str, trail: &str) -> String {
+    let folder = folder_with(model);
+    std::fs::write(folder.path().join("m.pml.trail"), trail).unwrap();
+    let output = Command::new("spin").args(["-t", "-p", "m.pml"]).current_dir(&folder).output();
+    String::from_utf8_lossy(&output.unwrap().stdout).into()
 }

@@ -9,7 +9,7 @@ const TANGLE: &str = "chan c = [0] of { byte }; byte x, y;
     inline bump() { d_step { x++; if :: x > 9 -> x = 0 :: else fi } }
     proctype echo() { c?y; progress: goto out; out: skip }
     init {
-        byte i; run echo(); byte list[2] = { 1, 2 };
+        byte i, list[2]; run echo(); byte late;
         for (i in list) { bump() }
         do :: x < 3 -> x++ :: x == 3 -> x == 9 od unless if :: x == 3 -> y = 1 :: x == 4 fi;
         atomic { select (i : 1 .. 3); c!i };
@@ -28,7 +28,12 @@ fn own_trail(model: &str) -> String {
 
 #[test]
 fn repairs_start_from_spins_trails() {
-    for (name, flags, kind) in [("stack", "-E", "assertion"), ("order", "-A", "deadlock"), ("wakeup", "-a", "ltl"), ("transfer", "-a", "ltl")] {
+    for (name, flags, kind) in [
+        ("stack", "-E", "assertion"),
+        ("order", "-A", "deadlock"),
+        ("wakeup", "-a", "ltl"),
+        ("transfer", "-a", "ltl"),
+    ] {
         let model = race(name);
         let report = repair_from(&model, &trail(&model, flags)).unwrap();
         assert_eq!(report.violation.unwrap().kind, kind, "{name}");
@@ -38,7 +43,10 @@ fn repairs_start_from_spins_trails() {
 
 #[test]
 fn statements_have_spins_numbers() {
-    assert_eq!(repair_from(TANGLE, &trail(TANGLE, "-E")).unwrap().violation.unwrap().kind, "assertion");
+    assert_eq!(
+        repair_from(TANGLE, &trail(TANGLE, "-E")).unwrap().violation.unwrap().kind,
+        "assertion"
+    );
 }
 
 #[test]
@@ -52,7 +60,10 @@ fn spin_replays_our_trails() {
     for (model, expected) in cases {
         let shown = replay(&model, &own_trail(&model));
         let complaints = ["transition failed", "no matching", "invalid statement", "stop error"];
-        assert!(shown.contains(expected) && !complaints.iter().any(|it| shown.contains(it)), "{shown}");
+        assert!(
+            shown.contains(expected) && !complaints.iter().any(|it| shown.contains(it)),
+            "{shown}"
+        );
     }
 }
 

@@ -3,6 +3,8 @@
 mod events;
 mod passage;
 
+use std::collections::HashSet;
+
 use mutrig_input::Result;
 use mutrig_sdk::File;
 use mutrig_sdk::views::chart::{Chart, Kind, RegionId, StateId, Trigger};
@@ -36,7 +38,11 @@ pub fn promela(machine: &Machine) -> Result<File> {
             .error("edges without a name, and shared states, cannot be exported to Promela"));
     }
     let words = Vec::from_iter(machine.gauges.words());
-    let states = words[..chart.states.len()].iter().map(|word| process.constant(word)).collect();
+    // States that share a name need constants of their own.
+    let mut named = HashSet::new();
+    let constant =
+        |word| if named.insert(word) { process.quote(word) } else { process.constant(word) };
+    let states = words[..chart.states.len()].iter().copied().map(constant).collect();
     let (regions, arguments, points) = Default::default();
     let mut writer = Writer { machine, chart, process, states, regions, arguments, points };
     writer.declare_regions();
