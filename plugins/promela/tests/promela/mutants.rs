@@ -58,8 +58,7 @@ fn spin_agrees_on_a_mutant_of_each_operator() {
     let (report, _) = judged(&program, &all, 1);
     assert!(report.statuses.iter().all(|it| matches!(it, Status::Killed | Status::Harmless)));
     for operator in &OPERATORS {
-        let index =
-            all.iter().position(|it| it.operator == operator.name()).expect(operator.name());
+        let index = all.iter().position(|it| it.operator == operator.name()).unwrap();
         let text = mutant(&program, &all[index].edits).unwrap().files.source(0).text().to_owned();
         let answer = Pan::new(&text, &[]).and_then(|pan| pan.ask(&[])).expect(&text);
         assert_eq!(answer.violated, report.statuses[index] == Status::Killed, "{text}");
