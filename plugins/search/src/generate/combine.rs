@@ -47,14 +47,14 @@ impl<'m, M: Model> Judge<'_, 'm, M> {
                 // Its share of the budget was too small, and now it gets all of it.
                 Some(parts) if parts.len() == 1 => {
                     let single = parts[0] as usize;
-                    cases.splice(single..=single, self.judge(&mutants[single..=single])?);
+                    cases.splice(single..=single, self.judge(&mutants[single..=single], &[])?);
                     continue;
                 }
                 None => "nor in the combinations of them that were tried".into(),
                 Some(parts) => {
                     let (first, count) = (mutants.len(), parts.len());
                     mutants.push(mutant(&parts)?);
-                    cases.extend(self.judge(&mutants[first..])?);
+                    cases.extend(self.judge(&mutants[first..], &[])?);
                     combined.found.push(Combination { parts, evaluations });
                     format!("but in a combination of {count}")
                 }

@@ -4,6 +4,7 @@ use mutrig_sdk::{Coverage, Criterion, GenerateRequest, Limit, Method, Result, St
 
 use super::atlas::{Atlas, Route};
 use super::kill::{Kill, kill};
+use super::mealy::Planned;
 use super::negative::{Way, replay};
 use super::pursue::Pursuit;
 use super::rounds::{TOTAL_WORK, rounds};
@@ -17,6 +18,8 @@ pub struct Case {
     /// A way to tell it from a correct target.
     pub witness: Option<Route>,
     valid: bool,
+    /// A planned test kills it.
+    planned: bool,
     equivalent: bool,
     /// What [`Atlas::departures`] says of it.
     departure: Option<usize>,
@@ -55,7 +58,7 @@ impl Case {
     }
 
     pub fn is_killable(&self) -> bool {
-        self.exposed() || self.witness.is_some()
+        self.planned || self.exposed() || self.witness.is_some()
     }
 
     /// Whether no way to kill it is known, and no proof that there is none.
@@ -88,7 +91,11 @@ pub struct Judge<'a, 'm, M> {
 }
 
 impl<'m, M: Model> Judge<'_, 'm, M> {
-    pub fn judge(&self, mutants: &[Option<M::Mutant<'m>>]) -> Result<Vec<Case>> {
+    pub fn judge(
+        &self,
+        mutants: &[Option<M::Mutant<'m>>],
+        planned: &[Planned],
+    ) -> Result<Vec<Case>> {
         let departures = self.atlas.departures(mutants, self.job)?;
         let open = |(mutant, departure): (&Option<_>, _)| Case {
             valid: mutant.is_some(),
@@ -96,17 +103,20 @@ impl<'m, M: Model> Judge<'_, 'm, M> {
             ..Case::default()
         };
         let mut cases: Vec<Case> = mutants.iter().zip(departures).map(open).collect();
+        for kill in planned.iter().flat_map(|test| &test.kills) {
+            cases[kill.mutant as usize].planned = true;
+        }
         let asked = |criterion| self.request.criteria.contains(&criterion);
         if asked(Criterion::Faults) {
             self.find_ways(mutants, &mut cases, self.request.k.max(1), |_| true)?;
             // Unless mutants are to be killed, all that matters is whether they are equivalent.
             self.find_kills(mutants, &mut cases, |case| match asked(Criterion::Mutants) {
-                true => !case.exposed(),
+                true => !case.is_killable(),
                 false => !case.effective(),
             })?;
         } else {
-            self.find_kills(mutants, &mut cases, |_| true)?;
-            self.find_ways(mutants, &mut cases, 1, |case| case.witness.is_none())?;
+            self.find_kills(mutants, &mut cases, |case| !case.planned)?;
+            self.find_ways(mutants, &mut cases, 1, |case| !case.is_killable())?;
             for case in cases.iter_mut().filter(|case| case.witness.is_none()) {
                 let way = case.ways().find(|(_, way)| way.exposes).map(|(_, way)| &way.steps);
                 case.witness = way.map(|steps| Route { anchor: OFF, steps: steps.clone() });

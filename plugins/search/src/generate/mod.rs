@@ -3,10 +3,11 @@
 //! 1. `atlas` maps the original once, for all mutants and `criteria`.
 //! 2. `effects` finds where each input is seen to take effect.
 //! 3. `judge` asks about each mutant: its `ways` to each fault, and what would `kill` it after its
-//!    `departure`. It spends its budget in `rounds`, sends `ants` where that is too little, and
-//!    `combine`s mutants for a fault that none reaches.
+//!    `departure`, unless `mealy` has planned that. It spends its budget in `rounds`, sends `ants`
+//!    where that is too little, and `combine`s mutants for a fault that none reaches.
 //! 4. `suite` sends the `negative` tests, `chain`s the remaining `goals` into tests, the `refusals`
-//!    among them, and ends with `random` walks. Or else the tests are `given`.
+//!    among them, and ends with `random` walks. Or else it `measure`s tests that are
+//!    `given`.
 
 mod ants;
 mod atlas;
@@ -19,6 +20,8 @@ mod given;
 mod goals;
 mod judge;
 mod kill;
+mod mealy;
+mod measure;
 mod negative;
 mod pursue;
 mod random;
@@ -29,17 +32,13 @@ mod suite;
 mod tracker;
 mod ways;
 
-use mutrig_sdk::{
-    Coverage, CoverageRequest, Criterion, GenerateReport, GenerateRequest, Result, Status,
-    Violation,
-};
+use mutrig_sdk::{Coverage, Criterion, GenerateReport, GenerateRequest, Result, Status, Violation};
 
 use crate::{Job, Model};
-use criteria::Place;
+pub use measure::coverage;
 pub use pursue::{Finding, plain_way};
 use study::{Fate, Study};
 use suite::Suite;
-use tracker::Tracker;
 
 /// Sends the suite to the job's host, and returns the rest.
 pub fn generate<M: Model>(
@@ -52,7 +51,7 @@ pub fn generate<M: Model>(
         Ok(study) => study,
         Err(violations) => return Ok(faulty_model(request, violations)),
     };
-    let Study { atlas, ledger, effects, mutants, cases, .. } = &mut study;
+    let Study { atlas, ledger, effects, mutants, cases, planned, .. } = &mut study;
     let refusals = asked(Criterion::Mutants).then(|| refusals::refusals(atlas, &effects.mute));
     ledger.open(atlas, refusals.into_iter().flatten())?;
     let mut suite = Suite::new(atlas, ledger, effects, mutants.len(), request, job);
@@ -67,6 +66,7 @@ pub fn generate<M: Model>(
             }
         }
     }
+    suite.add_planned(std::mem::take(planned))?;
     // A long test may happen to kill a mutant that a search in an endless model did not.
     let lucky = asked(Criterion::Mutants) && suite.atlas.effort.has_data;
     let undecided =
@@ -91,46 +91,6 @@ pub fn generate<M: Model>(
     report
         .notes
         .extend(overflowed.then(|| "the step budget left some goals without a test".into()));
-    Ok(report)
-}
-
-/// What the given tests cover and kill.
-pub fn coverage<M: Model>(
-    model: &M,
-    request: &CoverageRequest,
-    job: &Job,
-) -> Result<GenerateReport> {
-    let mut study = match Study::of(model, &request.goals, job)? {
-        Ok(study) => study,
-        Err(violations) => return Ok(faulty_model(&request.goals, violations)),
-    };
-    let Study { atlas, ledger, mutants, cases, .. } = &mut study;
-    let valid = (0..mutants.len() as u32).filter(|&it| mutants[it as usize].is_some());
-    let mut tracker = Tracker::new(model, mutants, &Vec::from_iter(valid));
-    let (beliefs, mut notes, mut killed) =
-        (&mut atlas.beliefs, Vec::new(), vec![false; cases.len()]);
-    for (inputs, number) in request.tests.iter().zip(1..) {
-        job.in_time()?;
-        let run = given::follow(beliefs, inputs, number)?;
-        notes.extend(run.notes);
-        tracker.begin_test();
-        let mut place = Place::OFF;
-        for taken in run.branches {
-            let branches = beliefs.answers(place.belief, taken.input)?;
-            for mutant in tracker.step(beliefs, place.belief, &branches, Some(taken)) {
-                killed[mutant as usize] = true;
-            }
-            place = ledger.cover(beliefs, place, taken).0;
-        }
-    }
-
-    let fate = |(case, killed): (&judge::Case, bool)| {
-        let spared = case.is_killable().then_some(Status::Survived);
-        Fate { status: if killed { Some(Status::Killed) } else { spared }, led_to_fault: killed }
-    };
-    let fates: Vec<Fate> = cases.iter().zip(killed).map(fate).collect();
-    let mut report = study.report(&request.goals, fates.into_iter());
-    report.notes.extend(given::summary(notes));
     Ok(report)
 }
 

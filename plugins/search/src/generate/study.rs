@@ -8,6 +8,7 @@ use super::combine::Combined;
 use super::criteria::{Ledger, Weights};
 use super::effects::Effects;
 use super::judge::{self, Case, Judge};
+use super::mealy::{self, Planned, Table};
 use crate::effort::Effort;
 use crate::steps::Beliefs;
 use crate::{Job, Model, Question, check, colony, parallel};
@@ -18,6 +19,9 @@ pub struct Study<'m, M: Model> {
     pub effects: Effects,
     pub mutants: Vec<Option<M::Mutant<'m>>>,
     pub cases: Vec<Case>,
+    /// These two are for a Mealy machine whose mutants are to be killed.
+    pub table: Option<Table>,
+    pub planned: Vec<Planned>,
     combined: Combined,
 }
 
@@ -61,12 +65,19 @@ impl<'m, M: Model> Study<'m, M> {
 
         let mut edits: Vec<_> = request.mutants.iter().collect();
         let mut mutants = parallel::try_map(job.limits.threads, &mut edits, |it| model.mutant(it))?;
+        let (mut table, mut planned) = (None, Vec::new());
+        // Planned tests know no weights, which decide what a step budget buys.
+        let weighed = weights.are_given() && request.steps.is_some();
+        if request.criteria.contains(&Criterion::Mutants) && !weighed {
+            table = Table::of(&atlas, &outline, &mutants, &effects.mute, job)?;
+            planned = table.as_ref().map_or(Ok(planned), |table| mealy::plan(table, job))?;
+        }
         let judge =
             Judge { atlas: &atlas, mute: &effects.mute, questions: &questions, request, job };
-        let mut cases = judge.judge(&mutants)?;
+        let mut cases = judge.judge(&mutants, &planned)?;
         let combined = judge.combine(&mut mutants, &mut cases)?;
         let ledger = Ledger::new(&mut atlas, outline, &request.criteria, weights, job)?;
-        Ok(Ok(Self { atlas, ledger, effects, mutants, cases, combined }))
+        Ok(Ok(Self { atlas, ledger, effects, mutants, cases, table, planned, combined }))
     }
 
     pub fn report(

@@ -7,6 +7,7 @@ use mutrig_sdk::{Choice, GenerateRequest, Result, Test};
 use super::atlas::Atlas;
 use super::criteria::{Ledger, Place};
 use super::effects::{Effects, follow_deaf};
+use super::mealy::Planned;
 use crate::collections::sorted_set;
 use crate::steps::{Branch, Step};
 use crate::{Job, Model};
@@ -100,6 +101,22 @@ impl<'a, 'm, M: Model> Suite<'a, 'm, M> {
         mutants.sort_unstable();
         mutants.iter().for_each(|&mutant| self.killed[mutant as usize] = true);
         self.add(steps, mutants, None)
+    }
+
+    /// Under a step budget, those that kill the most per step come first, and may be cut short.
+    pub fn add_planned(&mut self, mut tests: Vec<Planned>) -> Result<()> {
+        if self.room.is_some() {
+            tests.sort_by_key(|test| (test.steps.len() << 20) / test.kills.len());
+        }
+        for Planned { steps, mut kills } in tests {
+            kills.retain(|kill| {
+                !self.killed[kill.mutant as usize] && self.admits(&steps[..=kill.step])
+            });
+            if let Some(last) = kills.last() {
+                self.add_killing(&steps[..=last.step], kills.iter().map(|it| it.mutant).collect())?;
+            }
+        }
+        Ok(())
     }
 
     fn shows_effect(&mut self, run: &[(u32, Branch)], action: u32) -> Result<bool> {

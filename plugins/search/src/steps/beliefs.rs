@@ -126,20 +126,10 @@ impl<'a, M: Model> Beliefs<'a, M> {
 
     /// The branches of any input, offered or not. There is at least one.
     pub fn answers(&mut self, belief: u32, input: u32) -> Result<Vec<Branch>> {
-        let listed = with_key(self.expand(belief)?, input, |branch| branch.input);
-        if !listed.is_empty() {
-            return Ok(listed.to_vec());
-        }
+        let listed = !with_key(self.expand(belief)?, input, |branch| branch.input).is_empty();
         let refuses = |&state: &u32| self.graph.refused(state).binary_search(&input).is_ok();
-        if !has_arguments(input) || self.sets[belief].iter().all(refuses) {
-            let sendable = self.ignores;
-            return Ok(vec![Branch {
-                input,
-                outputs: SILENCE,
-                to: belief,
-                certain: true,
-                sendable,
-            }]);
+        if listed || !has_arguments(input) || self.sets[belief].iter().all(refuses) {
+            return Ok(self.listed_answers(belief, input));
         }
         if !self.asked.contains_key(&(belief, input)) {
             let (start, states) = (self.branches.len(), self.sets[belief].to_vec());
@@ -147,6 +137,16 @@ impl<'a, M: Model> Beliefs<'a, M> {
             self.asked.insert((belief, input), Span::since(start, &self.branches));
         }
         Ok(self.asked[&(belief, input)].of(&self.branches).to_vec())
+    }
+
+    /// Like [`Self::answers`], for an expanded belief and an input that it offers or that has no
+    /// arguments.
+    pub fn listed_answers(&self, belief: u32, input: u32) -> Vec<Branch> {
+        let sendable = self.ignores;
+        match with_key(self.branches(belief), input, |branch| branch.input) {
+            [] => vec![Branch { input, outputs: SILENCE, to: belief, certain: true, sendable }],
+            branches => branches.to_vec(),
+        }
     }
 
     pub fn label(&mut self, input: &Event) -> u32 {

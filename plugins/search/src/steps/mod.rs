@@ -29,7 +29,7 @@ pub use beliefs::{Beliefs, Branch};
 pub use graph::{Edge, End, Graph};
 pub use hops::{Hop, UNPROMPTED};
 pub use maze::Maze;
-pub use original::spelled;
+pub use original::{observed, spelled};
 pub use product::{Pair, Product};
 pub use retrace::Runs;
 

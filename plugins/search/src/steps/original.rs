@@ -76,13 +76,14 @@ impl<'a, M: Model> Graph<'a, M> {
     }
 
     pub fn observation(&self, outputs: u32, state: u32) -> Observation {
-        let (model, state) = (self.system, &self.states[state]);
-        let observed = model.scenario().observed.iter();
-        Observation {
-            outputs: self.alphabet.events(&self.outputs[outputs]),
-            values: observed.map(|&observable| model.value(state, observable)).collect(),
-        }
+        let outputs = self.alphabet.events(&self.outputs[outputs]);
+        Observation { outputs, values: observed(self.system, &self.states[state]) }
     }
+}
+
+/// The values that the scenario observes in a state of the model or of a mutant.
+pub fn observed(model: &impl Model, state: &[u8]) -> Vec<Value> {
+    model.scenario().observed.iter().map(|&observable| model.value(state, observable)).collect()
 }
 
 fn is_restless(edge: &Edge) -> bool {
