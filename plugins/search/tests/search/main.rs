@@ -3,6 +3,7 @@
 mod automaton;
 mod explore;
 mod ltl;
+mod machines;
 mod steps;
 
 use std::sync::Mutex;
