@@ -8,8 +8,6 @@ use crate::effort::Effort;
 use crate::steps::{Edge, End, Graph, OFF};
 use crate::{Budget, Failure, Job, Model, Question};
 
-/// The most states, unless the job says otherwise.
-const MOST_STATES: u64 = 5_000_000;
 /// The most steps that are retraced to tell their errors apart.
 const MOST_CRASHES: usize = 256;
 
@@ -18,11 +16,9 @@ pub(crate) const SAMPLED: &str =
 
 /// Checks a model step by step, as a test would drive it.
 pub fn check(model: &impl Model, full: bool, job: &Job) -> Result<CheckReport> {
-    let (mut graph, outline) = (Graph::of(model), model.outline());
-    graph.scout(&outline, &Effort::scouting(job))?;
-    let states = job.states_or(Effort::of(model, &outline).share(MOST_STATES));
-    let questions = Question::of_check(model.scenario());
-    search(&mut graph, &questions, full, &Budget::whole(job, states, u64::MAX), job)
+    let mut graph = Graph::of(model);
+    let budget = Effort::scout(&mut graph, &model.outline(), job)?.0.checking(&graph, job);
+    search(&mut graph, &Question::of_check(model.scenario()), full, &budget, job)
 }
 
 /// Once the budget is spent, it goes on through the states that were already expanded.

@@ -19,12 +19,13 @@ use crate::{Model, Mutant};
 
 /// What a reset is taken to cost, in steps.
 const RESET_STEPS: usize = 3;
-/// One look for the nearest goal visits so many places, and spends so much work on so many mutants.
-const LOOK_PLACES: u32 = 2_000;
+/// One look for the nearest goal visits so many places, without data and with it, and spends so much
+/// work on so many mutants.
+const LOOK_PLACES: [u32; 2] = [2_000, 400];
 const LOOK_WORK: u64 = 30_000;
 const LOOK_MUTANTS: usize = 256;
 /// After this much work, each remaining goal gets a test of its own.
-const TOTAL_WORK: u64 = 200_000_000;
+const TOTAL_WORK: [u64; 2] = [200_000_000, 40_000_000];
 
 /// Adds tests until every goal is met. The `undecided` mutants have no goal, but may be killed too.
 pub fn add_tests<M: Model, S: Mutant>(
@@ -107,7 +108,7 @@ impl<'w, 'a, 'm, 't, M: Model, S: Mutant> Writer<'w, 'a, 'm, 't, M, S> {
                 continue;
             }
             let effort = suite.atlas.effort;
-            let looks = self.tracker.work < effort.share(TOTAL_WORK) && suite.job.in_time()?;
+            let looks = self.tracker.work < effort.pick(TOTAL_WORK) && suite.job.in_time()?;
             // With arguments, a mutant may leave the original unnoticed on the way to its anchor.
             if looks || effort.has_data {
                 test = self.write(test.steps, looks)?;
@@ -169,7 +170,7 @@ impl<'w, 'a, 'm, 't, M: Model, S: Mutant> Writer<'w, 'a, 'm, 't, M, S> {
         let mut tree = Tree::<Place, u32>::new(any.then_some(from));
         while let Some((index, place)) = tree.visit() {
             let distance = tree.ancestors(index).count();
-            if distance >= room || index >= LOOK_PLACES {
+            if distance >= room || index >= self.suite.atlas.effort.pick(LOOK_PLACES) {
                 break;
             }
             // Beyond a partial atlas there are no items, and the few mutants are not worth the search.

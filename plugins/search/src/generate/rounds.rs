@@ -24,7 +24,8 @@ const MOST_BATCH: u64 = 1024;
 /// A round may use half of the work that is left, so that some items are searched deeply even where
 /// all cannot be.
 ///
-/// `work` is for all rounds, unless the job sets a limit on states. `attempt` says whether it settled the item. Each item is left with the limit that stopped it.
+/// `work` is for all rounds, unless the job sets a limit on states. `attempt` says whether it
+/// settled the item. Each item is left with the limit that stopped it.
 pub fn rounds<T: Send, M: Model>(
     job: &Job,
     stage: &str,
@@ -42,7 +43,10 @@ pub fn rounds<T: Send, M: Model>(
     let blamed = if atlas.effort.has_data { atlas.limit } else { Some(Limit::States) };
     items.iter_mut().for_each(|(_, limit)| **limit = Some(Limit::States));
 
-    while !items.is_empty() && most.work <= left {
+    // In a model that may have no end of states, a search that has gone far seldom ends either.
+    let endless = atlas.effort.has_data && !atlas.is_whole();
+    let deepest = if endless { left / 8 } else { left };
+    while !items.is_empty() && most.work <= left.min(deepest) {
         let first = most.work == FIRST_WORK;
         let kept = left / 2;
         let mut again = Vec::new();

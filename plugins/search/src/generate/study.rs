@@ -47,9 +47,8 @@ impl<'m, M: Model> Study<'m, M> {
         if weights.are_given() || !request.criteria.iter().all(of_mutants) {
             beliefs.graph.trace();
         }
-        let effort = Effort::of(model, &outline);
-        let scouted = beliefs.graph.scout(&outline, &Effort::scouting(job))?;
-        let budget = effort.mapping(beliefs.usage(), job);
+        let (effort, scouted) = Effort::scout(&mut beliefs.graph, &outline, job)?;
+        let budget = effort.mapping(&beliefs.graph, job);
         let questions = Question::of_faults(model.scenario());
         let mut checked = check::search(&mut beliefs.graph, &questions, false, &budget, job)?;
         if checked.limit.is_some() && checked.violations.is_empty() && !questions.is_empty() {

@@ -23,18 +23,18 @@ enum Width {
 }
 
 impl<M: Model> Graph<'_, M> {
-    /// Expands what four scouts find, who each have the budget. Returns those states, with the
+    /// Expands what up to four scouts find, who each have the budget. Returns those states, with the
     /// narrowest scout's first.
     pub fn scout(&mut self, outline: &Outline, budget: &Budget) -> Result<Numbered<u32>> {
         let names = &self.system.signature().observables;
         let (variables, context): (Vec<u32>, Vec<u32>) = (0..names.len() as u32)
             .partition(|&it| outline.variables.contains(&names[it as usize]));
         let mut found = Numbered::default();
-        if !variables.is_empty() {
-            for width in [Width::Gap, Width::Value, Width::FlaggedValue, Width::TwoValues] {
-                let mut scout = Scout::new(width, &variables, &context);
-                self.follow(&mut scout, budget, &mut found)?;
-            }
+        let widths = [Width::Gap, Width::Value, Width::FlaggedValue, Width::TwoValues];
+        // Two look at single variables, and two at pairs.
+        for width in widths.into_iter().take(2 * variables.len()) {
+            self.follow(&mut Scout::new(width, &variables, &context), budget, &mut found)?;
+        }
         }
         Ok(found)
     }

@@ -56,10 +56,10 @@ pub fn reach<T: Ord + Clone>(
     let (mut queue, mut found) =
         (VecDeque::from_iter(roots.into_iter().map(|it| (it, 0))), BTreeMap::new());
     while let Some((node, distance)) = queue.pop_front() {
-        if !found.contains_key(&node) {
-            queue.extend(next(&node).into_iter().map(|it| (it, distance + 1)));
-            found.insert(node, distance);
-        }
+        found.entry(node).or_insert_with_key(|node| {
+            queue.extend(next(node).into_iter().map(|it| (it, distance + 1)));
+            distance
+        });
     }
     found
 }
