@@ -5,13 +5,16 @@ faults, so no figure but the suites comes from mutrig.
 """
 
 import json
+import re
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
 import aalpy  # type: ignore[import-untyped]
+from aalpy.oracles import WpMethodEqOracle  # type: ignore[import-untyped]
 
 Suite = list[list[str]]
 # A state, an input and the wrong target.
@@ -33,14 +36,24 @@ class Recorder(aalpy.AutomatonSUL):  # type: ignore[misc]
 
 
 def load(file: Path) -> Any:
-    return aalpy.load_automaton_from_file(str(file), "mealy", compute_prefixes=True)
+    """AALpy reads no HTML labels, so each input of one gets a plain edge."""
+
+    def plain(edge: re.Match[str]) -> str:
+        letters = (letter.strip() for letter in edge[2].split("|"))
+        return "\n".join(f'{edge[1]} [label="{letter}/{edge[3]}"];' for letter in letters)
+
+    text = re.sub(r"(\w+ -> \w+) +\[label=<(.*)<br />(.*)>\];", plain, file.read_text())
+    with tempfile.NamedTemporaryFile("w", suffix=".dot") as copy:
+        copy.write(text)
+        copy.flush()
+        return aalpy.load_automaton_from_file(copy.name, "mealy", compute_prefixes=True)
 
 
 def wp_method(file: Path) -> tuple[Suite, float]:
     """It assumes that the target has no more states than the machine."""
     machine, target = load(file), Recorder(load(file))
     start = time.perf_counter()
-    oracle = aalpy.WpMethodEqOracle(machine.get_input_alphabet(), target, len(machine.states))
+    oracle = WpMethodEqOracle(machine.get_input_alphabet(), target, len(machine.states))
     assert oracle.find_cex(machine) is None
     return target.suite, time.perf_counter() - start
 

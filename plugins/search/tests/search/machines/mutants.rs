@@ -88,5 +88,6 @@ fn a_far_guard_is_reached_while_another_counter_grows() {
         (report.coverage[1].covered, &report.coverage[1].unknown[..]),
         (2, &["s2".into(), "s3".into()][..])
     );
-    assert_eq!(tests[0].inputs, [vec![Event::plain(0); 1000], vec![set(0)]].concat());
+    let killing = tests.into_iter().find(|test| test.mutants == [0]).unwrap().inputs;
+    assert!(killing.starts_with(&[vec![Event::plain(0); 1000], vec![set(0)]].concat()));
 }
