@@ -151,5 +151,6 @@ fn nets_and_diagrams_take_formulas() {
         check(holds).exits(0);
         assert_eq!(each(&check(fails).exits(1).json()["violations"][0]["steps"], "action"), steps);
     }
-    project.mutrig(&["check", "m.net", "--ltl", "[] onn = 1"]).fails_with(&["--ltl:1:4", "`on`"]);
+    let error = project.mutrig(&["check", "m.net", "--ltl", "[] onn = 1"]).exits(2).stderr;
+    assert!(error.contains("--ltl:1:4") && error.contains("did you mean `on`?"), "{error}");
 }

@@ -85,7 +85,7 @@ fn a_test_tells_the_mutants_that_it_lists_from_the_model() {
             scenario: subject.scenario.clone(),
             criteria: vec![Criterion::Mutants, Criterion::Transitions],
             mutants: mutants.iter().map(|it| it.1.edits.clone()).collect(),
-            limits: mutrig_sdk::Limits { states: Some(300), ..LIMITS },
+            limits: mutrig_sdk::Limits { states: None, ..LIMITS },
             k: 1,
             ..GenerateRequest::default()
         };
