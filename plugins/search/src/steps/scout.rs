@@ -35,7 +35,6 @@ impl<M: Model> Graph<'_, M> {
         for width in widths.into_iter().take(2 * variables.len()) {
             self.follow(&mut Scout::new(width, &variables, &context), budget, &mut found)?;
         }
-        }
         Ok(found)
     }
 
