@@ -14,6 +14,7 @@ mod names;
 mod plugins;
 mod probe;
 mod processes;
+mod pump;
 mod safe;
 mod verdicts;
 
