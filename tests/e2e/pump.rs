@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use mutrig_tests::{Project, QEMU, SIM, repository};
+use mutrig_tests::{Project, QEMU, SIM};
 
 use crate::{each, list};
 
@@ -36,27 +36,30 @@ fn boundary_bugs_are_caught_on_the_built_in_board_and_on_qemu() {
     }
 }
 
-/// With these operators, no single mutant both gives a fourth bolus and overfills.
+/// The model starts both variables at 1, so the firmware is like two of its mutants at once.
 #[test]
 fn a_combination_is_tested_written_and_named_in_a_diagnosis() {
-    let pump = Project::example("pump", &["BUG=fourth_bolus overfills"]);
-    let goals = "[[fault]]\nwhen = 'boluses > 3 and volume > 56'\n\n[generate]\n\
-                 operators = ['off-by-one']\n";
-    let campaign = fs::read_to_string(repository("examples/pump/campaign.toml")).unwrap();
-    let (head, rest) = campaign.split_once("[[fault]]").unwrap();
-    let bindings = &rest[rest.find("[bind]").unwrap()..];
-    pump.write("campaign.toml", [head, goals, bindings].concat()).on(&SIM.replace("lift", "pump"));
+    const FAULT: &str = "volume = 0 and boluses = 0 and lid_open = 1";
+    let pump = Project::example("pump", &[]);
+    let model = fs::read_to_string(pump.path().join("pump.epn.toml")).unwrap();
+    pump.write("pump.epn.toml", model.replace("nat := 0", "nat := 1"));
+    pump.on(&SIM.replace("lift.elf", "pump.elf")).edit(|campaign| {
+        let goals = campaign.find("[[fault]]").unwrap()..campaign.find("[bind]").unwrap();
+        let own = format!(
+            "[[fault]]\nwhen = '{FAULT}'\n[generate]\noperators = 'change-initial-value'\n"
+        );
+        campaign.replace(&campaign[goals], &own)
+    });
 
     let suite = pump.mutrig(&["generate", "campaign.toml", "--json", "--out", "suite.json"]).json();
     let combination = list(&suite["mutants"]).last().unwrap();
     let id = combination["id"].as_str().unwrap();
     assert_eq!(list(&combination["parts"]).len(), 2);
     assert_eq!(suite["tests"][0]["mutants"][0], id);
-    pump.run_suite().fails_with(&["\"combination\""]);
+    let run = pump.mutrig(&["run", "campaign.toml", "--suite", "suite.json"]);
+    run.exits(1).says(&format!("(combination {id})"));
 
     let written = pump.mutrig(&["mutate", "campaign.toml", "--combine", "--out", "all", "--json"]);
-    let written = written.exits(0).json();
-    assert_eq!(each(&written["mutants"], "id"), each(&suite["mutants"], "id"));
-    let file = format!("all/pump-{id}.epn.toml");
-    pump.mutrig(&["check", &file, "--fault", "boluses > 3 and volume > 56"]).exits(1);
+    assert_eq!(each(&written.exits(0).json()["mutants"], "id"), each(&suite["mutants"], "id"));
+    pump.mutrig(&["check", &format!("all/pump-{id}.epn.toml"), "--fault", FAULT]).exits(1);
 }

@@ -1,7 +1,7 @@
 //! `check` by exact search, by the colony, or by one after the other.
 
 use mutrig_sdk::{
-    CheckReport, CheckRequest, Limit, Limits, Method, Result, Scenario, Search, Unspecified,
+    CheckReport, CheckRequest, Error, Limit, Limits, Method, Result, Scenario, Search, Unspecified,
     Violation,
 };
 
@@ -16,40 +16,40 @@ const WORK_ALONE: u64 = 300_000_000;
 const WORK_AFTER_EXACT: u64 = 40_000_000;
 const WORK_OF_A_GLANCE: u64 = 4_000_000;
 
+const NOTHING_PROVED: &str = "an ant colony looked in vain, which proves nothing";
+
 pub fn check<M: Model>(
     model: impl Fn() -> Result<M>,
     request: &CheckRequest,
     job: &Job,
 ) -> Result<CheckReport> {
-    let (mut report, work) = match request.search.method {
-        Method::Colony => (CheckReport::default(), WORK_ALONE),
+    match request.search.method {
+        Method::Colony => {
+            extend(&model()?, request.search, WORK_ALONE, CheckReport::default(), job)
+        }
         Method::Auto if !request.full => {
             // Some of the time is kept for the ants.
             let limits = Limits { time: job.limits.time.map(|time| time * 4 / 5), ..job.limits };
-            let report = model()?.check(request, &Job::new(limits, job.host))?;
-            if report.limit.is_none() {
-                return Ok(report);
+            let exact = model()?.check(request, &Job::new(limits, job.host))?;
+            if exact.limit.is_none() {
+                return Ok(exact);
             }
-            (report, WORK_AFTER_EXACT)
+            match extend(&model()?, request.search, WORK_AFTER_EXACT, exact.clone(), job) {
+                // A net that never settles has no steps for ants to take, but can still be checked.
+                Err(Error::BadInput(_)) => Ok(exact),
+                report => Ok(CheckReport { states: exact.states, edges: exact.edges, ..report? }),
+            }
         }
-        Method::Auto | Method::Exact => return model()?.check(request, job),
-    };
-    extend(&model()?, request.search, work, &mut report, job)?;
-    report.notes.extend((!report.complete).then(|| "an ant colony found no more".into()));
-    Ok(report)
+        Method::Auto | Method::Exact => model()?.check(request, job),
+    }
 }
 
 /// A short look for the faults that an exact search had no room to find.
-pub fn glance(
-    model: &impl Model,
-    search: Search,
-    report: &mut CheckReport,
-    job: &Job,
-) -> Result<()> {
+pub fn glance(model: &impl Model, search: Search, job: &Job) -> Result<Vec<Violation>> {
     if search.method == Method::Exact {
-        return Ok(());
+        return Ok(Vec::new());
     }
-    extend(model, search, WORK_OF_A_GLANCE, report, job)
+    Ok(extend(model, search, WORK_OF_A_GLANCE, CheckReport::default(), job)?.violations)
 }
 
 /// Sends ants after each violation that the report lacks.
@@ -57,9 +57,9 @@ fn extend(
     model: &impl Model,
     search: Search,
     work: u64,
-    report: &mut CheckReport,
+    mut report: CheckReport,
     job: &Job,
-) -> Result<()> {
+) -> Result<CheckReport> {
     let scenario = Scenario { unspecified: Unspecified::Ignored, ..model.scenario().clone() };
     let questions = Question::of_check(&scenario);
     let is_answered = |report: &CheckReport, index: u32| {
@@ -67,7 +67,7 @@ fn extend(
     };
     let unlimited = job.limits.states.is_some() || search.colony.iterations.is_some();
     for (&question, index) in questions.iter().zip(0..) {
-        if is_answered(report, index) {
+        if is_answered(&report, index) {
             continue;
         }
         job.progress("faults that ants look for", index.into(), Some(questions.len() as u64));
@@ -93,7 +93,8 @@ fn extend(
         report.limit = limit.filter(|&it| it == Limit::Time).or(report.limit).or(limit);
     }
     report.violations.sort_by_key(|it| it.fault.unwrap_or(u32::MAX));
-    report.complete = (0..questions.len() as u32).all(|index| is_answered(report, index));
+    report.complete = (0..questions.len() as u32).all(|index| is_answered(&report, index));
     report.limit = report.limit.filter(|_| !report.complete);
-    Ok(())
+    report.notes.extend((!report.complete).then(|| NOTHING_PROVED.into()));
+    Ok(report)
 }

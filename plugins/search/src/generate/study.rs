@@ -52,7 +52,7 @@ impl<'m, M: Model> Study<'m, M> {
         let questions = Question::of_faults(model.scenario());
         let mut checked = check::search(&mut beliefs.graph, &questions, false, &budget, job)?;
         if checked.limit.is_some() && checked.violations.is_empty() && !questions.is_empty() {
-            colony::glance(model, request.search, &mut checked, job)?;
+            checked.violations = colony::glance(model, request.search, job)?;
         }
         if !checked.violations.is_empty() {
             return Ok(Err(checked.violations));

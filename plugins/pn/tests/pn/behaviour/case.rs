@@ -86,6 +86,7 @@ impl Case {
             criteria: criteria.to_vec(),
             k,
             mutants: self.edits(),
+            search: super::exact(),
             limits: limits(threads, Some(2_000)),
             ..GenerateRequest::default()
         };

@@ -80,6 +80,7 @@ fn counts_and_shortest_violations_agree_with_the_reference() {
             let request = CheckRequest {
                 scenario,
                 full: turn < 4,
+                search: super::exact(),
                 limits: limits(1 + turn % 2, Some(3_000)),
                 ..CheckRequest::default()
             };

@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use case::Case;
-use mutrig_sdk::{Host, Limits, Progress, Test};
+use mutrig_sdk::{Host, Limits, Method, Progress, Search, Test};
 
 #[derive(Default)]
 struct Collector(Mutex<Vec<Test>>);
@@ -30,6 +30,11 @@ impl Host for Collector {
     fn tests(&self, chunk: Vec<Test>) {
         self.0.lock().unwrap().extend(chunk);
     }
+}
+
+/// The reference knows shortest ways, which the colony does not promise.
+fn exact() -> Search {
+    Search { method: Method::Exact, ..Search::default() }
 }
 
 fn limits(threads: usize, states: Option<u64>) -> Limits {
