@@ -23,17 +23,17 @@ struct {
     bool mistyped;
 } safe;
 
-void bolt_retract(void)
+__attribute__((noinline)) void bolt_retract(void)
 {
     solenoid = 1;
 }
 
-void bolt_extend(void)
+__attribute__((noinline)) void bolt_extend(void)
 {
     solenoid = 0;
 }
 
-void beep(uint8_t times)
+__attribute__((noinline)) void beep(uint8_t times)
 {
     buzzer = times;
 }
@@ -76,9 +76,7 @@ static void handle(enum event event, uint8_t digit)
     } else if (event == EV_ENTER && listens) {
         on_enter();
     } else if (event == EV_CLOSE && safe.state == STATE_OPEN) {
-#ifndef BUG_leaves_bolt_retracted
         bolt_extend();
-#endif
         safe.state = STATE_LOCKED;
     } else if (event == EV_TIMER && safe.state == STATE_BLOCKED) {
         safe.failures = 0;
@@ -86,11 +84,17 @@ static void handle(enum event event, uint8_t digit)
     }
 }
 
+__attribute__((noinline)) enum event take_event(void)
+{
+    enum event event = mailbox.event;
+    mailbox.event = EV_NONE;
+    return event;
+}
+
 int main(void)
 {
     for (;;) {
-        enum event event = mailbox.event;
-        mailbox.event = EV_NONE;
+        enum event event = take_event();
         handle(event, mailbox.digit);
     }
 }

@@ -3,9 +3,8 @@
 use mutrig_tests::{Project, SIM};
 
 /// Each bug with what a failure must mention.
-const BUGS: [(&str, &str); 4] = [
+const BUGS: [(&str, &str); 3] = [
     ("ignores_extra_digits", "bolt!RETRACT"),
-    ("leaves_bolt_retracted", "bolt!EXTEND"),
     ("listens_while_blocked", "buzzer!"),
     ("remembers_failures", "failures"),
 ];

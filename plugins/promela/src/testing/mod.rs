@@ -138,7 +138,10 @@ impl Driven {
     }
 
     fn machine(&self, state: &[u8]) -> Machine<'_> {
-        let cells = numbers(state).skip(self.rig.scenario.observed.len()).collect();
+        self.at(numbers(state).skip(self.rig.scenario.observed.len()).collect())
+    }
+
+    fn at(&self, cells: Vec<i32>) -> Machine<'_> {
         let mut machine = Machine::at_state(&self.spec, cells);
         machine.reduction = Some(&self.reduction);
         machine

@@ -3,17 +3,20 @@
 //! The target's processes move by themselves. The environment's do only what they have no choice
 //! in. Their choices are the tester's, so they are made as part of the input that they lead to.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use mutrig_sdk::{Event, Role};
 use mutrig_search::{self as search, Moves, Note};
 
 use super::Driven;
 use super::actions::UNBOUND;
+use crate::check::Cause;
 use crate::machine::{Alarm, Failure, Happening, Machine, Move, Outcome, Stepper};
 use crate::spec::Action;
 
 /// The states that the environment may go through on its way to all inputs.
 const MOST_CHOICES: usize = 1 << 16;
+/// The states that a target may go through while it polls.
+const MOST_IDLING: usize = 1 << 10;
 
 /// A move with the rest of its atomic sequence.
 struct Step {
@@ -27,7 +30,7 @@ struct Step {
 impl Driven {
     pub(super) fn add_moves(&self, mut machine: Machine, moves: &mut Moves) {
         let steps = self.steps(&mut machine, moves);
-        let (inputs, rest): (Vec<_>, Vec<_>) =
+        let (mut inputs, rest): (Vec<_>, Vec<_>) =
             steps.into_iter().partition(|step| self.is_input(step));
         let (environment, own): (Vec<_>, Vec<_>) =
             rest.into_iter().partition(|step| self.is_environment(step));
@@ -41,34 +44,81 @@ impl Driven {
             let same = environment.iter().filter(|step| step.first == forced.first);
             return same.for_each(|step| self.add(step, moves));
         }
-        own.iter().chain(&inputs).for_each(|step| self.add(step, moves));
+        own.iter().for_each(|step| self.add(step, moves));
+
+        // While the target is at work, an input competes only with the process that would take it.
+        // Otherwise a guard of the environment could make a half-done reaction look settled.
+        let rests = own.is_empty() || self.idles(&machine, &own, moves);
+        let competes = |input: &Step| {
+            let takers = [input.first.process, input.first.last_mover()];
+            own.iter().all(|step| takers.contains(&step.first.process))
+        };
         if own.is_empty() {
-            self.add_timeouts(&mut machine, moves);
+            inputs.extend(self.timeouts(&mut machine, moves));
         }
-        self.add_choices(machine, environment, moves);
+        inputs.extend(self.after_choices(machine, environment, moves));
+        inputs.iter().filter(|input| rests || competes(input)).for_each(|it| self.add(it, moves));
+    }
+
+    /// Whether the target only polls: it shows nothing, and can always come back to this state.
+    fn idles(&self, start: &Machine, own: &[Step], moves: &mut Moves) -> bool {
+        if !own.iter().any(|step| self.spec.location(start.at(step.first.process)).loops) {
+            return false;
+        }
+        let mut machine = self.at(start.cells.clone());
+        let mut numbers: HashMap<_, usize> = [(start.cells.clone(), 0)].into();
+        let (mut open, mut sources) = (vec![(start.cells.clone(), 0)], vec![Vec::new()]);
+        while let Some((cells, from)) = open.pop() {
+            machine.cells = cells;
+            let mut steps = self.steps(&mut machine, moves);
+            steps.retain(|step| !self.is_input(step) && !self.is_environment(step));
+            if steps.is_empty() || sources.len() > MOST_IDLING {
+                return false;
+            }
+            for step in steps {
+                let (Ok(cells), []) = (step.end, &step.events[..]) else { return false };
+                let to = *numbers.entry(cells).or_insert_with_key(|cells| {
+                    open.push((cells.clone(), sources.len()));
+                    sources.push(Vec::new());
+                    sources.len() - 1
+                });
+                sources[to].push(from);
+            }
+        }
+        // Only the states that cannot get back keep their sources.
+        let mut returning = vec![0];
+        while let Some(state) = returning.pop() {
+            returning.append(&mut sources[state]);
+        }
+        sources.iter().all(Vec::is_empty)
     }
 
     /// A bound `timeout` waits only for the target, since the tester can always hold back.
-    fn add_timeouts(&self, machine: &mut Machine, moves: &mut Moves) {
+    fn timeouts(&self, machine: &mut Machine, moves: &mut Moves) -> Vec<Step> {
         let (mut usual, mut late) = (Vec::new(), Vec::new());
         machine.moves(&mut usual);
         machine.moves_at_timeout(&mut late);
         late.retain(|late| {
             usual.iter().all(|it| (it.process, it.statement) != (late.process, late.statement))
         });
-        let steps = self.follow(machine, &late, moves);
-        steps.iter().filter(|step| self.is_input(step)).for_each(|step| self.add(step, moves));
+        self.follow(machine, &late, moves).into_iter().filter(|step| self.is_input(step)).collect()
     }
 
-    /// Adds the inputs that an environment's process can give after choices of its own.
-    fn add_choices(&self, mut machine: Machine, mut open: Vec<Step>, moves: &mut Moves) {
+    /// The inputs that a process of the environment can give after choices of its own.
+    fn after_choices(
+        &self,
+        mut machine: Machine,
+        mut open: Vec<Step>,
+        moves: &mut Moves,
+    ) -> Vec<Step> {
         let start = machine.cells.clone();
-        let mut seen: HashSet<_> = [start.clone()].into();
+        let (mut seen, mut inputs): (HashSet<_>, _) = ([start.clone()].into(), Vec::new());
         while let Some(step) = open.pop() {
-            let Step { first, end: Ok(cells), sends: false, .. } = step else {
-                step.end.is_err().then(|| self.add(&step, moves));
+            if self.is_input(&step) || step.end.is_err() {
+                inputs.push(step);
                 continue;
-            };
+            }
+            let Step { first, end: Ok(cells), sends: false, .. } = step else { continue };
             machine.cells.clone_from(&cells);
             // A whole round that changes what the target reads is an input that was left unbound.
             let round = self.spec.location(machine.at(first.process)).loops;
@@ -76,14 +126,14 @@ impl Driven {
                 continue;
             }
             if seen.len() > MOST_CHOICES {
-                return moves.give_up();
+                moves.give_up();
+                break;
             }
             let mut next = Vec::new();
             machine.moves_of(first.process, &mut next);
-            for step in self.follow(&mut machine, &next, moves) {
-                if self.is_input(&step) { self.add(&step, moves) } else { open.push(step) }
-            }
+            open.extend(self.follow(&mut machine, &next, moves));
         }
+        inputs
     }
 
     fn is_input(&self, step: &Step) -> bool {
@@ -187,8 +237,7 @@ impl Driven {
                 moves.fail(made, search::Failure::Endless)
             }
             Err(alarm) => {
-                let (kind, message) =
-                    (crate::check::Cause::Alarm(*alarm).kind(), alarm.failure.to_string());
+                let (kind, message) = (Cause::Alarm(*alarm).kind(), alarm.failure.to_string());
                 moves.fail(made, search::Failure::Error { kind, message, at: at(alarm.statement) });
             }
         }

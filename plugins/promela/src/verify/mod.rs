@@ -11,7 +11,7 @@ pub use questions::Questions;
 pub use story::{describe, tell};
 
 use crate::check::{Options, Property, Report, Stop, check};
-use crate::spec::Spec;
+use crate::spec::{Expr, PROCESSES, Spec};
 use crate::syntax::Program;
 use crate::trail;
 
@@ -89,7 +89,15 @@ fn notes(spec: &Spec, request: &CheckRequest) -> Vec<String> {
         !request.non_progress && spec.locations.iter().any(|location| location.marks.progress);
     let claims = request.full && request.ltl.is_none() && Property::own(spec).len() > 1;
     let hidden = spec.globals.variables.iter().any(|variable| variable.hidden);
+    let mut counts = false;
+    for operand in spec.locations.iter().flat_map(|it| it.statement.action.operands()) {
+        operand.walk(&mut |part| counts |= *part == Expr::Global(PROCESSES));
+    }
     let notes = [
+        (
+            counts && Property::own(spec).len() > 1,
+            "`_nr_pr` counts only processes; SPIN would count a claim too",
+        ),
         (progress, "progress labels are checked only with --non-progress"),
         (claims, "--full checks no formulas, claims or accept labels"),
         (hidden, "states that differ only in `hidden` variables count as one"),

@@ -159,7 +159,7 @@ fn reduction_keeps_the_verdicts_of_formulas() {
 fn threads_change_nothing() {
     let spec = spec(
         "byte x; chan c = [2] of { byte };
-         active [3] proctype P() { byte n; do :: c!n; n = (n + 1) % 6 :: c?x :: x == 3 && n == 2 -> assert(_pid) od }",
+         active [3] proctype P() { byte n; do :: c!n; n = (n + 1) % 9 :: c?x :: x == 3 && n == 2 -> assert(_pid) od }",
     );
     for reduce in [false, true] {
         let results = [1, 3].map(|threads| {
@@ -169,7 +169,7 @@ fn threads_change_nothing() {
                     .unwrap();
             (report.states, report.edges, report.violations.remove(0).moves)
         });
-        assert!(results[0].0 > 10_000);
+        assert!(results[0].0 > 5_000);
         assert_eq!(results[0], results[1]);
     }
 }

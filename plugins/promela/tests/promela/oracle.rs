@@ -1,5 +1,7 @@
 //! What a model allows a target to do, once a campaign has bound its actions.
 
+use std::collections::BTreeSet;
+
 use mutrig_promela::Promela;
 use mutrig_sdk::{Event, File, Formalism, Result, Role, Scenario, Value};
 
@@ -54,7 +56,7 @@ fn answers(
             let outputs = Vec::from_iter(it.observation.outputs.iter().flat_map(|it| &it.args));
             format!("{outputs:?} / {:?}", it.observation.values)
         });
-        Ok(told.collect())
+        Ok(BTreeSet::from_iter(told).into_iter().collect())
     };
     inputs.iter().map(answer).collect()
 }
@@ -93,6 +95,15 @@ fn labels_drive_a_model_of_one_process() {
         answers(model, &bound, &[("up", None), ("up", None), ("down", None)]).unwrap(),
         expected
     );
+}
+
+#[test]
+fn a_target_that_polls_takes_inputs_and_finishes_its_loops() {
+    let model = "chan c = [1] of { byte }; byte n;
+        active proctype Tester() { do :: n < 6 -> c!3 od }
+        active proctype Poller() { byte k; do :: c?k -> do :: k > 0 -> k--; n++ :: else -> break od :: else -> k = 0 od }";
+    let expected: [&[&str]; 3] = [&["[] / [Int(3)]"], &["[] / [Int(6)]"], &[]];
+    assert_eq!(answers(model, &[("c!", Role::Input)], &[("c!", Some(3)); 3]).unwrap(), expected);
 }
 
 #[test]

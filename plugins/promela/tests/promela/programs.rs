@@ -124,6 +124,10 @@ impl Writer {
             5..11 => self.message(),
             11 | 12 => self.condition(),
             13 if self.asserts => format!("assert({} || {})", self.condition(), self.condition()),
+            // SPIN counts a claim among the processes.
+            14 if !self.asserts => {
+                self.pick(&["timeout", "timeout", "x < 3", "printf(\"%d\", l)"]).into()
+            }
             14 => self.pick(&["timeout", "timeout", "_nr_pr < 3", "printf(\"%d\", l)"]).into(),
             _ => "skip".into(),
         }
