@@ -20,7 +20,7 @@ const MODELS: [(&str, &str, &str); 3] = [
     ("LTL/petersonN.pml", "#define N\t5", "#define N\t4"),
 ];
 /// Each figure is the best of this many.
-const RUNS: usize = 3;
+const RUNS: usize = 2;
 
 fn main() {
     let filters = Vec::from_iter(std::env::args().skip(1).filter(|it| !it.starts_with("--")));
