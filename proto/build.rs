@@ -1,9 +1,13 @@
 use std::error::Error;
+use std::path::PathBuf;
+
+use protox::prost::Message;
 
 /// The fields that hold an enumeration, which JSON shows by name.
-const NAMED: [(&str, &str); 5] = [
+const NAMED: [(&str, &str); 6] = [
     ("Executed.verdict", "Verdict"),
     ("Finding.health", "Health"),
+    ("Job.outcome", "Outcome"),
     ("Job.state", "State"),
     ("Mutant.status", "Status"),
     ("TestResult.verdict", "Verdict"),
@@ -38,6 +42,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         .btree_map(".")
         .boxed(".mutrig.v1.Event.kind.failure")
         .boxed(".mutrig.v1.Event.kind.repaired")
+        .boxed(".mutrig.v1.Assignment.earlier")
+        .boxed(".mutrig.v1.Order.kind.conclusion")
+        .boxed(".mutrig.v1.Signal.kind.reply")
+        .boxed(".mutrig.v1.Signal.kind.event")
         .type_attribute(".", "#[derive(serde::Serialize)]")
         .type_attribute(".mutrig.v1.Value.kind", "#[serde(untagged)]")
         .message_attribute("Value", "#[serde(transparent)]");
@@ -54,5 +62,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             format!(r#"#[serde(serialize_with = "crate::words::serialize::<{enumeration}, _>")]"#);
         builder = builder.field_attribute(format!(".mutrig.v1.{field}"), attribute);
     }
-    Ok(builder.compile_fds(protox::compile(["mutrig/v1/service.proto"], ["."])?)?)
+    let descriptors = protox::compile(["mutrig/v1/service.proto", "mutrig/v1/work.proto"], ["."])?;
+    let out = PathBuf::from(std::env::var("OUT_DIR")?);
+    std::fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
+    Ok(builder.compile_fds(descriptors)?)
 }

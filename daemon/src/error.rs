@@ -1,4 +1,6 @@
-use mutrig_input::Diagnostic;
+use std::path::PathBuf;
+
+use mutrig_input::{Diagnostic, Snippet};
 use mutrig_proto::{Finished, Outcome, Problem};
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -22,6 +24,14 @@ pub enum Error {
     Cancelled,
     #[error("the time limit was reached")]
     OutOfTime,
+    /// The daemon, by giving the job a board with this name or label.
+    #[error("`{}` is a board of a daemon", .0.text)]
+    Wants(Snippet),
+    #[error("{} has changed since the job began", .0.display())]
+    Changed(PathBuf),
+    /// As another worker has reported it.
+    #[error("{}", .0.error.as_ref().map_or("", |error| &error.message))]
+    Relayed(Box<Finished>),
 }
 
 impl Error {
@@ -57,8 +67,13 @@ impl From<mutrig_target::Error> for Error {
 
 impl From<Error> for Finished {
     fn from(error: Error) -> Self {
-        let Error::BadInput(Diagnostic { at, message, help }) = error else {
-            return incomplete(error.to_string());
+        let Diagnostic { at, message, help } = match &error {
+            Error::BadInput(diagnostic) => diagnostic.clone(),
+            Error::Wants(name) => {
+                name.error(error.to_string()).help("run the job there, with `--server`")
+            }
+            Error::Relayed(finished) => return (**finished).clone(),
+            _ => return incomplete(error.to_string()),
         };
         let known = |number| Some(number).filter(|_| at.line > 0);
         let (line, column) = (known(at.line), known(at.column));

@@ -1,5 +1,6 @@
 //! The formalisms and operators that a job can use.
 
+use std::collections::BTreeSet;
 use std::env::consts::DLL_EXTENSION;
 use std::path::{Path, PathBuf};
 
@@ -82,6 +83,12 @@ impl Catalogue {
         }
         let best = ranked.into_iter().max_by_key(|&(_, rank)| rank);
         best.map(|(reader, _)| reader).ok_or_else(|| self.unknown_format(path))
+    }
+
+    pub fn libraries(&self) -> impl Iterator<Item = &PathBuf> {
+        let formalisms = self.formalisms.iter().flat_map(|offered| &offered.library);
+        BTreeSet::from_iter(formalisms.chain(self.operators.iter().flat_map(|it| &it.library)))
+            .into_iter()
     }
 
     fn unknown_format(&self, file: &Path) -> Error {

@@ -1,14 +1,16 @@
 //! Users' files: their text, positions in them, TOML tables, and errors that point into them.
 
 mod diagnostic;
+mod files;
 mod nearest;
 mod source;
 mod table;
 pub mod xml;
 
 pub use diagnostic::{Diagnostic, Position, Snippet};
+pub use files::{MAX_FILE_BYTES, UPLOAD_VARIABLE, files_read, read_file, real_path};
 pub use nearest::nearest;
-pub use source::{MAX_FILE_BYTES, Source, read_file};
+pub use source::Source;
 pub use table::{Data, Item, Table};
 
 /// The result of reading something that a user wrote.

@@ -1,27 +1,9 @@
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::{Diagnostic, Position, Result};
-
-/// The largest model, campaign, suite or ELF file.
-pub const MAX_FILE_BYTES: u64 = 512 << 20;
-
-/// Reads a whole file, within [`MAX_FILE_BYTES`].
-pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let at = Position::whole(path.display());
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|cause| at.error(format!("cannot read the file: {cause}")))?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(at.error(format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20)));
-    }
-    Ok(bytes)
-}
+use crate::{Diagnostic, Position, Result, read_file};
 
 /// The text of a file, which turns byte offsets into positions.
 #[derive(Clone, Debug)]

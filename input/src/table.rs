@@ -42,6 +42,12 @@ impl Table {
         Self { at, entries: entries.into(), known: Vec::new() }
     }
 
+    /// In place of any item with its key.
+    pub fn insert(&mut self, item: Item) {
+        self.entries.retain(|old| old.key.text != item.key.text);
+        self.entries.push(item);
+    }
+
     pub fn parse(source: &Source) -> Result<Self> {
         let table = DeTable::parse(source.text()).map_err(|error| {
             source.error(error.span().map_or(0, |span| span.start), error.message())
@@ -113,6 +119,12 @@ impl Item {
     pub fn option(name: &str, text: &str) -> Self {
         let (at, value) = (Position::whole(name), Snippet::new(name, text));
         Self { key: Snippet { text: name.into(), at: at.clone() }, at, data: Data::Text(value) }
+    }
+
+    /// A string that no file has in this form.
+    pub fn text_at(key: &str, text: &str, at: &Position) -> Self {
+        let snippet = |text: &str| Snippet { text: text.into(), at: at.clone() };
+        Self { key: snippet(key), at: at.clone(), data: Data::Text(snippet(text)) }
     }
 
     fn convert(source: &Source, key: Snippet, value: Spanned<DeValue<'_>>) -> Result<Self> {

@@ -1,10 +1,15 @@
 //! The gRPC interface of mutrig. The messages also serialise as the command's JSON.
 
+mod report;
+mod tally;
 mod words;
 
 pub use words::Word;
 
 tonic::include_proto!("mutrig.v1");
+
+/// For gRPC reflection.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 
 impl job_request::Work {
     /// The command that asks for this work.

@@ -1,6 +1,6 @@
 use serde::{Serialize, Serializer};
 
-use crate::{Health, State, Status, Verdict};
+use crate::{Health, Outcome, State, Status, Verdict};
 
 /// An enumeration as people and JSON see it: `VERDICT_PASS` is `pass`.
 pub trait Word: TryFrom<i32> {
@@ -17,7 +17,7 @@ macro_rules! words {
     )*};
 }
 
-words!(Health, State, Status, Verdict);
+words!(Health, Outcome, State, Status, Verdict);
 
 pub fn serialize<E: Word, S: Serializer>(number: &i32, serializer: S) -> Result<S::Ok, S::Error> {
     let specified = E::try_from(*number).ok().filter(|_| *number != 0);

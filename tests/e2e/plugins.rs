@@ -82,6 +82,25 @@ fn a_panic_fails_one_job() {
 }
 
 #[test]
+fn each_kind_of_bad_plugin_fails_its_own_job_while_a_neighbour_passes() {
+    let lift = lift_with("mutrig_panicking_plugin", &[]);
+    for (operator, limits, cause) in [
+        ("panicking", "", "panicked"),
+        ("segfaulting", "", "SIGSEGV"),
+        ("spinning", "limits.stall = '4s'", "no sign of life"),
+        ("eating", "limits.memory = '64MiB'", "of memory"),
+    ] {
+        let daemon = Daemon::configured(limits);
+        let neighbour = daemon.submit(lift.on(mutrig_tests::SIM), &[]);
+        daemon
+            .ask(&lift, &["mutate", "lift.pnml", "--plugins", "plugins", "--operator", operator])
+            .exits(3)
+            .says(cause);
+        daemon.ask(&lift, &["watch", &neighbour]).exits(0);
+    }
+}
+
+#[test]
 fn a_library_that_does_not_fit_is_refused_by_name() {
     for (source, cause) in [
         ("unsigned MUTRIG_ABI_VERSION = 999;", "built for ABI version 999"),

@@ -9,6 +9,7 @@ pub fn command(directory: &Path, args: &[impl AsRef<OsStr>]) -> Command {
     let mut command = Command::new(crate::binary());
     command.args(args).current_dir(directory);
     command.env("NEO4J_USERNAME", "neo4j").env("NEO4J_PASSWORD", crate::NEO4J_PASSWORD);
+    command.env("MUTRIG_TOKEN", crate::TOKENS[0].1);
     command
 }
 

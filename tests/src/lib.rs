@@ -2,6 +2,7 @@
 
 mod build;
 mod command;
+mod daemon;
 mod lift;
 mod neo4j;
 mod project;
@@ -12,10 +13,11 @@ use std::path::{Path, PathBuf};
 
 pub use build::{artifacts, binary};
 pub use command::{Output, command, mutrig};
+pub use daemon::{Daemon, Nats, TOKENS};
 pub use lift::{Lift, QEMU, SIM};
 pub use neo4j::{NEO4J_PASSWORD, Neo4j};
 pub use project::{Project, make};
-pub use running::{Daemon, Process, Running, eventually};
+pub use running::{Process, Running, eventually};
 pub use stub::Stub;
 
 /// A path inside the repository.

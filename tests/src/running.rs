@@ -3,14 +3,13 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::process::{Child, ChildStderr, Command, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
-use tempfile::TempDir;
 
-use crate::{Output, command};
+use crate::Output;
 
 /// Far more than anything takes, so that only a real hang fails a test.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -18,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// A process in a group of its own, as a shell starts it. Dropping this kills it.
 pub struct Running {
     child: Child,
-    stderr: BufReader<ChildStderr>,
+    stderr: Box<dyn BufRead + Send>,
     said: String,
 }
 
@@ -27,7 +26,7 @@ impl Running {
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         let mut child = command.spawn().expect("the command starts");
         Self {
-            stderr: BufReader::new(child.stderr.take().expect("it is piped")),
+            stderr: Box::new(BufReader::new(child.stderr.take().expect("it is piped"))),
             child,
             said: String::new(),
         }
@@ -44,6 +43,12 @@ impl Running {
                 return self.said[start..].trim_end().into();
             }
         }
+    }
+
+    /// Keeps a program that logs much from blocking on a full pipe.
+    pub fn discard_errors(&mut self) {
+        let mut stderr = std::mem::replace(&mut self.stderr, Box::new(std::io::empty()));
+        std::thread::spawn(move || std::io::copy(&mut stderr, &mut std::io::sink()));
     }
 
     pub fn process(&self) -> Process {
@@ -83,6 +88,20 @@ impl Process {
 
     pub fn signal(self, signal: Signal) {
         kill_process(self.0, signal).expect("it is running");
+    }
+
+    /// An absolute path as it sees that, with its own mounts.
+    pub fn view(self, path: &Path) -> PathBuf {
+        format!("/proc/{}/root{}", self.0.as_raw_nonzero(), path.display()).into()
+    }
+
+    /// In bytes.
+    pub fn resident(self) -> u64 {
+        let status = fs::read_to_string(self.view(Path::new("/")).with_file_name("status"))
+            .expect("it is running");
+        let line =
+            status.lines().find_map(|line| line.strip_prefix("VmRSS:")).expect("it has memory");
+        line.trim().trim_end_matches(" kB").parse::<u64>().expect("a number") << 10
     }
 
     /// Waits for a descendant whose name starts like this.
@@ -137,27 +156,5 @@ pub fn eventually<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
         }
         assert!(start.elapsed() < PATIENCE, "waited in vain for {what}");
         std::thread::sleep(Duration::from_millis(10));
-    }
-}
-
-/// `mutrig serve` with a state directory of its own.
-pub struct Daemon {
-    pub running: Running,
-    /// For `--server`.
-    pub address: String,
-    pub state: TempDir,
-}
-
-impl Daemon {
-    pub fn start(args: &[&str]) -> Self {
-        Self::start_in(tempfile::tempdir().expect("a scratch directory"), args)
-    }
-
-    pub fn start_in(state: TempDir, args: &[&str]) -> Self {
-        let mut serve = command(Path::new("/"), &[&["serve"], args, &["--state"]].concat());
-        serve.arg(state.path());
-        let mut running = Running::start(serve);
-        running.wait_for("listening");
-        Self { running, address: format!("unix:{}/mutrig.sock", state.path().display()), state }
     }
 }

@@ -16,7 +16,7 @@ const DEFAULT_EDITS: u32 = 4;
 const MAX_EDITS: u32 = 8;
 const MAX_COLONY: u32 = 1_000_000;
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Generation {
     /// None means `faults` where one is given, else `mutants`.
     pub criteria: Vec<Criterion>,

@@ -4,6 +4,7 @@ mod case;
 pub mod criterion;
 mod generation;
 mod interface;
+mod placement;
 mod wiring;
 
 use std::path::{Path, PathBuf};
@@ -15,6 +16,7 @@ use mutrig_target::Bindings;
 pub use case::{Application, CaseEntry, Literal};
 pub use generation::Generation;
 pub use interface::Interface;
+use placement::Placement;
 pub use wiring::{Wiring, value};
 
 /// A bare model is a campaign with nothing else in it.
@@ -33,8 +35,7 @@ pub struct Campaign {
     pub cases: Vec<CaseEntry>,
     /// Its queries take the place of a model.
     pub application: Option<Application>,
-    /// Each kind of target reads its own keys.
-    pub target: Option<Table>,
+    pub placement: Placement,
 }
 
 #[derive(Clone, Copy)]
@@ -71,7 +72,7 @@ impl Campaign {
         campaign.read_generate(root.get("generate", Item::table)?.unwrap_or_default())?;
         campaign.read_run(root.get("run", Item::table)?.unwrap_or_default())?;
         campaign.bindings = root.get("bind", |item| Bindings::parse(item.table()?))?;
-        campaign.target = root.get("target", Item::table)?;
+        campaign.placement = Placement::own(root.get("target", Item::table)?);
         root.finish()?;
         Ok(campaign)
     }

@@ -9,6 +9,7 @@ use clap::{ArgGroup, Args, Parser, Subcommand};
 use mutrig_proto as proto;
 use mutrig_proto::selection::By;
 
+use super::daemon::DaemonCommand;
 use super::searches::{CheckArgs, GenerateArgs, GoalArgs, MutateArgs, RepairArgs};
 use crate::service::Address;
 
@@ -30,9 +31,18 @@ pub struct Options {
     /// Print one JSON object
     #[arg(long, global = true)]
     pub json: bool,
-    /// Use the daemon at this address, written unix:PATH
+    /// Use the daemon at this address, written unix:PATH or https://HOST:PORT
     #[arg(long, global = true, value_name = "URL")]
     pub server: Option<Address>,
+    /// Run on the daemon's boards with this name or label, or on `sim`, in place of the campaign's target
+    #[arg(long, global = true, value_name = "NAME")]
+    target: Option<String>,
+    /// Of a daemon's jobs that wait, one with a higher number comes first [default: 0]
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
+    priority: Option<i32>,
+    /// The same request with the same key gives the daemon's job that exists already
+    #[arg(long, global = true, value_name = "TEXT")]
+    pub key: Option<String>,
     /// The same seed gives the same suite [default: 0]
     #[arg(long, global = true, value_name = "N")]
     seed: Option<u64>,
@@ -157,24 +167,8 @@ pub enum Command {
     },
     /// Check tools, probes, ports and permissions, and each binding of a campaign
     Doctor { campaign: Option<String> },
-    /// Run the daemon
-    Serve {
-        /// The daemon's own directory [default: ~/.local/state/mutrig]
-        #[arg(long, value_name = "DIR")]
-        state: Option<PathBuf>,
-        /// Where to listen [default: unix:DIR/mutrig.sock]
-        #[arg(long, value_name = "ADDR")]
-        listen: Option<Address>,
-        /// How many jobs run at once
-        #[arg(long, value_name = "N", default_value = "4")]
-        jobs: NonZero<u16>,
-    },
-    /// List the daemon's jobs
-    Jobs,
-    /// Follow a job of the daemon, and end as the job's own command would have
-    Watch { job: String },
-    /// Stop a job of the daemon
-    Cancel { job: String },
+    #[command(flatten)]
+    Daemon(DaemonCommand),
     /// Work with plugins
     #[command(subcommand)]
     Plugin(PluginCommand),
@@ -221,6 +215,10 @@ impl Options {
                 without_bundled: self.no_bundled_plugins,
             }),
             work: Some(work),
+            files: Vec::new(),
+            target: self.target.clone(),
+            priority: self.priority.unwrap_or(0),
+            key: self.key.clone(),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use console::style;
-use mutrig_input::{Position, Result};
+use mutrig_input::Position;
 use mutrig_proto::job_request::Work;
 use mutrig_proto::{Outcome, Run};
 use serde::Serialize;
@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::args::Options;
 use super::json::Json;
 use super::{conclude, print, session, text};
+use crate::error::Result;
 
 macro_rules! example {
     ($($name:literal),*) => {
@@ -54,10 +55,10 @@ pub fn demo(out: Option<PathBuf>, options: &Options) -> Result<Outcome> {
         let campaign = directory.join(format!("{build}.toml")).display().to_string();
         let request = options.request(campaign, Work::Run(Run::default()));
         let mut report = session::run(request, options.server.as_ref())?;
-        if !matches!(report.finished.outcome(), Outcome::Clean | Outcome::Finding) {
+        if !matches!(report.outcome(), Outcome::Clean | Outcome::Finding) {
             return Ok(conclude(&report, options));
         }
-        report.started.file = out
+        report.started.get_or_insert_default().file = out
             .as_deref()
             .unwrap_or(Path::new("DIR"))
             .join(format!("{build}.toml"))

@@ -7,8 +7,8 @@ use mutrig_proto::{
 };
 use serde::{Serialize, Serializer};
 
-use super::report::Report;
 use crate::suite;
+use mutrig_proto::Report;
 
 pub fn write(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, value)?;
@@ -79,10 +79,10 @@ impl Total {
 impl Serialize for Json<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let report = self.0;
-        let (mutants, error) = (&report.mutants[..], report.finished.error.as_ref());
-        let body = match (&*report.started.command, &report.checked, &report.generated) {
+        let (mutants, error) = (&report.mutants[..], report.error());
+        let body = match (report.command(), &report.checked, &report.generated) {
             ("run" | "replay", _, generated) => Body::Run {
-                job: &report.started.job,
+                job: report.started.as_ref().map_or("", |started| &started.job),
                 executed: report.execution(),
                 generated: generated.as_ref(),
                 failures: &report.failures,

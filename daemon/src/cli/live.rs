@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use mutrig_proto::Progress;
 use mutrig_proto::event::Kind;
 
-use super::report::Report;
+use mutrig_proto::Report;
 
 /// Without a terminal there is no bar, and a stage gets a line this often.
 const LINE_INTERVAL: Duration = Duration::from_secs(2);
@@ -61,7 +61,7 @@ impl Live {
         let is_new = stage != self.stage;
         self.stage = stage;
         if self.bar.is_hidden() {
-            let runs_tests = self.report.started.command == "run";
+            let runs_tests = self.report.command() == "run";
             if (is_new && runs_tests) || self.last_line.elapsed() >= LINE_INTERVAL {
                 eprintln!("{message}");
                 self.last_line = Instant::now();

@@ -1,10 +1,10 @@
 //! The `mutrig` command: it turns arguments into a job, and the job's events into output.
 
 mod args;
+mod daemon;
 mod demo;
 mod json;
 mod live;
-mod report;
 mod searches;
 mod session;
 mod text;
@@ -15,21 +15,20 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-use mutrig_input::{Position, Result, read_file};
+use mutrig_input::{Position, read_file};
 use mutrig_proto::job_request::Work;
 use mutrig_proto::{self as proto, Outcome};
 use serde::de::IgnoredAny;
 
-use crate::error::Error;
-use crate::service::{self, Address, Settings};
+use crate::error::Result;
+use crate::service;
 use args::{Cli, Command, Options, PluginCommand};
-use report::Report;
-use session::{block_on, connect};
+use mutrig_proto::Report;
 
 pub fn main() -> ExitCode {
     let Cli { command, options } = Cli::parse();
-    let outcome = dispatch(command, &options).unwrap_or_else(|diagnostic| {
-        let report = Report { finished: Error::from(diagnostic).into(), ..Report::default() };
+    let outcome = dispatch(command, &options).unwrap_or_else(|error| {
+        let report = Report { finished: Some(error.into()), ..Report::default() };
         conclude(&report, &options)
     });
     ExitCode::from(match outcome {
@@ -49,28 +48,28 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Command::Mutate { model, mutate } => job(model, Work::Mutate(mutate.into())),
         Command::Generate { model, generate, out } => {
             let work = Work::Generate(generate.into());
-            let mut report = session::run(options.request(model, work), options.server.as_ref())?;
-            if let Some(path) = out.filter(|_| report.finished.outcome() == Outcome::Clean) {
-                save_suite(&report, &path)?;
-                report.saved_to = Some(path);
-            }
-            Ok(conclude(&report, options))
+            let report = session::run(options.request(model, work), options.server.as_ref())?;
+            let Some(path) = out.filter(|_| report.outcome() == Outcome::Clean) else {
+                return Ok(conclude(&report, options));
+            };
+            save_suite(&report, &path)?;
+            Ok(print(options, &json::Json(&report), |out| text::suite(out, &report, Some(&path))))
         }
         Command::Coverage { model, goals, tests, suite } => {
             job(model, Work::Cover(proto::Cover { goals: Some(goals.into()), tests, suite }))
         }
         Command::Repair { model, repair } => job(model, Work::Repair(repair.into())),
         Command::Export { model, to } => job(model, Work::Export(proto::Export { format: to })),
-        Command::Run { campaign, suite, killing_data, detach: false } => {
-            job(campaign, Work::Run(proto::Run { suite, killing_data }))
-        }
-        Command::Run { campaign, suite, killing_data, detach: true } => {
-            let request = options.request(campaign, Work::Run(proto::Run { suite, killing_data }));
-            let job =
-                block_on(async { connect(options.server.as_ref()).await?.submit(request).await })?;
-            Ok(print(options, &serde_json::json!({ "job": job.id }), |out| {
-                writeln!(out, "{}", job.id)
-            }))
+        Command::Run { campaign, suite, killing_data, detach } => {
+            let work = Work::Run(proto::Run { suite, killing_data, only: Vec::new() });
+            if !detach {
+                return job(campaign, work);
+            }
+            let (_, id) = session::block_on(session::submit(
+                options.request(campaign, work),
+                options.server.as_ref(),
+            ))?;
+            Ok(daemon::detached(&id, options))
         }
         Command::Replay { campaign, selection, suite } => {
             job(campaign, Work::Replay(proto::Replay { test: selection.within(suite) }))
@@ -86,51 +85,23 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
             job(String::new(), Work::ListPlugins(proto::ListPlugins {}))
         }
         Command::Demo { out } => demo::demo(out, options),
-        Command::Watch { job } => {
-            Ok(conclude(&session::watch(&job, options.server.as_ref())?, options))
-        }
-        Command::Jobs => {
-            let jobs = block_on(async { connect(options.server.as_ref()).await?.list().await })?;
-            Ok(print(options, &serde_json::json!({ "jobs": jobs }), |out| text::jobs(out, &jobs)))
-        }
-        Command::Cancel { job } => {
-            let job =
-                block_on(async { connect(options.server.as_ref()).await?.cancel(&job).await })?;
-            let json = serde_json::json!({ "job": job.id });
-            Ok(print(options, &json, |out| writeln!(out, "asked job {} to stop", job.id)))
-        }
-        Command::Serve { state, listen, jobs } => {
-            serve(listen.unwrap_or(Address::in_state(state)), jobs.get().into(), options)
-        }
+        Command::Daemon(command) => daemon::dispatch(command, options),
         Command::Worker => {
             let worked = service::worker::work(&session::cancel_on_signal());
             worked
                 .map(|()| Outcome::Clean)
-                .map_err(|cause| Position::whole("worker").error(cause.to_string()))
+                .map_err(|cause| Position::whole("worker").error(cause.to_string()).into())
         }
     }
-}
-
-fn serve(address: Address, jobs: usize, options: &Options) -> Result<Outcome> {
-    // Workers start in their clients' directories.
-    let absolute = |directory: &String| {
-        let found = Path::new(directory).canonicalize().map(|path| path.display().to_string());
-        found.map_err(|cause| {
-            Position::whole(directory).error(format!("cannot read the plugin directory: {cause}"))
-        })
-    };
-    let plugins = options.plugins.iter().map(absolute).collect::<Result<_>>()?;
-    let settings = Settings { jobs, plugins, without_bundled: options.no_bundled_plugins };
-    block_on(service::serve(&address.0, settings)).map(|()| Outcome::Clean)
 }
 
 /// Prints a job's result and its error, if any.
 fn conclude(report: &Report, options: &Options) -> Outcome {
     let printed = print(options, &json::Json(report), |out| text::report(out, report));
-    if let Some(problem) = &report.finished.error {
+    if let Some(problem) = report.error() {
         let _ = text::problem(&mut io::stderr(), problem);
     }
-    match report.finished.outcome() {
+    match report.outcome() {
         Outcome::Clean => printed,
         outcome => outcome,
     }
@@ -153,7 +124,7 @@ fn print(
     }
 }
 
-fn save_suite(report: &Report, path: &Path) -> Result<()> {
+fn save_suite(report: &Report, path: &Path) -> mutrig_input::Result<()> {
     let is_suite = |old: &[u8]| {
         serde_json::from_slice::<HashMap<String, IgnoredAny>>(old)
             .is_ok_and(|it| it.contains_key("tests"))

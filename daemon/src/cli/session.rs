@@ -2,46 +2,61 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use mutrig_input::Result;
-use mutrig_proto::JobRequest;
+use mutrig_proto::{Assignment, JobRequest, Report};
 
 use super::live::Live;
-use super::report::Report;
+use crate::error::Result;
 use crate::job::{self, Cancel};
-use crate::service::Address;
 use crate::service::client::Client;
+use crate::service::{Address, default_state};
 
 pub fn run(request: JobRequest, server: Option<&Address>) -> Result<Report> {
-    let mut live = Live::default();
-    if server.is_none() {
-        live.show(job::started(&job::new_id(), &request));
-        let live = Mutex::new(live);
-        let show = |event| live.lock().expect("showing an event does not panic").show(event);
-        job::run(&request, &show, &cancel_on_signal());
-        return Ok(live.into_inner().expect("showing an event does not panic").into_report());
-    }
-    block_on(async {
-        let mut client = connect(server).await?;
-        let id = client.submit(request).await?.id;
-        let (mut canceller, job) = (client.clone(), id.clone());
-        tokio::spawn(async move {
-            let _ = tokio::signal::ctrl_c().await;
-            canceller.cancel(&job).await
+    if server.is_some() {
+        return block_on(async {
+            let (client, id) = submit(request, server).await?;
+            follow(client, &id).await
         });
-        client.watch(&id, |event| live.show(event)).await
-    })?;
-    Ok(live.into_report())
+    }
+    let mut live = Live::default();
+    live.show(job::started(&job::new_id(), &request));
+    let live = Mutex::new(live);
+    let show = |event| live.lock().expect("showing an event does not panic").show(event);
+    job::run(
+        &Assignment { request: Some(request), ..Assignment::default() },
+        None,
+        &show,
+        &cancel_on_signal(),
+    );
+    Ok(live.into_inner().expect("showing an event does not panic").into_report())
 }
 
-/// Ctrl-C ends only the watching, not the job.
-pub fn watch(job: &str, server: Option<&Address>) -> Result<Report> {
+/// Over TCP, the job's files go with it.
+pub async fn submit(mut request: JobRequest, server: Option<&Address>) -> Result<(Client, String)> {
+    let mut client = connect(server).await?;
+    if let Some(Address::Tcp { .. }) = server {
+        request.files = job::gather(&request)?;
+    }
+    client.submit(request).await.map(|job| (client, job.id))
+}
+
+/// Ctrl-C cancels the job.
+pub async fn follow(client: Client, id: &str) -> Result<Report> {
+    let (mut canceller, job) = (client.clone(), id.to_string());
+    tokio::spawn(async move {
+        let _ = tokio::signal::ctrl_c().await;
+        canceller.cancel(&job).await
+    });
+    watch(client, id).await
+}
+
+pub async fn watch(mut client: Client, id: &str) -> Result<Report> {
     let mut live = Live::default();
-    block_on(async { connect(server).await?.watch(job, |event| live.show(event)).await })?;
+    client.watch(id, |event| live.show(event)).await?;
     Ok(live.into_report())
 }
 
 pub async fn connect(server: Option<&Address>) -> Result<Client> {
-    Client::connect(server.unwrap_or(&Address::in_state(None))).await
+    Ok(Client::connect(server.unwrap_or(&Address::in_state(&default_state()))).await?)
 }
 
 pub fn block_on<T>(future: impl Future<Output = T>) -> T {

@@ -31,6 +31,17 @@ impl Activity {
         }
     }
 
+    pub fn all_active(&self) -> Vec<u32> {
+        (0..self.active.len() as u32).filter(|&action| self.active[action as usize]).collect()
+    }
+
+    /// Takes what other shards have seen.
+    pub fn add(&mut self, active: &[u32]) {
+        (0..)
+            .zip(&mut self.active)
+            .for_each(|(action, own)| *own |= active.binary_search(&action).is_ok());
+    }
+
     /// Names the bindings that a wrong step relies on, and that never did anything.
     pub fn hints(&self, step: &Step, interface: &Interface) -> Vec<String> {
         if !self.ever_settled && matches!(step.seen.outcome, Outcome::Hung { .. }) {

@@ -32,6 +32,10 @@ impl Delivery {
         self.0[action as usize]
     }
 
+    pub fn all_shown(&self) -> Vec<u32> {
+        (0..self.0.len() as u32).filter(|&action| self.shown(action)).collect()
+    }
+
     /// Follows a path's doubts over one allowed step from `states`. An action has taken effect
     /// once nothing explains the path without it, which may be many steps after it was sent.
     pub fn follow(
@@ -63,23 +67,26 @@ impl Delivery {
     }
 }
 
-/// Short tests that show the effect of each action that `inputs` only ever sends in vain. A
+/// Short tests that show the effect of each action that `tests` only ever send in vain. A
 /// generated suite has them already, but one test replayed alone could never pass without them.
 pub fn witnesses(
     referee: &mut Referee,
-    inputs: &[Event],
+    tests: &[&[Event]],
     interface: &Interface,
 ) -> Result<Vec<Vec<Event>>> {
     let boot = referee.at_boot(&interface.wiring)?;
-    let (mut wanted, mut shown, mut states) = (BTreeSet::new(), HashSet::new(), boot.clone());
-    for input in inputs {
-        let after = referee.after(&states, input)?;
-        if after.iter().any(|allowed| allowed.ignored) {
-            wanted.insert(input.action);
-        } else if states.iter().all(|before| always_shows(before, &after)) {
-            shown.insert(input.action);
+    let (mut wanted, mut shown) = (BTreeSet::new(), HashSet::new());
+    for &inputs in tests {
+        let mut states = boot.clone();
+        for input in inputs {
+            let after = referee.after(&states, input)?;
+            if after.iter().any(|allowed| allowed.ignored) {
+                wanted.insert(input.action);
+            } else if states.iter().all(|before| always_shows(before, &after)) {
+                shown.insert(input.action);
+            }
+            states = distinct(after);
         }
-        states = distinct(after);
     }
     wanted.retain(|action| {
         !shown.contains(action) && !interface.signature.actions[*action as usize].inert

@@ -6,14 +6,14 @@ use hashbrown::HashMap;
 use mutrig_input::Source;
 use mutrig_proto as proto;
 use mutrig_proto::event::Kind;
-use mutrig_proto::{Failure, ReachedFault};
+use mutrig_proto::{Failure, ReachedFault, Tally};
 use mutrig_sdk::{Behaviour, Event};
 use mutrig_target::{Frame, Origins};
 
 use super::judge::Step;
 use super::runner::{Runner, inputs_of};
 use super::shrink::shrink;
-use super::suite::Tally;
+use super::suite::Course;
 use super::suspects::trace;
 use super::symptom::{Concern, Likeness, Symptom};
 use crate::campaign::RunOptions;
@@ -200,14 +200,21 @@ impl Case {
 /// Investigates the shortest failures, and reports them all. Nothing here changes a verdict.
 pub fn explain_failures(
     runner: &mut Runner,
-    tally: &mut Tally,
+    mut course: Course,
+    tally: &Tally,
     behaviour: &dyn Behaviour,
     mutants: impl FnOnce() -> Result<Vec<Mutant>>,
     options: RunOptions,
     context: &Context,
 ) {
     let shortfall = |what: &str, error: Error| context.note(format!("could not {what}: {error}"));
-    let mut cases = std::mem::take(&mut tally.cases.cases);
+    runner.judge.activity.add(&tally.active);
+    if tally.stopped_by.is_none() {
+        course
+            .catch_up(runner, &tally.failed)
+            .unwrap_or_else(|it| shortfall("run every failure again", it));
+    }
+    let mut cases = course.cases.cases;
     cases.sort_by_key(|case| case.steps.len());
     let chosen = if tally.stopped_by.is_some() { 0 } else { cases.len().min(options.investigate) };
     let investigated = cases[..chosen].iter_mut().zip(0..).try_for_each(|(case, done)| {
@@ -229,8 +236,12 @@ pub fn explain_failures(
     let mutants =
         mutants().map_err(|error| shortfall("list the mutants", error)).unwrap_or_default();
     let traces = distinct.iter().map(|case| trace(&case.steps)).collect();
-    let suspects =
-        tally.evidence.suspects(traces, &mutants, (behaviour, &runner.interface.scenario), context);
+    let suspects = course.evidence.suspects(
+        traces,
+        &mutants,
+        (behaviour, &runner.interface.scenario),
+        context,
+    );
     let mut suspects = suspects
         .map_err(|error| shortfall("compare with the mutants", error))
         .unwrap_or_default()

@@ -1,7 +1,7 @@
 //! Runs tests on a target and judges them by the model.
 //!
 //! The [`Referee`] says what the model allows, the [`Judge`] holds a step against that, the [`Runner`] takes the target along one path of
-//! inputs, and [`run_suite`] walks a whole suite as a tree and gives the verdicts. Failures are then
+//! inputs, and a [`Course`] walks a whole suite as a tree and gives the verdicts. Failures are then
 //! grouped by [`Symptom`] and explained.
 
 mod activity;
@@ -21,12 +21,13 @@ mod tests;
 mod tree;
 mod watch;
 
+pub use activity::Activity;
 pub use boot::boot;
 pub use delivery::witnesses;
 pub use explain::explain_failures;
 pub use judge::{Judge, Step};
 pub use referee::Referee;
 pub use runner::Runner;
-pub use suite::run_suite;
+pub use suite::{Course, STAGE, settle};
 pub use symptom::Symptom;
 pub use watch::watched_bindings;

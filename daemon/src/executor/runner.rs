@@ -72,14 +72,7 @@ impl<'a> Runner<'a> {
 
     /// Connects on first use.
     pub fn target(&mut self) -> Result<&mut dyn Target> {
-        let target = match self.target.take() {
-            Some(target) => target,
-            None => {
-                let mut target = self.rig.connect()?;
-                target.set_permit(self.context.permit());
-                target
-            }
-        };
+        let target = self.target.take().map_or_else(|| self.context.connect(self.rig), Ok)?;
         Ok(&mut **self.target.insert(target))
     }
 

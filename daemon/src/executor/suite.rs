@@ -1,9 +1,11 @@
-//! Runs a suite and gives each test its verdict.
+//! Runs a suite, shard by shard, and gives each test its verdict.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
+use hashbrown::{HashMap, HashSet};
 use mutrig_proto::event::Kind;
-use mutrig_proto::{Results, TestResult, Verdict};
+use mutrig_proto::{Results, Tally, TestResult, Verdict, Waiting};
 
 use super::explain::Cases;
 use super::judge::Step;
@@ -11,75 +13,127 @@ use super::runner::Runner;
 use super::suspects::Evidence;
 use super::symptom::Symptom;
 use super::tree::{Fork, Tree};
+use crate::campaign::Interface;
 use crate::error::{Error, Result};
 use crate::job::Context;
 use crate::suite::Test;
 
+pub const STAGE: &str = "tests run";
 /// The run stops once this many tests in a row have used up their attempts.
 const MAX_ERRORS_IN_A_ROW: u32 = 3;
+/// Enough to spread a suite evenly over a few boards, and to lose little in a crash.
+const SHARDS: usize = 64;
+const MAX_SHARD_STEPS: usize = 5000;
 
-pub struct Tally {
-    pub worst: Verdict,
-    /// Every test was run to its end.
-    pub complete: bool,
-    pub stopped_by: Option<Error>,
+/// One target's way through a suite. A shard goes on from where the last one left the target.
+pub struct Course<'a> {
+    tests: &'a [Test],
+    tree: Tree,
+    /// Positions in the tree's order. They depend on the suite alone.
+    shards: Vec<Range<usize>>,
+    stopped_by: Option<Error>,
+    errors_in_a_row: u32,
+    failed: HashSet<&'a str>,
     pub(super) cases: Cases,
     pub(super) evidence: Evidence,
-    failed: u64,
-    /// Not yet reported.
+}
+
+/// A shard's tally, and the verdicts that are not yet reported.
+#[derive(Default)]
+struct Sheet {
+    tally: Tally,
     results: Vec<TestResult>,
-    /// Tests that pass if these actions, which they saw ignored, are seen to take effect.
-    waiting: Vec<(String, BTreeSet<u32>)>,
 }
 
-pub fn run_suite(runner: &mut Runner, tests: &[Test], context: &Context) -> Tally {
-    let tree = Tree::new(&tests.iter().map(|test| &test.inputs[..]).collect::<Vec<_>>());
-    let mut tally = Tally::new();
-    let mut errors_in_a_row = 0;
-    for (position, &index) in tree.order.iter().enumerate() {
-        let test = &tests[index];
-        if let Some(error) = &tally.stopped_by {
-            tally.unfinished(test, &error.clone());
-            continue;
+impl<'a> Course<'a> {
+    pub fn new(tests: &'a [Test]) -> Self {
+        let tree = Tree::new(&Vec::from_iter(tests.iter().map(|test| &test.inputs[..])));
+        let costs = || tree.order.iter().map(|&index| tests[index].inputs.len() + 1);
+        let size = costs().sum::<usize>().div_ceil(SHARDS).min(MAX_SHARD_STEPS);
+        let (mut shards, mut start, mut steps) = (Vec::new(), 0, 0);
+        for (cost, end) in costs().zip(1..) {
+            steps += cost;
+            if steps >= size || end == tests.len() {
+                shards.push(start..end);
+                (start, steps) = (end, 0);
+            }
         }
-        if context.progress("tests run", position as u64, Some(tests.len() as u64), tally.failed) {
-            tally.flush(context);
-        }
-        let Err(error) = tally.run(runner, test, &tree.forks(position), context) else {
-            errors_in_a_row = 0;
-            continue;
-        };
-        let error = context.explain(error);
-        tally.unfinished(test, &error);
-        errors_in_a_row += 1;
-        if !matches!(error, Error::Transient(_)) || errors_in_a_row == MAX_ERRORS_IN_A_ROW {
-            tally.stopped_by = Some(error);
-        }
-    }
-    tally.settle_waiting(runner);
-    tally.flush(context);
-    tally
-}
-
-impl Tally {
-    fn new() -> Self {
-        Self {
-            worst: Verdict::Pass,
-            complete: true,
-            stopped_by: None,
-            cases: Cases::default(),
-            evidence: Evidence::default(),
-            failed: 0,
-            results: Vec::new(),
-            waiting: Vec::new(),
-        }
+        let (stopped_by, errors_in_a_row, failed, cases, evidence) = Default::default();
+        Self { tests, tree, shards, stopped_by, errors_in_a_row, failed, cases, evidence }
     }
 
-    fn run(
+    pub fn shards(&self) -> u32 {
+        self.shards.len() as u32
+    }
+
+    pub fn run(&mut self, runner: &mut Runner, shard: u32, context: &Context) -> Tally {
+        let (mut sheet, steps) = (Sheet::default(), runner.steps());
+        for position in self.shards.get(shard as usize).cloned().unwrap_or_default() {
+            let test = &self.tests[self.tree.order[position]];
+            sheet.tally.tests += 1;
+            if let Some(error) = &self.stopped_by {
+                sheet.unfinished(test, error);
+                continue;
+            }
+            context.progress(
+                STAGE,
+                position as u64,
+                Some(self.tests.len() as u64),
+                self.failed.len() as u64,
+            );
+            let Err(error) =
+                self.try_test(runner, test, &self.tree.forks(position), &mut sheet, context)
+            else {
+                self.errors_in_a_row = 0;
+                continue;
+            };
+            let error = context.explain(error);
+            sheet.unfinished(test, &error);
+            self.errors_in_a_row += 1;
+            if !matches!(error, Error::Transient(_)) || self.errors_in_a_row == MAX_ERRORS_IN_A_ROW
+            {
+                self.stopped_by = Some(error);
+            }
+        }
+        Tally {
+            steps: runner.steps() - steps,
+            shown: runner.judge.delivery.all_shown(),
+            active: runner.judge.activity.all_active(),
+            stopped_by: self.stopped_by.clone().map(Into::into),
+            ..sheet.report(context)
+        }
+    }
+
+    /// Failures on another board, or before a restart, are known by their summaries alone. This
+    /// runs the shortest test with each once more, to have a path to explain.
+    pub fn catch_up(&mut self, runner: &mut Runner, failed: &[TestResult]) -> Result<()> {
+        let tests =
+            HashMap::<_, _>::from_iter(self.tests.iter().map(|test| (test.id.as_str(), test)));
+        let mut alike = indexmap::IndexMap::<_, Vec<&Test>>::new();
+        for result in failed.iter().filter(|result| !self.failed.contains(result.id.as_str())) {
+            alike.entry(&result.reason).or_default().extend(tests.get(result.id.as_str()));
+        }
+        for tests in alike.values() {
+            let Some(test) = tests.iter().min_by_key(|test| test.inputs.len()) else { continue };
+            let length = runner.run(&test.inputs, test.fault.is_some(), &[])?;
+            let steps = &runner.path()[..length];
+            if steps.iter().any(Step::is_wrong) {
+                self.evidence.add(steps);
+                let likeness = Symptom::of(steps, runner.interface).likeness;
+                tests
+                    .iter()
+                    .for_each(|it| self.cases.add(likeness.clone(), &it.id, runner, length));
+            }
+        }
+        Ok(())
+    }
+
+    fn try_test(
         &mut self,
         runner: &mut Runner,
-        test: &Test,
+        test: &'a Test,
         forks: &[Fork],
+        sheet: &mut Sheet,
         context: &Context,
     ) -> Result<()> {
         let length = runner.run(&test.inputs, test.fault.is_some(), forks)?;
@@ -87,60 +141,67 @@ impl Tally {
         self.evidence.add(steps);
         if steps.iter().any(Step::is_wrong) {
             context.found_something();
-            self.failed += 1;
+            self.failed.insert(&test.id);
             let symptom = Symptom::of(steps, runner.interface);
-            self.record(&test.id, Verdict::Fail, Some(symptom.summary));
+            sheet.record(&test.id, Verdict::Fail, Some(symptom.summary));
+            sheet.tally.failed.extend(sheet.results.last().cloned());
             self.cases.add(symptom.likeness, &test.id, runner, length);
         } else if let Some(reason) = missed_goal(test, steps) {
-            self.record(&test.id, Verdict::Inconclusive, Some(reason));
+            sheet.record(&test.id, Verdict::Inconclusive, Some(reason));
         } else {
             let ignored = steps.iter().filter(|step| step.states.iter().any(|state| state.ignored));
             let actions = ignored.filter_map(|step| Some(step.input.as_ref()?.action));
-            match actions
-                .filter(|&action| !runner.judge.delivery.shown(action))
-                .collect::<BTreeSet<_>>()
-            {
-                doubtful if doubtful.is_empty() => self.record(&test.id, Verdict::Pass, None),
-                doubtful => self.waiting.push((test.id.clone(), doubtful)),
+            match BTreeSet::from_iter(actions.filter(|&it| !runner.judge.delivery.shown(it))) {
+                doubtful if doubtful.is_empty() => sheet.record(&test.id, Verdict::Pass, None),
+                doubtful => sheet
+                    .tally
+                    .waiting
+                    .push(Waiting { test: test.id.clone(), actions: Vec::from_iter(doubtful) }),
             }
         }
         Ok(())
     }
+}
 
-    fn unfinished(&mut self, test: &Test, error: &Error) {
-        self.complete = false;
-        let stopped = matches!(error, Error::Cancelled | Error::OutOfTime);
-        self.record(
-            &test.id,
-            if stopped { Verdict::Inconclusive } else { Verdict::Error },
-            Some(error.to_string()),
+/// Gives the waiting tests of the whole suite their verdicts, and returns the worst of all.
+pub fn settle(tally: &Tally, interface: &Interface, context: &Context) -> Verdict {
+    let mut sheet = Sheet::default();
+    for Waiting { test, actions } in &tally.waiting {
+        let dead = actions.iter().find(|action| tally.shown.binary_search(action).is_err());
+        let reason = dead.map(|&action| {
+            let name = interface.action_name(action);
+            format!(
+                "`{name}` was never seen to take effect, so it may not be reaching the firmware"
+            )
+        });
+        sheet.record(
+            test,
+            if dead.is_some() { Verdict::Inconclusive } else { Verdict::Pass },
+            reason,
         );
     }
+    sheet.report(context).worst().max(tally.worst())
+}
 
-    fn settle_waiting(&mut self, runner: &Runner) {
-        for (id, actions) in std::mem::take(&mut self.waiting) {
-            let dead = actions.into_iter().find(|&action| !runner.judge.delivery.shown(action));
-            let reason = dead.map(|action| {
-                let name = runner.interface.action_name(action);
-                format!(
-                    "`{name}` was never seen to take effect, so it may not be reaching the firmware"
-                )
-            });
-            self.record(
-                &id,
-                if dead.is_some() { Verdict::Inconclusive } else { Verdict::Pass },
-                reason,
-            );
+impl Sheet {
+    fn unfinished(&mut self, test: &Test, error: &Error) {
+        self.tally.incomplete = true;
+        if let Error::Transient(cause) | Error::Rig(cause) = error {
+            self.tally.rig_error = Some(cause.clone());
         }
+        let stopped = matches!(error, Error::Cancelled | Error::OutOfTime);
+        let verdict = if stopped { Verdict::Inconclusive } else { Verdict::Error };
+        self.record(&test.id, verdict, Some(error.to_string()));
     }
 
     fn record(&mut self, id: &str, verdict: Verdict, reason: Option<String>) {
-        self.worst = self.worst.max(verdict);
+        self.tally.set_worst(self.tally.worst().max(verdict));
         self.results.push(TestResult { id: id.into(), verdict: verdict.into(), reason });
     }
 
-    fn flush(&mut self, context: &Context) {
-        context.emit_chunks(self.results.drain(..), |results| Kind::Results(Results { results }));
+    fn report(self, context: &Context) -> Tally {
+        context.emit_chunks(self.results, |results| Kind::Results(Results { results }));
+        self.tally
     }
 }
 

@@ -12,7 +12,7 @@ use mutrig_sdk::{Action, Event, Observation, Oracle, Reaction, Role, Signature, 
 use mutrig_target as target;
 use mutrig_target::{Bindings, Finding, Outcome, Rig, SnapshotId, Snapshots, Target};
 
-use super::{Referee, Runner, run_suite};
+use super::{Course, Referee, Runner, settle};
 use crate::campaign::{Campaign, Interface, RunOptions};
 use crate::job::{Cancel, Context};
 use crate::mutants::Ids;
@@ -171,10 +171,13 @@ fn execute(model: &Machine, board: &Board, tests: &[Test]) -> (Vec<Verdict>, u64
             }
         }
     };
-    let context = Context::new(Default::default(), &sink, &cancel);
+    let assignment = Default::default();
+    let context = Context::new(&assignment, None, &sink, &cancel);
     let referee = Referee::new(Box::new(model.clone()));
     let mut runner = Runner::new(board, referee, &interface, RunOptions::default(), &context);
-    run_suite(&mut runner, tests, &context);
+    let (mut course, mut tally) = (Course::new(tests), mutrig_proto::Tally::default());
+    (0..course.shards()).for_each(|shard| tally.add(course.run(&mut runner, shard, &context)));
+    settle(&tally, runner.interface, &context);
     let verdicts = verdicts.lock().unwrap();
     (tests.iter().map(|test| verdicts[&test.id]).collect(), runner.steps())
 }

@@ -1,14 +1,17 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use mutrig_proto::event::Kind;
-use mutrig_proto::{Finished, Outcome, Progress};
+use mutrig_proto::{Assignment, Finished, Outcome, Progress, Reply, order};
 use mutrig_sdk::{Host, Limit, Limits, Test};
-use mutrig_target::Permit;
+use mutrig_target::{Permit, Rig, Target};
 use prost::Message;
 use sysinfo::{MemoryRefreshKind, System};
 
+use super::lease;
 use crate::error::{Error, Result};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -20,7 +23,20 @@ pub type Sink<'a> = dyn Fn(Kind) + Sync + 'a;
 
 /// Asks a job to stop, from any thread.
 #[derive(Clone, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+pub struct Cancel(Arc<Flags>);
+
+#[derive(Default)]
+struct Flags {
+    requested: AtomicBool,
+    heeded: AtomicBool,
+}
+
+/// The daemon, as a job in a worker sees it.
+pub trait Foreman: Sync {
+    fn reply(&self, reply: Reply);
+    /// Waits for the next one. There is none once the daemon is done with this worker.
+    fn order(&self) -> Option<order::Kind>;
+}
 
 impl Cancel {
     /// How long a cancelled job gets to tidy up before its process ends without it.
@@ -28,19 +44,36 @@ impl Cancel {
 
     /// Never returns: a job that does not end the process in time is stuck, in a plugin perhaps.
     pub fn request_or_exit(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.request();
         std::thread::sleep(Self::GRACE);
         eprintln!("error: the job did not stop when it was cancelled");
         std::process::exit(3);
     }
 
+    pub fn request(&self) {
+        self.0.requested.store(true, Ordering::Relaxed);
+    }
+
     pub fn requested(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
+        // Many threads ask, and only a change need be written.
+        if !self.0.heeded.load(Ordering::Relaxed) {
+            self.0.heeded.store(true, Ordering::Relaxed);
+        }
+        self.0.requested.load(Ordering::Relaxed)
+    }
+
+    /// Whether the job has asked since this was last called, as one that is not stuck does.
+    pub fn was_heeded(&self) -> bool {
+        self.0.heeded.swap(false, Ordering::Relaxed)
     }
 }
 
 /// What a job may spend, and where its events go.
 pub struct Context<'a> {
+    pub assignment: &'a Assignment,
+    foreman: Option<&'a dyn Foreman>,
+    /// The devices that the job holds until it ends.
+    leases: Mutex<BTreeMap<String, File>>,
     limits: mutrig_proto::Limits,
     deadline: Option<Instant>,
     sink: &'a Sink<'a>,
@@ -50,12 +83,42 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(limits: mutrig_proto::Limits, sink: &'a Sink<'a>, cancel: &'a Cancel) -> Self {
+    pub fn new(
+        assignment: &'a Assignment,
+        foreman: Option<&'a dyn Foreman>,
+        sink: &'a Sink<'a>,
+        cancel: &'a Cancel,
+    ) -> Self {
+        let limits = assignment.request.as_ref().and_then(|it| it.limits).unwrap_or_default();
         let now = Instant::now();
         let deadline =
             limits.milliseconds.and_then(|time| now.checked_add(Duration::from_millis(time)));
         let last_progress = Mutex::new((String::new(), now));
-        Self { limits, deadline, sink, cancel, last_progress, found: AtomicBool::new(false) }
+        let (leases, found) = Default::default();
+        Self { assignment, foreman, leases, limits, deadline, sink, cancel, last_progress, found }
+    }
+
+    pub fn foreman(&self) -> Option<&dyn Foreman> {
+        self.foreman
+    }
+
+    /// Waits until no other job uses the rig's devices.
+    pub fn connect(&self, rig: &dyn Rig) -> Result<Box<dyn Target>> {
+        self.lease(rig.devices())?;
+        let mut target = rig.connect()?;
+        target.set_permit(self.permit());
+        Ok(target)
+    }
+
+    /// All jobs take them in the same order, so that no two wait for each other.
+    pub fn lease(&self, devices: impl IntoIterator<Item = String>) -> Result<()> {
+        let mut leases = self.leases.lock().expect("leasing does not panic");
+        for device in BTreeSet::from_iter(devices) {
+            if !leases.contains_key(&device) {
+                leases.insert(device.clone(), lease::take(&device, self)?);
+            }
+        }
+        Ok(())
     }
 
     /// What the next long call into a plugin may spend.
@@ -191,7 +254,7 @@ pub fn limit_name(limit: Limit) -> String {
     format!("{limit:?}").to_lowercase()
 }
 
-fn machine_memory() -> u64 {
+pub fn machine_memory() -> u64 {
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)

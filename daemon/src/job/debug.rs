@@ -7,6 +7,7 @@ use mutrig_input::Position;
 use mutrig_proto::event::Kind;
 use mutrig_proto::{Debug, Outcome};
 
+use super::execute::Prepared;
 use super::subject::Subject;
 use super::{Context, run};
 use crate::error::{Error, Result};
@@ -15,7 +16,8 @@ use crate::executor::{Runner, Symptom};
 const POLL: Duration = Duration::from_millis(20);
 
 pub fn debug(subject: &Subject, options: &Debug, context: &Context) -> Result<Outcome> {
-    let (driven, rig, referee) = run::prepare(subject)?;
+    let Prepared { driven, referee, rig } = run::prepare(subject)?;
+    let rig = rig.map_err(Error::Wants)?;
     let test = run::select(subject, &driven, &options.test.clone().unwrap_or_default(), context)?;
     let listener = listen(options.port)?;
     let mut runner = Runner::new(&*rig, referee, &driven.interface, subject.campaign.run, context);

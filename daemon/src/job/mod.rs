@@ -4,24 +4,29 @@ mod check;
 mod context;
 mod coverage;
 mod debug;
+mod execute;
 mod generate;
 mod inspect;
+mod lease;
 mod mutate;
 pub mod output;
 mod repair;
 mod run;
 mod subject;
+mod upload;
 
 use mutrig_input::Position;
 use mutrig_proto::event::Kind;
 use mutrig_proto::job_request::Work;
-use mutrig_proto::{Finished, JobRequest, Outcome, Started};
+use mutrig_proto::{Assignment, Finished, JobRequest, Outcome, Reply, Started, reply};
 
-pub use context::{Cancel, Context, Sink};
+pub use context::{Cancel, Context, Foreman, Sink, machine_memory};
+pub use generate::Generation;
 pub use mutate::emit as emit_mutants;
 pub use subject::{Driven, Subject};
+pub use upload::gather;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plugins::Catalogue;
 
 pub fn new_id() -> String {
@@ -35,9 +40,23 @@ pub fn started(id: &str, request: &JobRequest) -> Kind {
 
 /// Sends the job's events to `sink`, the last one being `finished`. Relative paths start from
 /// the working directory, which the caller has made the request's.
-pub fn run(request: &JobRequest, sink: &Sink<'_>, cancel: &Cancel) {
-    let context = Context::new(request.limits.unwrap_or_default(), sink, cancel);
-    let finished = match dispatch(request, &context) {
+pub fn run(
+    assignment: &Assignment,
+    foreman: Option<&dyn Foreman>,
+    sink: &Sink<'_>,
+    cancel: &Cancel,
+) {
+    let context = Context::new(assignment, foreman, sink, cancel);
+    let request = assignment.request.clone().unwrap_or_default();
+    let mut result = dispatch(&request, &context);
+    if let (Err(Error::Wants(name)), Some(foreman)) = (&result, foreman) {
+        let kind = Some(reply::Kind::Wants(name.text.clone()));
+        match if assignment.gather { gather(&request) } else { Ok(Vec::new()) } {
+            Ok(files) => return foreman.reply(Reply { kind, files, events: Vec::new() }),
+            Err(error) => result = Err(error),
+        }
+    }
+    let finished = match result {
         Ok(outcome) => Finished { outcome: outcome.into(), error: None },
         Err(error) => context.explain(error).into(),
     };
@@ -46,7 +65,10 @@ pub fn run(request: &JobRequest, sink: &Sink<'_>, cancel: &Cancel) {
 
 fn dispatch(request: &JobRequest, context: &Context) -> Result<Outcome> {
     let catalogue = Catalogue::load(&request.plugins.clone().unwrap_or_default())?;
-    let campaign = || subject::campaign(request.file.as_ref(), &catalogue);
+    let campaign = || {
+        let mut campaign = subject::campaign(request.file.as_ref(), &catalogue)?;
+        campaign.place(context.assignment).map(|()| campaign)
+    };
     let subject = || Subject::new(campaign()?, &catalogue);
     match request
         .work

@@ -1,18 +1,19 @@
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use mutrig_input::{Position, Snippet};
+use mutrig_input::{Position, Snippet, Source};
 use mutrig_proto::event::Kind;
 use mutrig_proto::selection::By;
-use mutrig_proto::{Executed, Outcome, Replay, Run, Selection, Verdict};
+use mutrig_proto::{Outcome, Plan, Replay, Reply, Run, Selection, reply};
 use mutrig_sdk::Criterion;
-use mutrig_target::Rig;
 
 use super::Context;
+use super::execute::{self, Prepared};
 use super::generate::{self, Generation};
 use super::subject::{Driven, Subject};
 use crate::campaign::Campaign;
 use crate::error::{Error, Result};
-use crate::executor::{self, Referee, Runner};
+use crate::executor::{self, Referee};
 use crate::mutants::{Ids, Mutant};
 use crate::plugins::Catalogue;
 use crate::queries;
@@ -41,10 +42,25 @@ pub fn run(
 }
 
 fn run_suite(subject: &Subject, options: &Run, context: &Context) -> Result<Outcome> {
-    let (driven, rig, referee) = prepare(subject)?;
-    let Some(suite) = obtain(subject, &driven, options.suite.as_deref(), context)? else {
-        return Ok(Outcome::Finding);
+    let mut prepared = match prepare(subject)? {
+        Prepared { rig: Err(name), .. } if context.foreman().is_none() => {
+            return Err(Error::Wants(name));
+        }
+        prepared => prepared,
     };
+    if let Some(plan) = &context.assignment.plan {
+        execute::require_unchanged(plan)?;
+        let suite = planned(subject, &prepared.driven, plan, context)?;
+        return execute::as_ordered(subject, prepared, suite, None, context);
+    }
+    let is_generated = context.foreman().is_some() && options.suite.is_none();
+    let origin =
+        if is_generated { subject.origin(&prepared.driven.interface, context)? } else { 0 };
+    let suite = match earlier(origin, context) {
+        Some(plan) => Some(planned(subject, &prepared.driven, plan, context)?),
+        None => obtain(subject, &prepared.driven, options.suite.as_deref(), context)?,
+    };
+    let Some(mut suite) = suite else { return Ok(Outcome::Finding) };
     if suite.tests.is_empty() && !suite.cut_short {
         let error = match &options.suite {
             Some(file) => Position::whole(file).error("the suite is empty"),
@@ -61,34 +77,94 @@ fn run_suite(subject: &Subject, options: &Run, context: &Context) -> Result<Outc
             "only ways to the faults were tested; add `mutants` to `criteria` for other mistakes";
         context.emit(Kind::Caveat(caveat.into()));
     }
-    execute(subject, &driven, &*rig, referee, suite, context)
+    if !options.only.is_empty() {
+        suite.tests =
+            with_witnesses(narrowed(suite.tests, &options.only, subject)?, &mut prepared)?;
+        context.emit(Kind::Caveat("only some tests of the suite were run".into()));
+    }
+    // Only a whole suite can stand in for its generation.
+    let origin = if options.only.is_empty() && !suite.cut_short { origin } else { 0 };
+    match context.foreman() {
+        Some(_) => execute::as_ordered(subject, prepared, suite, Some(origin), context),
+        None => execute::alone(subject, prepared, suite, context),
+    }
 }
 
 pub fn replay(subject: &Subject, options: &Replay, context: &Context) -> Result<Outcome> {
-    let (driven, rig, mut referee) = prepare(subject)?;
-    let test = select(subject, &driven, &options.test.clone().unwrap_or_default(), context)?;
-    let mut ids = Ids::default();
-    let witnesses = executor::witnesses(&mut referee, &test.inputs, &driven.interface)?;
-    let witnesses =
-        witnesses.into_iter().map(|inputs| Test::new(inputs, &driven.interface, &mut ids));
-    let tests: Vec<_> = std::iter::once(test).chain(witnesses).collect();
-    generate::emit_tests(&tests, &driven.interface, context);
-    execute(
+    let mut prepared = prepare(subject)?;
+    prepared.rig.as_ref().map_err(|name| Error::Wants(name.clone()))?;
+    let test =
+        select(subject, &prepared.driven, &options.test.clone().unwrap_or_default(), context)?;
+    let tests = with_witnesses(vec![test], &mut prepared)?;
+    generate::emit_tests(&tests, &prepared.driven.interface, context);
+    execute::alone(
         subject,
-        &driven,
-        &*rig,
-        referee,
+        prepared,
         Generation { tests, mutants: None, cut_short: false },
         context,
     )
 }
 
 /// Finds every mistake that can be found before the first test, and before generation takes time.
-pub fn prepare(subject: &Subject) -> Result<(Driven, Box<dyn Rig>, Referee)> {
+pub fn prepare(subject: &Subject) -> Result<Prepared> {
     let mut driven = subject.driven()?;
     let mut referee = Referee::new(driven.behaviour.oracle(&driven.interface.scenario)?);
-    let rig = subject.rig(&mut driven.interface, &mut *referee.oracle)?;
-    Ok((driven, rig, referee))
+    let rig = match subject.rig(&mut driven.interface, &mut *referee.oracle) {
+        Err(Error::Wants(name)) => Err(name),
+        rig => Ok(rig?),
+    };
+    Ok(Prepared { driven, referee, rig })
+}
+
+/// The plan of an earlier run with the same origin, whose findings about the mutants are sent again.
+fn earlier<'a>(origin: u64, context: &'a Context) -> Option<&'a Plan> {
+    let Reply { events, kind: Some(reply::Kind::Plan(plan)), .. } =
+        &**context.assignment.earlier.as_ref()?
+    else {
+        return None;
+    };
+    if origin == 0 || plan.origin != origin {
+        return None;
+    }
+    context.note("the model has not changed, so its suite is reused");
+    let kinds = events.iter().filter_map(|event| event.kind.clone());
+    kinds.filter(|kind| !matches!(kind, Kind::Caveat(_))).for_each(|kind| context.emit(kind));
+    Some(plan)
+}
+
+fn planned(
+    subject: &Subject,
+    driven: &Driven,
+    plan: &Plan,
+    context: &Context,
+) -> Result<Generation> {
+    let source = Source::new("the planned suite", String::from_utf8_lossy(&plan.suite));
+    let stored = suite::file::parse(&source, &driven.interface)?;
+    let mutants = with_combinations(subject, &stored.mutants, context)?;
+    Ok(Generation { tests: stored.tests, mutants, cut_short: stored.cut_short })
+}
+
+fn narrowed(mut tests: Vec<Test>, ids: &[String], subject: &Subject) -> Result<Vec<Test>> {
+    let mut missing = BTreeSet::from_iter(ids);
+    tests.retain(|test| missing.remove(&test.id));
+    match missing.first() {
+        None => Ok(tests),
+        Some(id) => {
+            let error =
+                subject.campaign.at.error(format!("the suite no longer has the test `{id}`"));
+            Err(error.help("run all of it").into())
+        }
+    }
+}
+
+/// Tests that are taken out of their suite need those that show their inputs to arrive.
+fn with_witnesses(mut tests: Vec<Test>, prepared: &mut Prepared) -> Result<Vec<Test>> {
+    let (interface, mut ids) = (&prepared.driven.interface, Ids::default());
+    let inputs = Vec::from_iter(tests.iter().map(|test| &test.inputs[..]));
+    let witnesses = executor::witnesses(&mut prepared.referee, &inputs, interface)?;
+    let witnesses = Vec::from_iter(witnesses.into_iter().filter(|it| !inputs.contains(&&it[..])));
+    tests.extend(witnesses.into_iter().map(|inputs| Test::new(inputs, interface, &mut ids)));
+    Ok(tests)
 }
 
 /// The suite in the file, or else a generated one. There is none if the model reaches a fault.
@@ -158,50 +234,5 @@ pub fn select(
             .help("give steps with `--test`")
             .into()),
         _ => Err(at.error(format!("several tests have an id that starts with `{id}`")).into()),
-    }
-}
-
-fn execute(
-    subject: &Subject,
-    driven: &Driven,
-    rig: &dyn Rig,
-    referee: Referee,
-    suite: Generation,
-    context: &Context,
-) -> Result<Outcome> {
-    let options = subject.campaign.run;
-    let mut runner = Runner::new(rig, referee, &driven.interface, options, context);
-    let mut tally = executor::run_suite(&mut runner, &suite.tests, context);
-    let sent = suite.tests.iter().flat_map(|test| &test.inputs).map(|input| input.action);
-    for caveat in runner.judge.activity.caveats(sent, &driven.interface) {
-        context.emit(Kind::Caveat(caveat));
-    }
-    let complete = tally.complete && !suite.cut_short;
-    let verdict = tally.worst.max(if complete { Verdict::Pass } else { Verdict::Inconclusive });
-    context.emit(Kind::Executed(Executed {
-        verdict: verdict.into(),
-        complete,
-        steps: runner.steps(),
-    }));
-
-    if verdict == Verdict::Fail {
-        let mutants = || suite.mutants.map_or_else(|| subject.mutants(context), Ok);
-        executor::explain_failures(
-            &mut runner,
-            &mut tally,
-            &*driven.behaviour,
-            mutants,
-            options,
-            context,
-        );
-    }
-    if suite.cut_short {
-        context.note("generation met a limit, so the suite lacks tests and cannot give a pass");
-    }
-    match tally.stopped_by {
-        Some(error) => Err(error),
-        None if suite.cut_short && context.proceed().is_err() => Err(Error::OutOfTime),
-        None if verdict == Verdict::Pass => Ok(Outcome::Clean),
-        None => Ok(Outcome::Incomplete),
     }
 }

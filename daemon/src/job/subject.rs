@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use mutrig_input::{Position, read_file};
-use mutrig_sdk::{Behaviour, File, FormalismInfo, Model, Oracle};
+use mutrig_sdk::{Behaviour, File, FormalismInfo, Limits, Model, Oracle};
 use mutrig_target::{Bindings, Rig};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -94,14 +94,28 @@ impl<'a> Subject<'a> {
     }
 
     pub fn prepare(&self, bindings: &Bindings) -> Result<Box<dyn Rig>> {
-        let target = self.campaign.target.clone().ok_or_else(|| self.incomplete())?;
+        let target = self.campaign.placement.table()?.ok_or_else(|| self.incomplete())?;
         Ok(crate::targets::prepare(target, bindings)?)
     }
 
     fn incomplete(&self) -> Error {
-        let table = if self.campaign.target.is_none() { "target" } else { "bind" };
+        let table = if !self.campaign.placement.is_given() { "target" } else { "bind" };
         let error = self.campaign.at.error(format!("there is no `[{table}]` to run tests with"));
         error.help("this needs a campaign file with `[target]` and `[bind]`").into()
+    }
+
+    /// Changes whenever generation may give another suite.
+    pub fn origin(&self, interface: &Interface, context: &Context) -> Result<u64> {
+        let libraries =
+            self.catalogue.libraries().map(|path| std::fs::read(path).map(|it| xxh3_64(&it)).ok());
+        let Limits { seed, states, .. } = context.limits();
+        let names =
+            (&interface.signature, Vec::from_iter(self.campaign.faults.iter().map(|it| &it.name)));
+        let program = (env!("CARGO_PKG_VERSION"), Vec::from_iter(libraries));
+        let model = (self.fingerprint(interface), xxh3_64(&self.model.view()?.0), names);
+        Ok(xxh3_64(
+            format!("{:?}", (program, model, &self.campaign.generation, seed, states)).as_bytes(),
+        ))
     }
 
     /// Changes whenever the statuses of a stored suite may no longer hold.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use hashbrown::HashMap;
-use mutrig_input::{Data, Item, Snippet, Table};
+use mutrig_input::{Item, Snippet, Table};
 use mutrig_sdk::Link;
 use mutrig_target::Bindings;
 
@@ -63,19 +63,26 @@ impl Links {
         wait: Duration,
         context: &Context,
     ) -> Result<Linked<'a>> {
-        let table = campaign.target.clone().map(Ok).or_else(|| self.program.as_ref().map(process));
+        let given = campaign.placement.table()?;
+        let on_host = self.servers.first().or(self.program.as_ref().filter(|_| given.is_none()));
+        if let Some(link) = on_host.filter(|_| campaign.placement.is_remote) {
+            return Err(link
+                .error("a remote job can neither run a host program nor connect to a server")
+                .into());
+        }
+        let table = given.map(Ok).or_else(|| self.program.as_ref().map(process));
         let mut target = None;
         if let Some(table) = table.transpose()? {
             let bindings =
                 Bindings { at: campaign.at.clone(), lines: self.lines, ..Bindings::default() };
-            let target = target.insert(crate::targets::prepare(table, &bindings)?.connect()?);
+            let target =
+                target.insert(context.connect(&*crate::targets::prepare(table, &bindings)?)?);
             if target.lines().is_none() {
                 return Err(campaign
                     .at
                     .error("this target has no debugger to stop at the model's lines")
                     .into());
             }
-            target.set_permit(context.permit());
         }
         let sockets = self.servers.into_iter().map(Socket::new).collect();
         Ok(Linked::new(target, sockets, self.ends, interface, wait, context.permit()))
@@ -96,11 +103,11 @@ fn process(program: &Snippet) -> Result<Table> {
             program.error(format!("there is no program `{}` beside the model", program.text));
         return Err(error.help(format!("build {} with -g", path.display())).into());
     }
-    let snippet = |text: &str| Snippet { text: text.into(), at: program.at.clone() };
-    let item = |(key, text)| Item {
-        key: snippet(key),
-        at: program.at.clone(),
-        data: Data::Text(snippet(text)),
-    };
+    let item = |(key, text)| Item::text_at(key, text, &program.at);
     Ok(Table::of(program.at.clone(), [("kind", "process"), ("elf", &*program.text)].map(item)))
+}
+
+/// Those that the links bind, if they can be read.
+pub fn lines(links: &[Link]) -> Option<Vec<Snippet>> {
+    Links::read(links).ok().map(|links| links.lines)
 }

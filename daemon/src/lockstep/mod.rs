@@ -25,6 +25,7 @@ use crate::error::Result;
 use crate::executor::Referee;
 use crate::job::{Context, Driven, Subject};
 use links::Links;
+pub use links::lines;
 use property::Property;
 use stepped::{Queued, Stepped};
 
@@ -55,13 +56,13 @@ pub fn check(
         context,
     };
     let (campaign, interface) = (&subject.campaign, &mut driven.interface);
-    let bound = match (&campaign.bindings, &campaign.target) {
-        (Some(_), Some(_)) => {
+    let bound = match (&campaign.bindings, campaign.placement.is_given()) {
+        (Some(_), true) => {
             let roles = (0..).zip(interface.scenario.roles.iter().copied());
             let bound = roles.filter(|(action, _)| interface.wiring.bound_at.contains_key(action));
             Vec::from_iter(bound.map(|(action, role)| (action, Some(role))))
         }
-        (Some(_), None) => Vec::new(),
+        (Some(_), false) => Vec::new(),
         (None, _) => {
             Vec::from_iter(interface.signature.links.iter().map(|link| (link.action, None)))
         }

@@ -22,8 +22,7 @@ pub struct Stepped<'a> {
 
 impl<'a> Stepped<'a> {
     pub fn connect(rig: &dyn Rig, interface: &'a Interface, context: &Context) -> Result<Self> {
-        let mut target = rig.connect()?;
-        target.set_permit(context.permit());
+        let target = context.connect(rig)?;
         Ok(Self { target, interface, nothing: () })
     }
 

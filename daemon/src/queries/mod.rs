@@ -42,7 +42,7 @@ fn database(campaign: &Campaign) -> Result<Database> {
         let error = campaign.at.error("there is no `[target]` to run queries on");
         error.help("this needs a campaign file whose `[target]` has `kind = \"neo4j\"`")
     };
-    let mut table = campaign.target.clone().ok_or_else(missing)?;
+    let mut table = campaign.placement.table()?.ok_or_else(missing)?;
     table.require("kind")?.choice(&[("neo4j", ())])?;
     Ok(Database::read(table)?)
 }

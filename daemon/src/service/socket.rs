@@ -1,37 +1,12 @@
 use std::fs::{self, DirBuilder, File};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, FileTypeExt};
+use std::os::unix::fs::{DirBuilderExt, FileTypeExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
 use mutrig_input::{Position, Result};
 use rustix::fs::Mode;
 use rustix::process::{geteuid, umask};
 use tokio::net::{UnixListener, UnixStream};
-
-/// Where a daemon listens, written `unix:PATH`.
-#[derive(Clone, Debug)]
-pub struct Address(pub PathBuf);
-
-impl Address {
-    /// The socket of the daemon with that state directory, or else with the user's default one.
-    pub fn in_state(directory: Option<PathBuf>) -> Self {
-        let home = || std::env::home_dir().unwrap_or_default().join(".local/state");
-        let default =
-            || std::env::var_os("XDG_STATE_HOME").map_or_else(home, PathBuf::from).join("mutrig");
-        Self(directory.unwrap_or_else(default).join("mutrig.sock"))
-    }
-}
-
-impl FromStr for Address {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        let path = text.strip_prefix("unix://").or(text.strip_prefix("unix:"));
-        path.map(|path| Self(path.into()))
-            .ok_or("the daemon speaks only on a Unix socket, written `unix:PATH`")
-    }
-}
 
 /// Keeps other daemons off a socket, and removes it in the end.
 pub struct Claim {
@@ -57,15 +32,36 @@ pub fn listen(socket: &Path) -> Result<(UnixListener, Claim)> {
 }
 
 fn claim(socket: &Path) -> io::Result<(UnixListener, Claim)> {
-    DirBuilder::new().recursive(true).mode(0o700).create(socket.parent().unwrap_or(socket))?;
-    let lock =
-        File::options().append(true).create(true).open(socket.with_added_extension("lock"))?;
-    lock.try_lock().map_err(|_| io::Error::other("another daemon is using it"))?;
+    let lock = lock(&socket.with_added_extension("lock"))?;
     // What a killed daemon left behind. Any other kind of file stays, and makes `bind` fail.
     if fs::symlink_metadata(socket).is_ok_and(|found| found.file_type().is_socket()) {
         fs::remove_file(socket)?;
     }
     Ok((UnixListener::bind(socket)?, Claim { socket: socket.into(), _lock: lock }))
+}
+
+/// Keeps other daemons out of a state directory, and other users out of its store.
+pub fn claim_state(directory: &Path) -> Result<File> {
+    let claim = || {
+        let lock = lock(&directory.join("state.lock"))?;
+        File::options()
+            .append(true)
+            .create(true)
+            .mode(0o600)
+            .open(directory.join(super::store::FILE))?;
+        io::Result::Ok(lock)
+    };
+    claim().map_err(|cause| {
+        Position::whole(directory.display())
+            .error(format!("cannot keep the daemon's state there: {cause}"))
+    })
+}
+
+fn lock(path: &Path) -> io::Result<File> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path.parent().unwrap_or(path))?;
+    let lock = File::options().append(true).create(true).open(path)?;
+    lock.try_lock().map_err(|_| io::Error::other("another daemon is using it"))?;
+    Ok(lock)
 }
 
 pub fn is_owner(peer: &UnixStream) -> bool {

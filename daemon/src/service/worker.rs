@@ -1,109 +1,95 @@
-//! Both ends of a worker process.
+//! A worker process, from the inside.
 //!
-//! Its standard input is a socket. The daemon sends the request, and the worker its events, each
-//! as a protobuf message after its length. When the daemon closes its side, by choice or by dying,
-//! the job is cancelled.
+//! Its standard input is a socket. The daemon sends an assignment and then orders, and the worker
+//! signals, each as a protobuf message after its length. When the daemon closes its side, by choice
+//! or by dying, the job is cancelled.
 
 use std::io::{self, Read, Write};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::path::Path;
-use std::sync::Mutex;
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use mutrig_proto::event::Kind;
-use mutrig_proto::{Event, Finished, JobRequest};
+use mutrig_proto::{Assignment, Event, Order, Reply, Signal, order, signal};
 use prost::Message;
-use tokio::io::AsyncWriteExt;
-use tokio::process::Command;
-use tokio_stream::StreamExt;
-use tokio_util::codec::LengthDelimitedCodec;
-use tokio_util::sync::CancellationToken;
 
-use crate::error::{Error, incomplete};
-use crate::job::{self, Cancel};
+use crate::job::{self, Cancel, Foreman};
 
-/// The largest event. Lists come in chunks, but one test can be long.
-pub const MAX_MESSAGE_BYTES: usize = 256 << 20;
+const HEARTBEAT: Duration = Duration::from_millis(250);
 
-fn frame(message: &impl Message) -> Vec<u8> {
+pub fn frame(message: &impl Message) -> Vec<u8> {
     let mut frame = (message.encoded_len() as u32).to_be_bytes().to_vec();
     message.encode(&mut frame).expect("a vector grows");
     frame
 }
 
-/// Runs a job in a worker, passes on its events, and returns the last once the worker is gone.
-pub async fn supervise(
-    executable: &Path,
-    request: &JobRequest,
-    cancel: &CancellationToken,
-    on_event: impl Fn(Kind),
-) -> Finished {
-    let run = async {
-        let (ours, theirs) = tokio::net::UnixStream::pair()?;
-        let theirs = theirs.into_std()?;
-        theirs.set_nonblocking(false)?;
-        // In a group of its own, a Ctrl-C meant for the daemon reaches it only as a cancellation.
-        let mut worker = Command::new(executable)
-            .arg("worker")
-            .current_dir(&request.directory)
-            .stdin(OwnedFd::from(theirs))
-            .process_group(0)
-            .kill_on_drop(true)
-            .spawn()?;
-        let (reader, mut writer) = ours.into_split();
-        writer.write_all(&frame(request)).await?;
-
-        let mut frames =
-            LengthDelimitedCodec::builder().max_frame_length(MAX_MESSAGE_BYTES).new_read(reader);
-        let relay = async {
-            while let Some(Ok(frame)) = frames.next().await {
-                match Event::decode(frame)?.kind {
-                    Some(Kind::Finished(finished)) => return worker.wait().await.map(|_| finished),
-                    kind => kind.into_iter().for_each(&on_event),
-                }
-            }
-            let status = worker.wait().await?;
-            let died = || incomplete(format!("the job's process ended unexpectedly ({status})"));
-            Ok(if cancel.is_cancelled() { Error::Cancelled.into() } else { died() })
-        };
-        let stop = async {
-            cancel.cancelled().await;
-            drop(writer);
-            tokio::time::sleep(2 * Cancel::GRACE).await;
-            Ok(Error::Cancelled.into())
-        };
-        tokio::select! { finished = relay => finished, finished = stop => finished }
-    };
-    let result: io::Result<Finished> = run.await;
-    result.unwrap_or_else(|cause| {
-        incomplete(format!("cannot run a worker in {}: {cause}", request.directory))
-    })
+struct Daemon {
+    socket: Mutex<UnixStream>,
+    orders: Mutex<Receiver<order::Kind>>,
 }
 
-/// The worker's own side.
 pub fn work(cancel: &Cancel) -> io::Result<()> {
-    let mut daemon = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let mut socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     // Programs that the job starts must not inherit the way to the daemon.
     rustix::stdio::dup2_stdin(std::fs::File::open("/dev/null")?)?;
-    let mut length = [0; 4];
-    daemon.read_exact(&mut length)?;
-    let mut bytes = Vec::new();
-    (&daemon).take(u32::from_be_bytes(length).into()).read_to_end(&mut bytes)?;
-    let request = JobRequest::decode(&*bytes)?;
+    // If the host runs out of memory, this goes before the daemon does.
+    let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
+    // It was started as `/proc/self/exe`, and would be listed as `exe`.
+    let _ = std::fs::write("/proc/self/comm", "mutrig");
+    let assignment: Assignment = receive(&mut socket)?;
 
-    let (mut watched, stop) = (daemon.try_clone()?, cancel.clone());
+    let (sender, orders) = mpsc::channel();
+    let daemon =
+        Arc::new(Daemon { socket: Mutex::new(socket.try_clone()?), orders: Mutex::new(orders) });
+    let stop = cancel.clone();
     std::thread::spawn(move || {
-        let _ = io::copy(&mut watched, &mut io::sink());
+        while let Ok(Order { kind: Some(order) }) = receive(&mut socket) {
+            match order {
+                order::Kind::Cancel(_) => stop.request(),
+                order => drop(sender.send(order)),
+            }
+        }
+        drop(sender);
         stop.request_or_exit();
     });
-    let daemon = Mutex::new(daemon);
-    // A write only fails once the daemon is gone, and then the thread above is ending the job.
-    let send =
-        |kind| {
-            drop(daemon.lock().map(|mut daemon| {
-                daemon.write_all(&frame(&Event { sequence: 0, kind: Some(kind) }))
-            }))
-        };
-    job::run(&request, &send, cancel);
+    let (listener, pulse) = (daemon.clone(), cancel.clone());
+    std::thread::spawn(move || {
+        loop {
+            std::thread::sleep(HEARTBEAT);
+            if pulse.was_heeded() {
+                listener.send(None);
+            }
+        }
+    });
+    let send = |kind| {
+        daemon.send(Some(signal::Kind::Event(Box::new(Event { sequence: 0, kind: Some(kind) }))))
+    };
+    job::run(&assignment, Some(&*daemon), &send, cancel);
     Ok(())
+}
+
+fn receive<M: Message + Default>(socket: &mut UnixStream) -> io::Result<M> {
+    let mut length = [0; 4];
+    socket.read_exact(&mut length)?;
+    let mut bytes = vec![0; u32::from_be_bytes(length) as usize];
+    socket.read_exact(&mut bytes)?;
+    Ok(M::decode(&*bytes)?)
+}
+
+impl Daemon {
+    /// A write only fails once the daemon is gone, and then the job is being ended.
+    fn send(&self, kind: Option<signal::Kind>) {
+        drop(self.socket.lock().map(|mut socket| socket.write_all(&frame(&Signal { kind }))));
+    }
+}
+
+impl Foreman for Daemon {
+    fn reply(&self, reply: Reply) {
+        self.send(Some(signal::Kind::Reply(Box::new(reply))));
+    }
+
+    fn order(&self) -> Option<order::Kind> {
+        self.orders.lock().ok()?.recv().ok()
+    }
 }

@@ -7,10 +7,11 @@ use hashbrown::HashSet;
 use mutrig_input::{Position, Result, Snippet, Source};
 use mutrig_proto as proto;
 use mutrig_sdk::{Choice, Event, Observation, Role, Value};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Test;
 use crate::campaign::Interface;
+use crate::job::Generation;
 use crate::mutants::Ids;
 
 pub const VERSION: u32 = 1;
@@ -77,7 +78,28 @@ struct StoredMutant {
 }
 
 pub fn read(path: &Path, interface: &Interface) -> Result<Suite> {
-    let source = Source::read(path)?;
+    parse(&Source::read(path)?, interface)
+}
+
+/// Of the mutants, it keeps the combinations, which the operators alone would not make again.
+pub fn write(suite: &Generation, interface: &Interface) -> Vec<u8> {
+    #[derive(Serialize)]
+    struct Written {
+        version: u32,
+        cut_short: bool,
+        tests: Vec<proto::Test>,
+        mutants: Vec<proto::Mutant>,
+    }
+    let test = |test: &Test| proto::Test { mutants: Vec::new(), ..test.named(interface) };
+    let combinations = suite.mutants.iter().flatten().filter(|mutant| !mutant.parts.is_empty());
+    let mutants = combinations
+        .map(|it| proto::Mutant { status: proto::Status::Unknown.into(), ..it.named() });
+    let (tests, mutants) = (suite.tests.iter().map(test).collect(), mutants.collect());
+    let written = Written { version: VERSION, cut_short: suite.cut_short, tests, mutants };
+    serde_json::to_vec(&written).expect("plain data always serialises")
+}
+
+pub fn parse(source: &Source, interface: &Interface) -> Result<Suite> {
     let stored: StoredSuite = serde_json::from_str(source.text()).map_err(|cause| {
         let (line, column) = (cause.line() as u32, cause.column().max(1) as u32);
         let message = cause.to_string();
@@ -85,8 +107,7 @@ pub fn read(path: &Path, interface: &Interface) -> Result<Suite> {
         Position { file: source.name().into(), line, column }
             .error(format!("this is no suite: {message}"))
     })?;
-    let mut reader =
-        Reader { source: &source, interface, derived: Ids::default(), given: HashSet::new() };
+    let mut reader = Reader { source, interface, derived: Ids::default(), given: HashSet::new() };
     if let Some(version) = stored.version.filter(|version| *version > VERSION) {
         let message = format!(
             "the suite has format version {version}, and this mutrig reads up to {VERSION}"

@@ -14,5 +14,5 @@ mod tolerance;
 
 pub use image::{Architecture, Image, Segment};
 pub use port::{Adapter, DebugPort, PortError, PortResult, Register, Stop};
-pub use rig::rig;
+pub use rig::{read_inputs, rig};
 pub use tolerance::WaitTolerance;

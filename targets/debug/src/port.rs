@@ -15,6 +15,11 @@ pub trait Adapter {
     /// The tools and devices that it depends on. Changes nothing on a board.
     fn examine(&self, image: &Image) -> Vec<Finding>;
 
+    /// See [`mutrig_target::Rig::devices`].
+    fn device(&self) -> Option<String> {
+        None
+    }
+
     /// See [`mutrig_target::Rig::expose_uart`].
     fn expose_uart(&mut self) -> Result<Option<PathBuf>, Error> {
         Ok(None)

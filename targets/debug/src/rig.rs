@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use mutrig_input::{Item, Snippet};
+use mutrig_target::bindings::{Reading, Sign};
 use mutrig_target::{Bindings, Finding, Result, Rig, Target, Value};
 
 use crate::Adapter;
@@ -28,6 +29,18 @@ pub fn rig(
     }))
 }
 
+/// Reads the files that [`rig`] would, as far as the bindings are right.
+pub fn read_inputs(elf: Item, bindings: &Bindings) {
+    let campaign = elf.at.file.clone();
+    let firmware = elf.path().and_then(|path| Firmware::read(&path, Path::new(&*campaign)));
+    // Those that are for a serial port name no file.
+    let mut bindings = bindings.clone();
+    bindings.inputs.retain(|input| input.send.is_none());
+    bindings.outputs.retain(|output| matches!(output.sign, Sign::Arrival(_)));
+    bindings.observed.retain(|observed| !matches!(observed.reading, Reading::Reply(_)));
+    drop(firmware.and_then(|firmware| Plan::new(firmware, &bindings, None)));
+}
+
 struct DebugRig {
     plan: Rc<Plan>,
     adapter: Box<dyn Adapter>,
@@ -41,6 +54,10 @@ impl Rig for DebugRig {
 
     fn examine(&self) -> Vec<Finding> {
         [self.adapter.examine(&self.plan.firmware.image), self.plan.findings()].concat()
+    }
+
+    fn devices(&self) -> Vec<String> {
+        self.adapter.device().into_iter().collect()
     }
 
     fn constant(&self, name: &Snippet) -> Result<Option<Value>> {

@@ -31,6 +31,10 @@ impl Adapter for ProbeAdapter {
         Ok(Box::new(Port::connect(self.0.clone(), self.contents(image)?, self.probe()?)?))
     }
 
+    fn device(&self) -> Option<String> {
+        self.probe().ok().map(|probe| format!("the probe {}", host::name(&probe)))
+    }
+
     fn examine(&self, image: &Image) -> Vec<Finding> {
         let chip = self.contents(image).map(|_| format!("the firmware fits {}", self.0.chip.name));
         let probe = self.probe().map(|probe| host::name(&probe));

@@ -83,7 +83,11 @@ impl Settings {
 
 /// Holds only the file's chips, so that none of them is taken for a built-in one.
 fn described(item: Item) -> Result<Registry> {
-    let source = Source::read(&item.path()?)?;
+    // It is the bench's file, and so lies outside a remote job's upload.
+    let (at, path) = (item.at.clone(), item.path()?);
+    let text = std::fs::read_to_string(&path)
+        .map_err(|cause| at.error(format!("cannot read {}: {cause}", path.display())))?;
+    let source = Source::new(&path.display().to_string(), text.trim_start_matches('\u{feff}'));
     let mut registry = Registry::new();
     let Err(error) = registry.add_target_family_from_yaml(source.text()) else {
         return Ok(registry);

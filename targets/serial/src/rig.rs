@@ -84,6 +84,15 @@ impl Rig for SerialRig {
         Ok(Box::new(SerialTarget::new(port, self.protocol.clone(), control)))
     }
 
+    fn devices(&self) -> Vec<String> {
+        let mut devices = match &self.plan {
+            Plan::Reset(_) => Vec::new(),
+            Plan::DebugReset(rig) | Plan::Mixed(rig, _) => rig.devices(),
+        };
+        devices.extend(self.path.canonicalize().map(|path| format!("the port {}", path.display())));
+        devices
+    }
+
     fn examine(&self) -> Vec<Finding> {
         let mut findings = vec![examine_port(&self.path, Health::Problem)];
         match &self.plan {

@@ -16,6 +16,11 @@ pub trait Rig {
     /// The tools, devices and bindings that the rig depends on. Changes nothing on a board.
     fn examine(&self) -> Vec<Finding>;
 
+    /// Names each device that has one user at a time.
+    fn devices(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The value of the firmware's enumerator or macro, if that can be told. It is an error if the
     /// firmware is known to lack the name.
     fn constant(&self, _name: &Snippet) -> Result<Option<Value>> {

@@ -11,18 +11,20 @@ use std::io::{Result, Write};
 
 use console::style;
 use mutrig_input::Source;
-use mutrig_proto::{Health, Job, Problem, Word};
+use mutrig_proto::{Health, Job, Problem, Target, Word};
 
-use super::report::Report;
+use mutrig_proto::Report;
+
+pub use model::suite;
 
 pub fn report(out: &mut dyn Write, report: &Report) -> Result<()> {
-    match &*report.started.command {
+    match report.command() {
         "run" | "replay" => run::run(out, report),
         "doctor" => findings(out, report),
-        _ if report.finished.error.is_some() => Ok(()),
+        _ if report.error().is_some() => Ok(()),
         "check" => report.checked.iter().try_for_each(|checked| model::check(out, checked)),
         "mutate" => model::mutants(out, &report.mutants),
-        "generate" => model::suite(out, report),
+        "generate" => suite(out, report, None),
         "coverage" => model::generation(out, report).map(drop),
         "repair" => report.repaired.iter().try_for_each(|it| repair::repairs(out, it)),
         "export" => out.write_all(&report.document),
@@ -49,12 +51,21 @@ fn findings(out: &mut dyn Write, report: &Report) -> Result<()> {
 }
 
 pub fn jobs(out: &mut dyn Write, jobs: &[Job]) -> Result<()> {
-    table(
-        out,
-        "",
-        jobs.iter()
-            .map(|job| [job.id.clone(), job.state().word(), job.command.clone(), job.file.clone()]),
-    )
+    let row = |job: &Job| {
+        let state = if job.outcome == 0 { job.state().word() } else { job.outcome().word() };
+        [&job.id, &state, &job.owner, &job.command, &job.file].map(|cell| printable(cell))
+    };
+    table(out, "", jobs.iter().map(row))
+}
+
+pub fn targets(out: &mut dyn Write, targets: &[Target]) -> Result<()> {
+    let row = |Target { name, labels, kind, job, problem, bench }: &Target| {
+        let problem = problem.as_ref().map(|problem| format!("out of the pool: {problem}"));
+        let state =
+            problem.or(job.as_ref().map(|job| format!("job {job}"))).unwrap_or("free".into());
+        [name, bench, kind, &labels.join(" "), &state].map(|cell| printable(cell))
+    };
+    table(out, "", targets.iter().map(row))
 }
 
 pub fn problem(out: &mut dyn Write, problem: &Problem) -> Result<()> {

@@ -8,7 +8,7 @@ use mutrig_proto::{Checked, Coverage, Explored, Mutant, Status, Word};
 
 use super::violation::violations;
 use super::{count, limit, notes, printable, steps, table};
-use crate::cli::report::Report;
+use mutrig_proto::Report;
 
 /// Of survivors, and of items that are not covered.
 const MAX_SHOWN: usize = 10;
@@ -67,8 +67,12 @@ pub fn mutant(mutant: &Mutant) -> [String; 3] {
     [mutant.id.clone(), mutant.operator.clone(), mutant.description.clone()]
 }
 
-pub fn suite(out: &mut dyn Write, report: &Report) -> Result<()> {
-    if report.saved_to.is_none() {
+pub fn suite(
+    out: &mut dyn Write,
+    report: &Report,
+    saved_to: Option<&std::path::Path>,
+) -> Result<()> {
+    if saved_to.is_none() {
         let rows = report.tests.iter().map(|test| {
             let goal = test.fault.as_ref().map(|fault| format!("  -> {fault}")).unwrap_or_default();
             [test.id.clone(), count(test.mutants.len(), "mutant"), steps(&test.steps) + &goal]
@@ -77,11 +81,8 @@ pub fn suite(out: &mut dyn Write, report: &Report) -> Result<()> {
     }
     if generation(out, report)? {
         let steps: usize = report.tests.iter().map(|test| test.steps.len()).sum();
-        let written = report
-            .saved_to
-            .as_ref()
-            .map(|path| format!(", written to {}", path.display()))
-            .unwrap_or_default();
+        let written =
+            saved_to.map(|path| format!(", written to {}", path.display())).unwrap_or_default();
         writeln!(
             out,
             "{} with {}{written}",

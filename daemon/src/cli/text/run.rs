@@ -5,14 +5,14 @@ use console::style;
 use mutrig_proto::{Outcome, Verdict, Word};
 
 use super::{count, failure, model, printable, queries};
-use crate::cli::report::Report;
+use mutrig_proto::Report;
 
 /// Further failures get one line each, up to a point.
 const FAILURES_IN_FULL: usize = 3;
 const FAILURES_IN_BRIEF: usize = 12;
 
 pub fn run(out: &mut dyn Write, report: &Report) -> Result<()> {
-    let never_ran = report.finished.outcome() == Outcome::BadInput && report.execution().steps == 0;
+    let never_ran = report.outcome() == Outcome::BadInput && report.execution().steps == 0;
     if never_ran || !model::generation(out, report)? {
         return Ok(());
     }
@@ -20,7 +20,9 @@ pub fn run(out: &mut dyn Write, report: &Report) -> Result<()> {
         queries::mutants(out, &report.mutants)?;
     }
     let (full, rest) = report.failures.split_at(report.failures.len().min(FAILURES_IN_FULL));
-    full.iter().try_for_each(|each| failure::full(out, each, &report.started.file))?;
+    full.iter().try_for_each(|each| {
+        failure::full(out, each, report.started.as_ref().map_or("", |it| &it.file))
+    })?;
     if !full.is_empty() {
         writeln!(out)?;
     }

@@ -54,6 +54,19 @@ impl Address {
         Item { data: mutrig_input::Data::Text(text), ..item }.path().map(Self::Path)
     }
 
+    /// The same for all ways to write it.
+    pub fn canonical(&self) -> String {
+        let found = match self {
+            Self::Tcp(host, port) => (host.as_str(), *port)
+                .to_socket_addrs()
+                .ok()
+                .and_then(Iterator::min)
+                .map(|it| it.to_string()),
+            Self::Path(path) => path.canonicalize().ok().map(|path| path.display().to_string()),
+        };
+        found.unwrap_or(self.to_string())
+    }
+
     pub fn connect(&self) -> io::Result<OwnedFd> {
         let (host, port) = match self {
             Self::Tcp(host, port) => (host.as_str(), *port),

@@ -68,6 +68,10 @@ impl Adapter for Attach {
         AttachedHost::start(self, image).map(Port::boxed).map_err(Error::from)
     }
 
+    fn device(&self) -> Option<String> {
+        Some(format!("the GDB stub at {}", self.address.canonical()))
+    }
+
     /// Does not connect, since most stubs halt the core for a new client.
     fn examine(&self, _: &Image) -> Vec<Finding> {
         let detail = format!("expected at {}; not tried, since that halts the core", self.address);

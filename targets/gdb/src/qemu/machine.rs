@@ -44,7 +44,9 @@ impl Qemu {
 
     /// Whether a snapshot holds all the state that the firmware can meet.
     pub(super) fn is_saved_whole(&self, image: &Image) -> bool {
-        let closed = self.args.is_empty() && self.uart.is_none();
+        let adds_nothing =
+            self.args.is_empty() || self.args == ["-semihosting-config", "enable=off"];
+        let closed = adds_nothing && self.uart.is_none();
         self.snapshots.unwrap_or(closed && SAVED_WHOLE.contains(&self.machine_for(image)))
     }
 

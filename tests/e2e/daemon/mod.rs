@@ -1,18 +1,37 @@
+mod boards;
+mod clients;
+mod durability;
+mod guards;
+
 use std::os::unix::fs::PermissionsExt;
 
-use mutrig_tests::{Daemon, Lift, SIM, mutrig};
+use mutrig_tests::{Daemon, Lift, Output, SIM, mutrig};
 use rustix::process::Signal;
 
-use crate::each;
 use crate::processes::long_run;
+use crate::{each, list};
+
+/// All that a run says of the firmware and the model, in a fixed order.
+fn results(run: Output) -> serde_json::Value {
+    let report = run.json();
+    let mut tests = list(&report["tests"]).to_vec();
+    tests.sort_by_key(ToString::to_string);
+    serde_json::json!([
+        run.status,
+        report["verdict"],
+        report["complete"],
+        tests,
+        report["mutants"],
+        report["caveats"]
+    ])
+}
 
 #[test]
 fn the_socket_is_its_owners_alone_and_is_never_taken_over() {
-    let Daemon { running, state, address } = Daemon::start(&[]);
+    let Daemon { running, state, address, .. } = Daemon::start(&[]);
     let mode = std::fs::metadata(state.path().join("mutrig.sock")).unwrap().permissions().mode();
     assert_eq!(mode & 0o077, 0);
     mutrig(state.path(), &["serve", "--state", "."]).exits(2).says("another daemon");
-    mutrig(state.path(), &["serve", "--listen", "127.0.0.1:0"]).exits(2).says("Unix socket");
 
     running.process().signal(Signal::KILL);
     running.finish();

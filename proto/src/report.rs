@@ -1,36 +1,10 @@
-use std::path::PathBuf;
-
-use mutrig_proto::event::Kind;
-use mutrig_proto::{
-    Checked, Executed, Failure, Finding, Finished, Generated, Mutant, Offer, Repaired, Started,
-    Test, TestResult, Verdict,
-};
-
-/// A job's events, joined into its result.
-#[derive(Default)]
-pub struct Report {
-    pub started: Started,
-    pub checked: Option<Checked>,
-    pub mutants: Vec<Mutant>,
-    pub tests: Vec<Test>,
-    pub generated: Option<Generated>,
-    pub repaired: Option<Repaired>,
-    pub document: Vec<u8>,
-    pub results: Vec<TestResult>,
-    pub failures: Vec<Failure>,
-    pub executed: Option<Executed>,
-    pub caveats: Vec<String>,
-    pub findings: Vec<Finding>,
-    pub offers: Vec<Offer>,
-    pub finished: Finished,
-    /// Where the command wrote the suite.
-    pub saved_to: Option<PathBuf>,
-}
+use crate::event::Kind;
+use crate::{Executed, Outcome, Report, TestResult, Verdict};
 
 impl Report {
     pub fn add(&mut self, event: Kind) {
         match event {
-            Kind::Started(started) => self.started = started,
+            Kind::Started(started) => self.started = Some(started),
             Kind::Checked(checked) => self.checked = Some(checked),
             Kind::Mutants(chunk) => self.mutants.extend(chunk.mutants),
             Kind::Tests(chunk) => self.tests.extend(chunk.tests),
@@ -43,18 +17,30 @@ impl Report {
             Kind::Caveat(caveat) => self.caveats.push(caveat),
             Kind::Finding(finding) => self.findings.push(finding),
             Kind::Offer(offer) => self.offers.push(offer),
-            Kind::Finished(finished) => self.finished = finished,
+            Kind::Finished(finished) => self.finished = Some(finished),
             Kind::Progress(_) | Kind::Note(_) | Kind::Listening(_) => {}
         }
+    }
+
+    pub fn command(&self) -> &str {
+        self.started.as_ref().map_or("", |started| &started.command)
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        self.finished.as_ref().map_or(Outcome::Incomplete, |finished| finished.outcome())
+    }
+
+    /// What ended the job early.
+    pub fn error(&self) -> Option<&crate::Problem> {
+        self.finished.as_ref()?.error.as_ref()
     }
 
     /// How a run ended. One that broke off is never a pass, whatever its tests did until then.
     pub fn execution(&self) -> Executed {
         let worst = self.results.iter().map(TestResult::verdict).fold(Verdict::Error, Verdict::max);
         let broke_off = Executed { verdict: worst.into(), complete: false, steps: 0 };
-        let sound = |executed: &Executed| {
-            executed.verdict() != Verdict::Pass || self.finished.error.is_none()
-        };
+        let sound =
+            |executed: &Executed| executed.verdict() != Verdict::Pass || self.error().is_none();
         self.executed.filter(sound).unwrap_or(broke_off)
     }
 }

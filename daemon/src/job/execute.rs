@@ -1,0 +1,134 @@
+//! A suite on a target: all of it at once, or the shards that the daemon orders.
+
+use mutrig_input::{Snippet, files_read};
+use mutrig_proto::event::Kind;
+use mutrig_proto::{Executed, Outcome, Plan, Reply, Tally, Verdict, order, reply};
+use mutrig_target::Rig;
+
+use super::generate::Generation;
+use super::subject::{Driven, Subject};
+use super::{Context, upload};
+use crate::error::{Error, Result};
+use crate::executor::{self, Activity, Course, Referee, Runner};
+use crate::suite;
+
+/// All that a suite needs, checked as far as it can be without running.
+pub struct Prepared {
+    pub driven: Driven,
+    pub referee: Referee,
+    /// Or else the board that the job wants, and does not have.
+    pub rig: std::result::Result<Box<dyn Rig>, Snippet>,
+}
+
+pub fn alone(
+    subject: &Subject,
+    prepared: Prepared,
+    suite: Generation,
+    context: &Context,
+) -> Result<Outcome> {
+    execute(subject, prepared, suite, context, |course, mut runner| {
+        let (mut tally, runner) = (Tally::default(), runner.as_mut().expect("it has its target"));
+        (0..course.shards()).for_each(|shard| tally.add(course.run(runner, shard, context)));
+        Ok(tally)
+    })
+}
+
+/// With an `origin`, the suite is new, and the daemon first gets the plan.
+pub fn as_ordered(
+    subject: &Subject,
+    prepared: Prepared,
+    suite: Generation,
+    origin: Option<u64>,
+    context: &Context,
+) -> Result<Outcome> {
+    let foreman = context.foreman().expect("only a worker takes orders");
+    let reply = |kind, files| foreman.reply(Reply { kind: Some(kind), files, events: Vec::new() });
+    let wants = prepared.rig.as_ref().err().map(|name| name.text.clone());
+    let plan = origin.map(|origin| {
+        wants.iter().for_each(|_| upload::read_inputs(subject));
+        let inputs =
+            files_read().into_iter().map(|(path, hash)| (path.display().to_string(), hash));
+        let (suite, tests) =
+            (suite::file::write(&suite, &prepared.driven.interface), suite.tests.len() as u64);
+        Plan { suite, shards: 0, tests, wants, inputs: inputs.collect(), origin }
+    });
+    execute(subject, prepared, suite, context, |course, mut runner| {
+        if let Some(plan) = plan {
+            let gather = context.assignment.gather && plan.wants.is_some();
+            let files = if gather { upload::read_so_far()? } else { Vec::new() };
+            reply(reply::Kind::Plan(Plan { shards: course.shards(), ..plan }), files);
+        }
+        loop {
+            match (foreman.order(), &mut runner) {
+                (Some(order::Kind::Shard(shard)), Some(runner)) => {
+                    reply(reply::Kind::Tally(course.run(runner, shard, context)), Vec::new())
+                }
+                (Some(order::Kind::Conclusion(tally)), _) => return Ok(*tally),
+                _ => return Err(Error::Cancelled),
+            }
+        }
+    })
+}
+
+/// Verdicts on two builds of the firmware must not add up to one.
+pub fn require_unchanged(plan: &Plan) -> Result<()> {
+    let differs = |(path, hash): &(std::path::PathBuf, u64)| {
+        plan.inputs.get(&path.display().to_string()).is_some_and(|it| it != hash)
+    };
+    match files_read().into_iter().find(differs) {
+        Some((path, _)) => Err(Error::Changed(path)),
+        None => Ok(()),
+    }
+}
+
+fn execute(
+    subject: &Subject,
+    Prepared { driven, referee, rig }: Prepared,
+    suite: Generation,
+    context: &Context,
+    run: impl FnOnce(&mut Course, Option<&mut Runner>) -> Result<Tally>,
+) -> Result<Outcome> {
+    let (interface, options) = (&driven.interface, subject.campaign.run);
+    let mut runner =
+        rig.as_ref().ok().map(|rig| Runner::new(&**rig, referee, interface, options, context));
+    let mut course = Course::new(&suite.tests);
+    let tally = run(&mut course, runner.as_mut())?;
+
+    let complete = !tally.incomplete && tally.tests == suite.tests.len() as u64 && !suite.cut_short;
+    let least = if complete { Verdict::Pass } else { Verdict::Inconclusive };
+    let verdict = executor::settle(&tally, interface, context).max(least);
+    let mut activity = Activity::new(interface);
+    activity.add(&tally.active);
+    let sent = suite.tests.iter().flat_map(|test| &test.inputs).map(|input| input.action);
+    activity.caveats(sent, interface).into_iter().for_each(|it| context.emit(Kind::Caveat(it)));
+    context.emit(Kind::Executed(Executed {
+        verdict: verdict.into(),
+        complete,
+        steps: tally.steps,
+    }));
+
+    if verdict == Verdict::Fail {
+        context.found_something();
+    }
+    if let Some(runner) = runner.as_mut().filter(|_| verdict == Verdict::Fail) {
+        let mutants = || suite.mutants.map_or_else(|| subject.mutants(context), Ok);
+        executor::explain_failures(
+            runner,
+            course,
+            &tally,
+            &*driven.behaviour,
+            mutants,
+            options,
+            context,
+        );
+    }
+    if suite.cut_short {
+        context.note("generation met a limit, so the suite lacks tests and cannot give a pass");
+    }
+    match tally.stopped_by {
+        Some(finished) => Err(Error::Relayed(Box::new(finished))),
+        None if suite.cut_short && context.proceed().is_err() => Err(Error::OutOfTime),
+        None if verdict == Verdict::Pass => Ok(Outcome::Clean),
+        None => Ok(Outcome::Incomplete),
+    }
+}

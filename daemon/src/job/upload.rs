@@ -1,0 +1,49 @@
+//! Finds the files that a job needs, to send it to another host.
+
+use mutrig_input::{files_read, read_file};
+use mutrig_proto::job_request::Work;
+use mutrig_proto::{File, JobRequest};
+use mutrig_target::Bindings;
+
+use super::subject::{self, Subject};
+use crate::error::Result;
+use crate::lockstep;
+use crate::plugins::Catalogue;
+
+/// Reads all that the job would, without touching a target. Each file keeps its absolute path.
+pub fn gather(request: &JobRequest) -> Result<Vec<File>> {
+    if !request.file.is_empty() {
+        let catalogue = Catalogue::load(&request.plugins.clone().unwrap_or_default())?;
+        read_inputs(&Subject::new(
+            subject::campaign(request.file.as_ref(), &catalogue)?,
+            &catalogue,
+        )?);
+    }
+    let named = match &request.work {
+        Some(Work::Run(run)) => run.suite.as_ref(),
+        Some(Work::Cover(cover)) => cover.suite.as_ref(),
+        Some(Work::Replay(replay)) => replay.test.as_ref().and_then(|test| test.suite.as_ref()),
+        Some(Work::Repair(repair)) => repair.trail.as_ref(),
+        _ => None,
+    };
+    named.map(|path| read_file(path.as_ref())).transpose()?;
+    read_so_far()
+}
+
+pub fn read_so_far() -> Result<Vec<File>> {
+    let file = |path: std::path::PathBuf| {
+        Ok(File { content: read_file(&path)?, path: path.display().to_string() })
+    };
+    files_read().into_keys().map(file).collect()
+}
+
+/// The firmware, and the packets and sources that the bindings name. A mistake among those is
+/// reported by the job that needs them.
+pub fn read_inputs(subject: &Subject) {
+    let Some(elf) = subject.campaign.placement.elf.clone() else { return };
+    let linked = || lockstep::lines(&subject.driven().ok()?.interface.signature.links);
+    let bindings = subject.campaign.bindings.clone();
+    let bindings = bindings
+        .unwrap_or_else(|| Bindings { lines: linked().unwrap_or_default(), ..Bindings::default() });
+    mutrig_debug::read_inputs(elf, &bindings);
+}

@@ -1,0 +1,244 @@
+//! Sees one job through, from wherever the store says that it has come to.
+
+use std::sync::Mutex;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use mutrig_proto::event::Kind;
+use mutrig_proto::{
+    Assignment, Finished, JobRequest, Outcome, Plan, Progress, Reply, Tally, Word, order, reply,
+};
+use tokio::sync::OnceCell;
+
+use super::crew::Crew;
+use super::gate::Ticket;
+use super::{Lab, Live};
+use crate::error::incomplete;
+use crate::executor::STAGE;
+use crate::service::admission::Upload;
+use crate::service::metrics::count;
+use crate::service::store::Part;
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+const RETRY: Duration = Duration::from_secs(1);
+
+pub struct Driver<'a> {
+    pub lab: &'a Lab,
+    pub job: &'a Live,
+    /// It is loaded only once the job's turn has come.
+    loaded: OnceCell<Loaded>,
+    /// The reply that planned the job, or said which board it wants.
+    pub planned: OnceCell<Reply>,
+    /// The sum of the shards so far, and when that was last reported.
+    tally: Mutex<(Tally, Instant)>,
+}
+
+pub struct Loaded {
+    request: JobRequest,
+    earlier: Option<Reply>,
+    pub upload: Option<Upload>,
+    start: Instant,
+}
+
+pub async fn drive(lab: &Lab, job: &Live) {
+    let tally = Mutex::new((Tally::default(), Instant::now()));
+    let driver = Driver { lab, job, loaded: OnceCell::new(), planned: OnceCell::new(), tally };
+    let mut crew = Crew::new(&driver);
+    let Reply { events, kind, .. } = driver.run(&mut crew).await.unwrap_or_else(ending);
+    crew.dismiss().await;
+    let mut finished = if let Some(reply::Kind::Finished(it)) = kind {
+        it
+    } else {
+        incomplete("a worker gave the wrong reply".into())
+    };
+    if !driver.tally().failed.is_empty() {
+        finished.set_outcome(Outcome::Finding);
+    }
+    let outcome = finished.outcome();
+    driver.store(kinds(events).chain([Kind::Finished(finished)]).collect(), None).await;
+    count(&lab.counters.finished[outcome as usize], 1);
+    tracing::info!(job = job.record.job.id, outcome = outcome.word(), "finished");
+}
+
+pub fn ending(finished: Finished) -> Reply {
+    Reply { kind: Some(reply::Kind::Finished(finished)), ..Reply::default() }
+}
+
+fn kinds(events: Vec<mutrig_proto::Event>) -> impl Iterator<Item = Kind> {
+    events.into_iter().filter_map(|event| event.kind)
+}
+
+fn unreadable(cause: rusqlite::Error) -> Finished {
+    incomplete(format!("the job store has failed: {cause}"))
+}
+
+impl Driver<'_> {
+    async fn run(&self, crew: &mut Crew<'_>) -> Result<Reply, Finished> {
+        let (store, number) = (&self.lab.store, self.job.record.number);
+        let planned = match store.part(number, Part::Plan).await.map_err(unreadable)? {
+            Some(planned) => planned,
+            None => match crew.once(None).await? {
+                ended @ Reply { kind: Some(reply::Kind::Finished(_)), .. } => return Ok(ended),
+                planned => {
+                    self.store(
+                        kinds(planned.events.clone()).collect(),
+                        Some((Part::Plan as i64, planned.clone())),
+                    )
+                    .await;
+                    planned
+                }
+            },
+        };
+        let plan = match &self.planned.get_or_init(|| async { planned }).await.kind {
+            Some(reply::Kind::Plan(plan)) => plan,
+            Some(reply::Kind::Wants(name)) => {
+                crew.hire(name).await?;
+                return crew.once(None).await;
+            }
+            _ => return Ok(Reply::default()),
+        };
+
+        let done = store.shards(number).await.map_err(unreadable)?;
+        let open =
+            (0..plan.shards).filter(|shard| done.binary_search_by_key(shard, |it| it.0).is_err());
+        let open = Vec::from_iter(open.map(|shard| Some(order::Kind::Shard(shard))));
+        done.into_iter().for_each(|(_, reply)| self.add(reply));
+        if let Some(name) = &plan.wants {
+            crew.hire(name).await?;
+        }
+        self.store(vec![self.progress(plan)], None).await;
+        if let Some(ended) = crew.all(open, |order, reply| self.commit(plan, order, reply)).await? {
+            return Ok(ended);
+        }
+        let tally = self.tally();
+        if tally.failed.is_empty() && !crew.is_at_work() {
+            // With nothing to explain, no board is needed.
+            crew.dismiss().await;
+        }
+        crew.once(Some(order::Kind::Conclusion(Box::new(tally)))).await
+    }
+
+    /// Gives the reply back if it is no shard's, and so ends the job.
+    async fn commit(
+        &self,
+        plan: &Plan,
+        order: Option<order::Kind>,
+        mut reply: Reply,
+    ) -> Option<Reply> {
+        let (Some(order::Kind::Shard(shard)), Some(reply::Kind::Tally(tally))) =
+            (order, &reply.kind)
+        else {
+            return Some(reply);
+        };
+        count(&self.lab.counters.tests, tally.tests);
+        let mut events = Vec::from_iter(kinds(std::mem::take(&mut reply.events)));
+        self.add(reply.clone());
+        if self.is_progress_due() {
+            events.push(self.progress(plan));
+        }
+        self.store(events, Some((shard.into(), reply))).await;
+        None
+    }
+
+    /// Waits for as long as the store fails, as on a full disk, since the job must lose nothing.
+    async fn store(&self, events: Vec<Kind>, part: Option<(i64, Reply)>) {
+        while let Err(cause) =
+            self.lab.store.append(self.job.record.number, events.clone(), part.clone()).await
+        {
+            count(&self.lab.counters.store_errors, 1);
+            tracing::error!(job = self.job.record.job.id, %cause, "the job waits for the store");
+            tokio::time::sleep(RETRY).await;
+        }
+        self.job.changes.send_replace(());
+    }
+
+    /// An event that is of use only now. A worker knows only its own share of the tests.
+    pub async fn tell(&self, event: Kind) {
+        if self.plan().is_none()
+            || !matches!(&event, Kind::Progress(progress) if progress.stage == STAGE)
+        {
+            self.store(vec![event], None).await;
+        }
+    }
+
+    pub fn plan(&self) -> Option<&Plan> {
+        if let Some(reply::Kind::Plan(plan)) = &self.planned.get()?.kind {
+            Some(plan)
+        } else {
+            None
+        }
+    }
+
+    pub fn ticket(&self, wants: Option<&str>, is_extra: bool) -> Ticket {
+        let (number, job) = (self.job.record.number, &self.job.record.job);
+        Ticket {
+            job: job.id.clone(),
+            number,
+            owner: job.owner.clone(),
+            priority: job.priority,
+            wants: wants.map(Into::into),
+            is_extra,
+        }
+    }
+
+    pub fn set_running(&self, is_running: bool) {
+        self.job.is_running.store(is_running, Ordering::Relaxed);
+    }
+
+    /// For a worker that starts now, with the time that is left.
+    pub async fn assignment(&self) -> Result<(Assignment, &Loaded), Finished> {
+        let loaded = self.loaded.get_or_try_init(|| self.load()).await?;
+        let mut request = loaded.request.clone();
+        let time = &mut request.limits.get_or_insert_default().milliseconds;
+        *time = time.map(|time| time.saturating_sub(loaded.start.elapsed().as_millis() as u64));
+        let assignment = Assignment {
+            request: Some(request),
+            remote: self.job.record.is_remote,
+            board: None,
+            plan: self.plan().cloned(),
+            gather: self.lab.hub.is_some(),
+            earlier: loaded.earlier.clone().filter(|_| self.plan().is_none()).map(Box::new),
+        };
+        Ok((assignment, loaded))
+    }
+
+    async fn load(&self) -> Result<Loaded, Finished> {
+        let (Lab { store, config, scratch, .. }, record) = (self.lab, &self.job.record);
+        let mut request: JobRequest =
+            store.part(record.number, Part::Request).await.map_err(unreadable)?.unwrap_or_default();
+        let files = std::mem::take(&mut request.files);
+        let unpack =
+            || tokio::task::block_in_place(|| Upload::unpack(&files, &request.directory, scratch));
+        let upload = (record.is_remote || !files.is_empty()).then(unpack).transpose();
+        let upload =
+            upload.map_err(|cause| incomplete(format!("cannot unpack the upload: {cause}")))?;
+        config.apply(&mut request, record.is_remote);
+        let earlier = store.part(record.number, Part::Earlier).await.map_err(unreadable)?;
+        Ok(Loaded { request, earlier, upload, start: Instant::now() })
+    }
+
+    fn tally(&self) -> Tally {
+        self.tally.lock().expect("adding does not panic").0.clone()
+    }
+
+    fn add(&self, reply: Reply) {
+        if let Some(reply::Kind::Tally(tally)) = reply.kind {
+            self.tally.lock().expect("adding does not panic").0.add(tally);
+        }
+    }
+
+    fn is_progress_due(&self) -> bool {
+        self.tally.lock().expect("adding does not panic").1.elapsed() >= PROGRESS_INTERVAL
+    }
+
+    fn progress(&self, plan: &Plan) -> Kind {
+        let (tally, reported) = &mut *self.tally.lock().expect("adding does not panic");
+        *reported = Instant::now();
+        Kind::Progress(Progress {
+            stage: STAGE.into(),
+            done: tally.tests,
+            total: Some(plan.tests),
+            failed: tally.failed.len() as u64,
+        })
+    }
+}

@@ -1,0 +1,123 @@
+//! Boards that jobs share, on one host and on several.
+
+use std::net::TcpListener;
+
+use mutrig_tests::{Daemon, Lift, Nats, SIM, Stub, eventually};
+
+use super::results;
+use crate::{each, list};
+
+/// A board whose every reset is slow, and adds its user's process id and a dot to `resets`.
+fn logged_board(lift: &Lift, stub: &Stub) -> String {
+    let log = format!("echo $PPID >> {}/resets; sleep 0.02", lift.path().display());
+    stub.target("lift.elf") + &format!("reset.command = ['sh', '-c', '{log}']\n")
+}
+
+fn as_configured(name: &str, target: &str) -> String {
+    target
+        .replace("[target]", &format!("[targets.{name}]\nlabels = ['lift']"))
+        .replace("elf = \"lift.elf\"\n", "")
+}
+
+fn resets(lift: &Lift) -> Vec<String> {
+    let log = std::fs::read_to_string(lift.path().join("resets")).unwrap_or_default();
+    log.lines().map(String::from).collect()
+}
+
+#[test]
+fn a_board_has_one_user_at_a_time_whether_local_or_of_a_daemon() {
+    let lift = Lift::build(&[]);
+    let stub = Stub::start(lift.path(), "lift.elf");
+    let board = logged_board(&lift, &stub);
+    lift.on(&board).suite(&["open", "up", "overload", "stop", "open close"]);
+    let daemon = Daemon::configured(&as_configured("one", &board));
+    let served = ["--server", &daemon.address];
+    let runs = [
+        &[][..],
+        &[],
+        &served,
+        &[&served[..], &["--target", "one"]].concat(),
+        &[&served[..], &["--target", "lift"]].concat(),
+    ]
+    .map(|place| lift.start(&[&["run", "campaign.toml", "--suite", "suite.json"], place].concat()));
+    runs.into_iter().for_each(|run| drop(run.finish().exits(0)));
+    let mut users = resets(&lift);
+    users.dedup();
+    assert_eq!(users.len(), 5, "{users:?}");
+}
+
+#[test]
+fn a_lease_ends_with_its_holder() {
+    let lift = crate::processes::long_run();
+    let stub = Stub::start(lift.path(), "lift.elf");
+    lift.on(&logged_board(&lift, &stub));
+    let holder = crate::processes::start(&lift, &[]);
+    eventually("the first reset", || resets(&lift).pop());
+    let mut next = lift.start(&["replay", "campaign.toml", "--test", "open"]);
+    next.wait_for("waiting for the GDB stub");
+    drop(holder);
+    next.finish().exits(0);
+}
+
+#[test]
+fn a_suite_is_spread_over_boards_and_one_that_keeps_failing_leaves_the_pool() {
+    let lift = Lift::build(&["BUG=double_chime"]);
+    let undisturbed = results(lift.on(SIM).run());
+    let broken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let stub = format!("[target]\nkind = 'gdb'\naddress = '{}'\n", broken.local_addr().unwrap());
+    std::thread::spawn(move || broken.incoming().for_each(drop));
+    let boards = [("a", SIM), ("b", SIM), ("broken", &stub)]
+        .map(|(name, target)| as_configured(name, target));
+    let daemon = Daemon::configured(&boards.concat());
+    let problem = || daemon.ask(&lift, &["targets"]).json()["targets"][2]["problem"].clone();
+
+    lift.on("[target]\nname = 'lift'\nelf = 'lift.elf'");
+    eventually("the board to leave", || {
+        let run = daemon.ask(&lift, &["run", "campaign.toml"]);
+        assert!(!list(&run.json()["failures"]).is_empty());
+        assert_eq!(results(run), undisturbed);
+        problem().is_string().then_some(())
+    });
+    daemon.ask(&lift, &["replay", "campaign.toml", "--test", "open"]).exits(0);
+    daemon.ask(&lift, &["targets", "--enable", "broken"]).exits(0);
+    assert!(problem().is_null());
+    assert_eq!(
+        daemon.ask(&lift, &["run", "campaign.toml", "--target", "broken"]).exits(3).json()["verdict"],
+        "error"
+    );
+    daemon.ask(&lift, &["run", "campaign.toml", "--target", "other"]).exits(2).says("no target");
+    lift.run().exits(2).says("--server");
+}
+
+#[test]
+fn three_benches_lose_and_double_no_result_when_one_is_killed_and_nats_restarts() {
+    let lift = Lift::build(&["BUG=double_chime"]);
+    let undisturbed = results(lift.on(SIM).run());
+    let (nats, stubs) = (Nats::start(&[]), [(); 3].map(|()| Stub::start(lift.path(), "lift.elf")));
+    let bus = format!("[nats]\nurl = 'nats://127.0.0.1:{}'\nlease = '2s'\n", nats.port);
+    let bench = |index: usize| {
+        Daemon::configured(
+            &(as_configured(&format!("b{index}"), &logged_board(&lift, &stubs[index])) + &bus),
+        )
+    };
+    let (hub, [first, _second, _third]) = (Daemon::configured(&bus), [0, 1, 2].map(bench));
+    eventually("the benches", || {
+        (each(&hub.ask(&lift, &["targets"]).json()["targets"], "name") == ["b0", "b1", "b2"])
+            .then_some(())
+    });
+
+    let job = hub.submit(&lift, &["--target", "lift"]);
+    eventually("the first bench to work", || {
+        first.ask(&lift, &["targets"]).json()["targets"][0]["job"].as_str().map(drop)
+    });
+    eventually("some resets", || resets(&lift).get(5).cloned());
+    first.kill();
+    eventually("more resets", || resets(&lift).get(10).cloned());
+    let _nats = nats.restart();
+    assert_eq!(each(&hub.ask(&lift, &["jobs"]).json()["jobs"], "state"), ["running"]);
+
+    let run = hub.ask(&lift, &["watch", &job]);
+    assert!(!list(&run.json()["failures"]).is_empty());
+    assert_eq!(results(run), undisturbed);
+    hub.ask(&lift, &["replay", "campaign.toml", "--test", "open", "--target", "b2"]).exits(0);
+}
