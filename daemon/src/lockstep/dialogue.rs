@@ -32,8 +32,9 @@ pub enum Exchange {
 pub enum Response {
     Taken,
     Gave(Vec<Value>),
-    /// The program is not ready for this, and stays as it is.
-    Refused,
+    /// The program is not ready for this, and stays as it is. It has a reason unless it is just not
+    /// this exchange's turn.
+    Refused(Option<&'static str>),
     Failed {
         kind: &'static str,
         cause: String,
@@ -58,6 +59,8 @@ struct Dialogue<'a, L: Live> {
     sent: HashMap<String, Value>,
     /// For each bound action that was tried, whether it ever happened.
     happened: BTreeMap<u32, bool>,
+    /// For each action and reason, the fewest exchanges after which it did not happen.
+    missed: BTreeMap<(u32, &'static str), u32>,
     /// Where the last exchange has left the program, which has not run since.
     unrested: Option<Place>,
     failure: Option<(Place, &'static str, String)>,
@@ -73,7 +76,7 @@ pub fn explore<L: Live<Request = Exchange, Reply = Response>>(
     let (context, mut product) = (settings.context, Product::default());
     product.node(partner.initial()?, START);
     let (map, agenda) = (Map::new(live, settings)?, Agenda::new(context.limits().seed));
-    let (known, offered, sent, happened) = Default::default();
+    let (known, offered, sent, happened, missed) = Default::default();
     let mut dialogue = Dialogue {
         partner,
         map,
@@ -83,6 +86,7 @@ pub fn explore<L: Live<Request = Exchange, Reply = Response>>(
         offered,
         sent,
         happened,
+        missed,
         unrested: None,
         failure: None,
     };
@@ -138,7 +142,7 @@ impl<L: Live<Request = Exchange, Reply = Response>> Dialogue<'_, L> {
         let response = self.map.ask(place, &exchange, self.agenda.left_at(place))?;
         self.note_failure(place, &response);
         let next = match response {
-            Response::Refused | Response::Failed { .. } => place,
+            Response::Refused(_) | Response::Failed { .. } => place,
             _ => self.map.arrive(Some((place, exchange.clone(), response.clone())), 0)?.0,
         };
         self.unrested = Some(next).filter(|_| next != place);
@@ -207,6 +211,10 @@ impl<L: Live<Request = Exchange, Reply = Response>> Dialogue<'_, L> {
             }
             (&(Exchange::Send(Event { action, .. }) | Exchange::Receive(action)), _) => {
                 self.happened.entry(action).or_insert(false);
+                if let &Response::Refused(Some(reason)) = response {
+                    let depth = self.missed.entry((action, reason)).or_insert(u32::MAX);
+                    *depth = self.map.depth(next).min(*depth);
+                }
                 return Ok(());
             }
             (Exchange::Rest, _) => return Ok(()),
@@ -252,14 +260,20 @@ impl<L: Live<Request = Exchange, Reply = Response>> Dialogue<'_, L> {
         let nodes = &self.product.nodes;
         (report.states, report.edges) =
             (nodes.len() as u64, nodes.iter().map(|it| it.edges.len() as u64).sum());
+        // A program that took no part may be bound wrongly, and then nothing was checked.
+        report.complete &= self.happened.is_empty() || self.happened.values().any(|&it| it);
+        for ((action, reason), depth) in self.missed {
+            let name = interface.action_name(action);
+            report.notes.push(format!(
+                "`{name}` did not happen after {depth} steps on the target: {reason}"
+            ));
+        }
         if !report.violations.is_empty() {
             (report.complete, report.limit) = (true, None);
         }
         for (&action, _) in self.happened.iter().filter(|(_, happened)| !**happened) {
             let name = interface.action_name(action);
-            report
-                .notes
-                .push(format!("`{name}` never happened: the program was never ready for it"));
+            report.notes.push(format!("`{name}` never happened"));
         }
         let open = (0..nodes.len()).filter(|&node| !self.product.is_whole(node));
         let open = HashSet::<_>::from_iter(open.map(|node| nodes[node].place));
@@ -289,7 +303,7 @@ impl Response {
         });
         match self {
             Self::Taken | Self::Gave(_) => format!("{step} happened"),
-            Self::Refused => format!("{step} did not happen"),
+            Self::Refused(_) => format!("{step} did not happen"),
             Self::Failed { cause, .. } => format!("{step} failed: {cause}"),
         }
     }

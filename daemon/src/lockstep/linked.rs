@@ -127,36 +127,78 @@ impl<'a> Linked<'a> {
     fn exchange(&mut self, action: u32, sent: Option<&Event>) -> Result<Response> {
         let value = sent.map(|event| self.only_value(event)).transpose()?;
         match (self.ends[&action], value) {
-            (End::Line(line), value) => {
-                if !self.held.is_idle && self.run(self.wait)? {
-                    self.held.is_idle = self.held.arrival == Arrival::Running;
-                }
-                let lines = self.target.as_mut().and_then(|target| target.lines());
-                let Some(lines) = lines.filter(|_| self.held.arrival == Arrival::At(line)) else {
-                    return Ok(Response::Refused);
-                };
-                self.held.arrival = Arrival::Running;
-                Ok(match value {
-                    Some(value) => value
-                        .map_or(Ok(()), |it| lines.write(&to_target(it)))
-                        .map(|()| Response::Taken)?,
-                    None => Response::Gave(vec![to_model(&lines.read()?)]),
-                })
-            }
-            (End::Socket(index), _) if !self.connect(index)? => Ok(Response::Refused),
-            (End::Socket(index), None) => Ok(self
-                .receive(index)?
-                .map_or(Response::Refused, |text| Response::Gave(vec![Value::Text(text)]))),
-            (End::Socket(index), Some(value)) => {
-                // Two values that waited together would be read as one.
-                if self.held.has_unread {
-                    self.run(MOMENT)?;
-                }
-                self.held.has_unread =
-                    self.sockets[index].send(&value.map(text).unwrap_or_default());
-                Ok(if self.held.has_unread { Response::Taken } else { Response::Refused })
-            }
+            (End::Line(line), value) => self.meet(line, value),
+            (End::Socket(index), Some(value)) => self.send(index, value),
+            (End::Socket(index), None) if !self.connect(index)? => Ok(self.refusal()),
+            (End::Socket(index), None) => match self.receive(index)? {
+                Some(text) => Ok(Response::Gave(vec![Value::Text(text)])),
+                None if self.sockets[index].has_ended() => Ok(self.hang_up(index)),
+                None => Ok(self.refusal()),
+            },
         }
+    }
+
+    /// Reads the line's variable, or else overwrites it with the value, if there is one.
+    fn meet(&mut self, line: usize, sent: Option<Option<&Value>>) -> Result<Response> {
+        // A server comes to its lines only once it has a client.
+        for index in 0..self.sockets.len() {
+            self.persist(index, |socket, _| socket.connect().ok())?;
+        }
+        if !self.held.is_idle && self.run(self.wait)? {
+            self.held.is_idle = self.held.arrival == Arrival::Running;
+        }
+        let lines = self.target.as_mut().and_then(|target| target.lines());
+        let Some(lines) = lines.filter(|_| self.held.arrival == Arrival::At(line)) else {
+            return Ok(self.refusal());
+        };
+        self.held.arrival = Arrival::Running;
+        let Some(value) = sent else { return Ok(Response::Gave(vec![to_model(&lines.read()?)])) };
+        value.map_or(Ok(()), |value| lines.write(&to_target(value)))?;
+        Ok(Response::Taken)
+    }
+
+    fn send(&mut self, index: usize, value: Option<&Value>) -> Result<Response> {
+        // Two values that waited together would be read as one.
+        if self.held.has_unread {
+            self.run(MOMENT)?;
+        }
+        // Some servers take one message on each connection.
+        if self.sockets[index].is_spent() && self.held.arrival != Arrival::Ended {
+            self.sockets[index].close();
+        }
+        if !self.connect(index)? {
+            return Ok(self.refusal());
+        }
+        self.held.has_unread = self.sockets[index].send(&value.map(text).unwrap_or_default());
+        Ok(if self.held.has_unread { Response::Taken } else { self.hang_up(index) })
+    }
+
+    fn refusal(&self) -> Response {
+        match self.held.arrival {
+            Arrival::Running => {
+                Response::Refused(Some("the program did not come to it within `--wait`"))
+            }
+            Arrival::Ended => Response::Refused(Some("the program had exited")),
+            Arrival::At(_) | Arrival::Crashed { .. } => Response::Refused(None),
+        }
+    }
+
+    /// A server that runs by itself shows a crash only by no longer listening.
+    fn hang_up(&mut self, index: usize) -> Response {
+        let address = self.sockets[index].address.clone();
+        // Its connections may close a moment before its listener does.
+        let is_gone = || {
+            std::thread::sleep(MOMENT);
+            Socket::new(address.clone()).connect().is_err()
+        };
+        if self.target.is_none() && is_gone() {
+            return Response::failed(
+                "crash",
+                format!("the server at {} has gone away", address.text),
+                &[],
+            );
+        }
+        Response::Refused(Some("the server had closed the connection"))
     }
 
     /// An action without a value only takes its turn.
@@ -197,12 +239,13 @@ impl Live for Linked<'_> {
         let response = match exchange {
             Exchange::Send(event) => self.exchange(event.action, Some(event))?,
             Exchange::Receive(action) => self.exchange(*action, None)?,
-            Exchange::Rest => self.run(FIRST_SLICE * 10).map(|_| Response::Refused)?,
+            Exchange::Rest => self.run(FIRST_SLICE * 10).map(|_| Response::Refused(None))?,
         };
-        self.held.is_idle &= response == Response::Refused;
+        let is_refused = matches!(response, Response::Refused(_));
+        self.held.is_idle &= is_refused;
         self.target.iter_mut().for_each(|target| drop(target.console()));
         Ok(match &self.held.arrival {
-            Arrival::Crashed { cause, frames } if response == Response::Refused => {
+            Arrival::Crashed { cause, frames } if is_refused => {
                 Response::failed("crash", cause.clone(), frames)
             }
             _ => response,

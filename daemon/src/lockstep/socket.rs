@@ -49,12 +49,17 @@ impl Socket {
 
     /// Whether the server was still there to take it.
     pub fn send(&mut self, text: &str) -> bool {
-        self.fill(Duration::ZERO);
         !self.has_ended
             && self
                 .stream
                 .as_mut()
                 .is_some_and(|it| it.write_all(format!("{text}\n").as_bytes()).is_ok())
+    }
+
+    /// Whether the server has hung up, and all that it sent has been taken.
+    pub fn is_spent(&mut self) -> bool {
+        while self.fill(Duration::ZERO) {}
+        self.has_ended && self.unread.iter().all(|&byte| byte == 0)
     }
 
     /// Waits up to this long for more, and says whether any came.
@@ -86,7 +91,9 @@ impl Socket {
 
     /// The next line. With `or_rest`, what has come of one counts as all of it.
     pub fn take(&mut self, or_rest: bool) -> Option<String> {
-        let end = self.unread.iter().position(|&byte| byte == b'\n').map(|end| end + 1);
+        // A server may send its whole buffer, with zeros after the text.
+        self.unread.drain(..self.unread.iter().take_while(|&&byte| byte == 0).count());
+        let end = self.unread.iter().position(|byte| b"\n\0".contains(byte)).map(|end| end + 1);
         let end = end.or((or_rest && !self.unread.is_empty()).then_some(self.unread.len()))?;
         Some(String::from_utf8_lossy(&Vec::from_iter(self.unread.drain(..end))).into())
     }

@@ -116,9 +116,9 @@ impl Live for Queued<'_> {
             }
             Exchange::Receive(action) => {
                 let output = self.outputs.pop_front_if(|output| output.action == *action);
-                output.map_or(Response::Refused, |output| Response::Gave(output.args))
+                output.map_or(Response::Refused(None), |output| Response::Gave(output.args))
             }
-            Exchange::Send(_) | Exchange::Rest => Response::Refused,
+            Exchange::Send(_) | Exchange::Rest => Response::Refused(None),
         })
     }
 

@@ -35,13 +35,7 @@ fn the_python_client_submits_resumes_and_fetches_the_report() {
 fn the_manuals_grpcurl_recipes_work() {
     let (lift, daemon) = (Lift::build(&[]), Daemon::with_tokens(""));
     let manual = fs::read_to_string(repository("docs/api.md")).unwrap();
-    let recipes = manual
-        .split("```sh\n")
-        .nth(1)
-        .unwrap()
-        .split("```")
-        .next()
-        .unwrap();
+    let recipes = manual.split("```sh\n").nth(1).unwrap().split("```").next().unwrap();
     let recipes = recipes.replace("127.0.0.1:7070", daemon.url.trim_start_matches("http://"));
     let output = with_tools("bash")
         .args(["-euo", "pipefail", "-c", &recipes])
