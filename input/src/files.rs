@@ -16,28 +16,31 @@ pub const MAX_FILE_BYTES: u64 = 512 << 20;
 /// setting, a variable also reaches the plugins' own copies of this code.
 pub const UPLOAD_VARIABLE: &str = "MUTRIG_UPLOAD";
 
-static READ: Mutex<BTreeMap<PathBuf, u64>> = Mutex::new(BTreeMap::new());
+static READ: Mutex<BTreeMap<PathBuf, FileRead>> = Mutex::new(BTreeMap::new());
+
+#[derive(Clone, Debug)]
+pub struct FileRead {
+    /// As it was opened. Past a link, `..` does not lead where its plain path says.
+    pub path: PathBuf,
+    /// Of what it held the first time.
+    pub hash: u64,
+}
 
 /// Reads a whole file, within [`MAX_FILE_BYTES`].
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
     let (at, (real, name)) = (Position::whole(path.display()), locate(path)?);
     let mut bytes = Vec::new();
-    File::open(real)
+    File::open(&real)
         .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|cause| at.error(format!("cannot read the file: {cause}")))?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(at.error(format!("the file is larger than {} MiB", MAX_FILE_BYTES >> 20)));
     }
-    record().entry(name).or_insert(xxh3_64(&bytes));
+    record().entry(name).or_insert(FileRead { path: real, hash: xxh3_64(&bytes) });
     Ok(bytes)
 }
 
-/// Where the file is, for a program that is to open it.
-pub fn real_path(path: &Path) -> Result<PathBuf> {
-    locate(path).map(|(real, _)| real)
-}
-
-/// Also gives its absolute path as the user knows it.
+/// Where the file is, and its absolute path as the user knows it.
 fn locate(path: &Path) -> Result<(PathBuf, PathBuf)> {
     let name = plain(path);
     let Some(root) = std::env::var_os(UPLOAD_VARIABLE).map(PathBuf::from) else {
@@ -53,12 +56,12 @@ fn locate(path: &Path) -> Result<(PathBuf, PathBuf)> {
     Ok((root.join(inside), Path::new("/").join(inside)))
 }
 
-/// Each file that has been read, by its absolute path, with the hash of what it held the first time.
-pub fn files_read() -> BTreeMap<PathBuf, u64> {
+/// Each file that has been read, by its absolute path.
+pub fn files_read() -> BTreeMap<PathBuf, FileRead> {
     record().clone()
 }
 
-fn record() -> MutexGuard<'static, BTreeMap<PathBuf, u64>> {
+fn record() -> MutexGuard<'static, BTreeMap<PathBuf, FileRead>> {
     READ.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
 }
 

@@ -8,7 +8,7 @@ mod table;
 pub mod xml;
 
 pub use diagnostic::{Diagnostic, Position, Snippet};
-pub use files::{MAX_FILE_BYTES, UPLOAD_VARIABLE, files_read, read_file, real_path};
+pub use files::{FileRead, MAX_FILE_BYTES, UPLOAD_VARIABLE, files_read, read_file};
 pub use nearest::nearest;
 pub use source::Source;
 pub use table::{Data, Item, Table};

@@ -129,6 +129,17 @@ fn a_replay_that_diverges_and_a_crash_are_reported() {
     assert_eq!(report["violations"][0]["steps"][1], json!({ "action": "b", "args": [2] }));
 }
 
+#[test]
+fn a_program_that_takes_no_part_gives_no_pass() {
+    let project =
+        program("volatile int x;\nint main(void) { if (x)\nx = 0;\nreturn 0; }", "BOARD=host");
+    project.write("model.ccs", "(bind a \"target:program:3\")\n(a(x):STOP)");
+    check(&project, "model.ccs", &["--ltl", "[] !a"])
+        .exits(3)
+        .says("`a` never happened")
+        .says("had exited");
+}
+
 /// The link may connect or fail, as it likes. The bug needs a failure, and then a success.
 const MODEM: &str = "@startuml\n[*] --> Idle\nIdle --> Online : dial\nIdle --> Failed : dial\n\
     Failed --> Idle : hangup\nOnline --> Idle : hangup\nOnline --> Online : send / sent\n@enduml";

@@ -60,7 +60,12 @@ impl Campaign {
             own.finish()?;
         }
         let asked = assignment.request.as_ref().and_then(|it| it.target.as_ref());
-        match (asked.map(|name| Snippet::new("--target", name)).or(named), &assignment.board) {
+        match (
+            asked
+                .map(|name| Snippet { text: name.clone(), at: Position::whole("--target") })
+                .or(named),
+            &assignment.board,
+        ) {
             (None, _) => {}
             (Some(name), _) if name.text == BUILT_IN && is_built_in => {}
             (Some(name), _) if name.text == BUILT_IN => {

@@ -219,6 +219,7 @@ impl Options {
             target: self.target.clone(),
             priority: self.priority.unwrap_or(0),
             key: self.key.clone(),
+            digest: 0,
         }
     }
 }

@@ -35,6 +35,8 @@ pub async fn submit(mut request: JobRequest, server: Option<&Address>) -> Result
     let mut client = connect(server).await?;
     if let Some(Address::Tcp { .. }) = server {
         request.files = job::gather(&request)?;
+    } else if request.key.is_some() {
+        request.digest = job::digest(&request);
     }
     client.submit(request).await.map(|job| (client, job.id))
 }

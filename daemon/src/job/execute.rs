@@ -1,6 +1,6 @@
 //! A suite on a target: all of it at once, or the shards that the daemon orders.
 
-use mutrig_input::{Snippet, files_read};
+use mutrig_input::{FileRead, Snippet, files_read};
 use mutrig_proto::event::Kind;
 use mutrig_proto::{Executed, Outcome, Plan, Reply, Tally, Verdict, order, reply};
 use mutrig_target::Rig;
@@ -47,7 +47,7 @@ pub fn as_ordered(
     let plan = origin.map(|origin| {
         wants.iter().for_each(|_| upload::read_inputs(subject));
         let inputs =
-            files_read().into_iter().map(|(path, hash)| (path.display().to_string(), hash));
+            files_read().into_iter().map(|(path, it)| (path.display().to_string(), it.hash));
         let (suite, tests) =
             (suite::file::write(&suite, &prepared.driven.interface), suite.tests.len() as u64);
         Plan { suite, shards: 0, tests, wants, inputs: inputs.collect(), origin }
@@ -72,8 +72,8 @@ pub fn as_ordered(
 
 /// Verdicts on two builds of the firmware must not add up to one.
 pub fn require_unchanged(plan: &Plan) -> Result<()> {
-    let differs = |(path, hash): &(std::path::PathBuf, u64)| {
-        plan.inputs.get(&path.display().to_string()).is_some_and(|it| it != hash)
+    let differs = |(path, read): &(std::path::PathBuf, FileRead)| {
+        plan.inputs.get(&path.display().to_string()).is_some_and(|&hash| hash != read.hash)
     };
     match files_read().into_iter().find(differs) {
         Some((path, _)) => Err(Error::Changed(path)),

@@ -24,7 +24,7 @@ pub use context::{Cancel, Context, Foreman, Sink, machine_memory};
 pub use generate::Generation;
 pub use mutate::emit as emit_mutants;
 pub use subject::{Driven, Subject};
-pub use upload::gather;
+pub use upload::{digest, gather};
 
 use crate::error::{Error, Result};
 use crate::plugins::Catalogue;

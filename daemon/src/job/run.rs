@@ -77,13 +77,17 @@ fn run_suite(subject: &Subject, options: &Run, context: &Context) -> Result<Outc
             "only ways to the faults were tested; add `mutants` to `criteria` for other mistakes";
         context.emit(Kind::Caveat(caveat.into()));
     }
-    if !options.only.is_empty() {
-        suite.tests =
-            with_witnesses(narrowed(suite.tests, &options.only, subject)?, &mut prepared)?;
-        context.emit(Kind::Caveat("only some tests of the suite were run".into()));
+    if !options.except.is_empty() {
+        let passed = BTreeSet::from_iter(&options.except);
+        suite.tests.retain(|test| !passed.contains(&test.id));
+        if suite.tests.is_empty() {
+            return Err(subject.campaign.at.error("no test is left to run").into());
+        }
+        suite.tests = with_witnesses(suite.tests, &mut prepared)?;
+        context.emit(Kind::Caveat("the tests that passed before were not run".into()));
     }
     // Only a whole suite can stand in for its generation.
-    let origin = if options.only.is_empty() && !suite.cut_short { origin } else { 0 };
+    let origin = if options.except.is_empty() && !suite.cut_short { origin } else { 0 };
     match context.foreman() {
         Some(_) => execute::as_ordered(subject, prepared, suite, Some(origin), context),
         None => execute::alone(subject, prepared, suite, context),
@@ -142,19 +146,6 @@ fn planned(
     let stored = suite::file::parse(&source, &driven.interface)?;
     let mutants = with_combinations(subject, &stored.mutants, context)?;
     Ok(Generation { tests: stored.tests, mutants, cut_short: stored.cut_short })
-}
-
-fn narrowed(mut tests: Vec<Test>, ids: &[String], subject: &Subject) -> Result<Vec<Test>> {
-    let mut missing = BTreeSet::from_iter(ids);
-    tests.retain(|test| missing.remove(&test.id));
-    match missing.first() {
-        None => Ok(tests),
-        Some(id) => {
-            let error =
-                subject.campaign.at.error(format!("the suite no longer has the test `{id}`"));
-            Err(error.help("run all of it").into())
-        }
-    }
 }
 
 /// Tests that are taken out of their suite need those that show their inputs to arrive.

@@ -1,12 +1,15 @@
 //! Finds the files that a job needs, to send it to another host.
 
-use mutrig_input::{files_read, read_file};
+use std::path::PathBuf;
+
+use mutrig_input::{FileRead, files_read, read_file};
 use mutrig_proto::job_request::Work;
 use mutrig_proto::{File, JobRequest};
 use mutrig_target::Bindings;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::subject::{self, Subject};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::lockstep;
 use crate::plugins::Catalogue;
 
@@ -30,11 +33,20 @@ pub fn gather(request: &JobRequest) -> Result<Vec<File>> {
     read_so_far()
 }
 
+/// Changes with any of the job's files, as far as those can be found from here.
+pub fn digest(request: &JobRequest) -> u64 {
+    drop(gather(request));
+    xxh3_64(format!("{:?}", files_read()).as_bytes())
+}
+
 pub fn read_so_far() -> Result<Vec<File>> {
-    let file = |path: std::path::PathBuf| {
-        Ok(File { content: read_file(&path)?, path: path.display().to_string() })
+    let file = |(name, read): (PathBuf, FileRead)| match read_file(&read.path)? {
+        content if xxh3_64(&content) == read.hash => {
+            Ok(File { path: name.display().to_string(), content })
+        }
+        _ => Err(Error::Changed(name)),
     };
-    files_read().into_keys().map(file).collect()
+    files_read().into_iter().map(file).collect()
 }
 
 /// The firmware, and the packets and sources that the bindings name. A mistake among those is

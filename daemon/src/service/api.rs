@@ -1,5 +1,6 @@
 //! The gRPC calls.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use futures_util::stream::{self, BoxStream};
@@ -7,7 +8,7 @@ use futures_util::{StreamExt, TryStreamExt};
 use mutrig_proto::job_request::Work;
 use mutrig_proto::jobs_server::Jobs;
 use mutrig_proto::{
-    Event, Job, JobList, JobName, JobRequest, ListRequest, ListTargetsRequest, Report,
+    Event, Job, JobList, JobName, JobRequest, ListRequest, ListTargetsRequest, Outcome, Report,
     RerunRequest, State, Target, TargetList, TargetName, Verdict, WatchRequest,
 };
 use tonic::{Request, Response, Status};
@@ -101,17 +102,17 @@ impl Jobs for Api {
         again.files.retain(|old| files.iter().all(|new| new.path != old.path));
         again.files.extend(files);
         if failed {
-            let unpassed =
-                report.results.into_iter().filter(|result| result.verdict() != Verdict::Pass);
-            let only = Vec::from_iter(unpassed.map(|result| result.id));
-            match &mut again.work {
-                Some(Work::Run(run)) if !only.is_empty() => run.only = only,
-                _ => {
-                    return Err(Status::failed_precondition(
-                        "the job has no test that did not pass",
-                    ));
-                }
-            }
+            let Some(Work::Run(run)) =
+                again.work.as_mut().filter(|_| report.outcome() != Outcome::Clean)
+            else {
+                return Err(Status::failed_precondition("the job has no test that did not pass"));
+            };
+            // A test that never ran has no result, and has not passed either.
+            let (passed, others): (Vec<_>, _) =
+                report.results.into_iter().partition(|it| it.verdict() == Verdict::Pass);
+            let others = HashSet::<_>::from_iter(others.into_iter().map(|result| result.id));
+            run.except.retain(|id| !others.contains(id));
+            run.except.extend(passed.into_iter().map(|result| result.id));
         }
         let earlier = store.part(record.number, Part::Plan).await.map_err(unstored)?;
         self.0

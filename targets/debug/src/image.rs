@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use mutrig_input::{Position, Result, read_file, real_path};
+use mutrig_input::{Position, Result, read_file};
 use object::read::elf::{ElfFile, FileHeader, ProgramHeader};
 use object::{Object, ObjectKind, elf};
 
@@ -71,7 +71,7 @@ impl Image {
         let segments = segments
             .ok_or_else(|| at.error("the ELF file is cut short: a segment lies outside it"))?;
         let entry = file.entry();
-        Ok(Self { path: real_path(path)?, bytes, architecture, entry, segments })
+        Ok(Self { path: path.into(), bytes, architecture, entry, segments })
     }
 }
 

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use mutrig_debug::{Adapter, Architecture, DebugPort, Image, PortResult, Stop};
 use mutrig_input::{Item, Position, Table};
@@ -101,6 +101,8 @@ struct ProcessHost {
     /// Unless it has ended.
     program: Option<Pid>,
     launch: String,
+    /// The program's file, which each reset starts anew, and its state when it was read.
+    file: (PathBuf, Option<(u64, SystemTime)>),
     entry: u64,
     load_bias: u64,
 }
@@ -108,6 +110,10 @@ struct ProcessHost {
 impl ProcessHost {
     fn start(process: &Process, image: &Image) -> PortResult<Self> {
         let launch = process.launch(image)?;
+        let file = (image.path.clone(), version(&image.path));
+        if !std::fs::read(&image.path).is_ok_and(|bytes| bytes == image.bytes) {
+            return Err(changed(&image.path).into());
+        }
         let program = process.server()?;
         let (server, socket, console) = spawn(&program)
             .map_err(|cause| Error::Fatal(format!("cannot run {}: {cause}", program.display())))?;
@@ -117,7 +123,7 @@ impl ProcessHost {
         stub.ask("QDisableRandomization:1")?;
         let (id, load_bias) = run(&mut stub, &launch, image.entry)?;
         let core = Core::new(stub, image, Clock::Process(ProcessClock::new(id)))?;
-        Ok(Self { core, server, program: Some(id), launch, entry: image.entry, load_bias })
+        Ok(Self { core, server, program: Some(id), launch, file, entry: image.entry, load_bias })
     }
 }
 
@@ -130,6 +136,9 @@ impl Host for ProcessHost {
         if let Some(id) = self.program.take() {
             self.core.stub.discard_held();
             self.core.stub.ask(format!("vKill;{:x}", id.as_raw_pid()))?;
+        }
+        if version(&self.file.0) != self.file.1 {
+            return Err(changed(&self.file.0).into());
         }
         self.core.forget_traps();
         self.core.renew(Progress::default());
@@ -168,6 +177,15 @@ impl Host for ProcessHost {
     fn process(&self) -> Option<Pid> {
         self.program
     }
+}
+
+fn version(path: &Path) -> Option<(u64, SystemTime)> {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
+fn changed(path: &Path) -> Error {
+    Error::Fatal(format!("{} has changed since the job began", path.display()))
 }
 
 fn spawn(program: &Path) -> io::Result<(Child, UnixStream, Console)> {

@@ -84,6 +84,24 @@ fn a_rerun_takes_the_failed_tests_and_reuses_the_suite_of_an_unchanged_model() {
 }
 
 #[test]
+fn a_rerun_takes_the_tests_that_never_ran_and_a_key_gives_no_stale_pass() {
+    let (lift, daemon) = (long_run(), Daemon::start(&[]));
+    let run = crate::processes::start(&lift, &["--server", &daemon.address]);
+    daemon.running.process().descendant("mutrig").signal(rustix::process::Signal::KILL);
+    let job = run.finish().exits(3).json()["job"].as_str().unwrap().to_string();
+    lift.on(SIM).suite(&["open", "open close", "up"]);
+    let again = daemon.ask(&lift, &["rerun", &job, "--failed"]).exits(0).json();
+    assert!(list(&again["tests"]).len() >= 2);
+
+    let keyed =
+        || daemon.ask(&lift, &["run", "campaign.toml", "--suite", "suite.json", "--key", "k"]);
+    assert_eq!(keyed().exits(0).json(), keyed().json());
+    std::fs::copy(Lift::build(&["OPT=-O0"]).path().join("lift.elf"), lift.path().join("lift.elf"))
+        .unwrap();
+    keyed().exits(2).says("another request");
+}
+
+#[test]
 fn old_jobs_are_pruned_by_the_stated_policy() {
     let (lift, daemon) = (Lift::build(&[]), Daemon::configured("keep.jobs = 2"));
     (0..3).for_each(|_| drop(daemon.ask(&lift, &["mutate", "lift.pnml"]).exits(0)));

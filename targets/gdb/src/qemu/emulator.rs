@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::os::fd::AsRawFd;
+use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
@@ -61,12 +62,15 @@ impl Emulator {
         let (socket, stub) = UnixStream::pair()?;
         let (console, printed) = io::pipe()?;
         let (errors, complained) = io::pipe()?;
-        let inherited @ [stub_fd, printed_fd, store_fd] =
-            [stub.as_raw_fd(), printed.as_raw_fd(), store.as_raw_fd()];
+        // QEMU maps the file, and would run whatever a build writes over it.
+        let elf = tempfile::tempfile()?;
+        elf.write_all_at(&image.bytes, 0)?;
+        let inherited @ [stub_fd, printed_fd, store_fd, elf_fd] =
+            [stub.as_raw_fd(), printed.as_raw_fd(), store.as_raw_fd(), elf.as_raw_fd()];
         let drive = "if=none,id=snapshots,format=qcow2,cache=unsafe,file.locking=off";
         let mut command = Command::new(program);
         command
-            .args(qemu.options(image))
+            .args(qemu.options(image, format!("/dev/fd/{elf_fd}").as_ref()))
             .args(["-chardev", &format!("socket,id=stub,fd={stub_fd}"), "-gdb", "chardev:stub"])
             .args(["-chardev", &format!("file,id=console,path=/dev/fd/{printed_fd}")])
             .args(["-chardev", "stdio,id=uart,signal=off", "-serial", "chardev:uart"])

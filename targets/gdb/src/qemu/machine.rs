@@ -1,7 +1,6 @@
 //! The QEMU program, machine and options that suit an ELF file.
 
 use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use mutrig_debug::{Architecture, Image};
@@ -50,7 +49,7 @@ impl Qemu {
         self.snapshots.unwrap_or(closed && SAVED_WHOLE.contains(&self.machine_for(image)))
     }
 
-    pub(super) fn options(&self, image: &Image) -> Vec<OsString> {
+    pub(super) fn options(&self, image: &Image, elf: &Path) -> Vec<OsString> {
         let mut defaults = vec![
             ["-display", "none"],
             ["-nic", "none"],
@@ -71,17 +70,11 @@ impl Qemu {
         options.extend(defaults.as_flattened());
         let mut options: Vec<_> = options.into_iter().map(OsString::from).collect();
         options.extend(if is_cortex_m {
-            ["-kernel".into(), image.path.clone().into()]
+            ["-kernel".into(), elf.into()]
         } else {
             // Unlike `-kernel`, this starts the core at the entry point, wherever that is.
-            ["-device".into(), with_path("loader,cpu-num=0,file=", &image.path)]
+            ["-device".into(), format!("loader,cpu-num=0,file={}", elf.display()).into()]
         });
         options
     }
-}
-
-/// Within an option's value, QEMU reads a doubled comma as a comma.
-fn with_path(start: &str, path: &Path) -> OsString {
-    let parts: Vec<_> = path.as_os_str().as_bytes().split(|&byte| byte == b',').collect();
-    OsString::from_vec([start.as_bytes(), &parts.join(&b",,"[..])].concat())
 }
