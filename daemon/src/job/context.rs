@@ -1,5 +1,3 @@
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -11,7 +9,7 @@ use mutrig_target::{Permit, Rig, Target};
 use prost::Message;
 use sysinfo::{MemoryRefreshKind, System};
 
-use super::lease;
+use super::lease::Leases;
 use crate::error::{Error, Result};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -72,8 +70,7 @@ impl Cancel {
 pub struct Context<'a> {
     pub assignment: &'a Assignment,
     foreman: Option<&'a dyn Foreman>,
-    /// The devices that the job holds until it ends.
-    leases: Mutex<BTreeMap<String, File>>,
+    pub leases: Leases,
     limits: mutrig_proto::Limits,
     deadline: Option<Instant>,
     sink: &'a Sink<'a>,
@@ -104,21 +101,10 @@ impl<'a> Context<'a> {
 
     /// Waits until no other job uses the rig's devices.
     pub fn connect(&self, rig: &dyn Rig) -> Result<Box<dyn Target>> {
-        self.lease(rig.devices())?;
+        self.leases.take(&rig.devices(), self)?;
         let mut target = rig.connect()?;
         target.set_permit(self.permit());
         Ok(target)
-    }
-
-    /// All jobs take them in the same order, so that no two wait for each other.
-    pub fn lease(&self, devices: impl IntoIterator<Item = String>) -> Result<()> {
-        let mut leases = self.leases.lock().expect("leasing does not panic");
-        for device in BTreeSet::from_iter(devices) {
-            if !leases.contains_key(&device) {
-                leases.insert(device.clone(), lease::take(&device, self)?);
-            }
-        }
-        Ok(())
     }
 
     /// What the next long call into a plugin may spend.

@@ -44,6 +44,9 @@ pub fn as_ordered(
     let foreman = context.foreman().expect("only a worker takes orders");
     let reply = |kind, files| foreman.reply(Reply { kind: Some(kind), files, events: Vec::new() });
     let wants = prepared.rig.as_ref().err().map(|name| name.text.clone());
+    // A shard must not wait for one board of a pool while another could take it.
+    let pooled = prepared.rig.iter().filter(|_| context.assignment.board.is_some());
+    let pooled = Vec::from_iter(pooled.flat_map(|rig| rig.devices()));
     let plan = origin.map(|origin| {
         wants.iter().for_each(|_| upload::read_inputs(subject));
         let inputs =
@@ -61,7 +64,13 @@ pub fn as_ordered(
         loop {
             match (foreman.order(), &mut runner) {
                 (Some(order::Kind::Shard(shard)), Some(runner)) => {
-                    reply(reply::Kind::Tally(course.run(runner, shard, context)), Vec::new())
+                    let busy = context.leases.try_take(&pooled)?.map(reply::Kind::Busy);
+                    reply(
+                        busy.unwrap_or_else(|| {
+                            reply::Kind::Tally(course.run(runner, shard, context))
+                        }),
+                        Vec::new(),
+                    )
                 }
                 (Some(order::Kind::Conclusion(tally)), _) => return Ok(*tally),
                 _ => return Err(Error::Cancelled),

@@ -2,10 +2,13 @@
 //!
 //! A lease is a lock on a file, which the system gives up when its holder ends, in whatever way.
 
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rustix::fs::{Mode, OFlags};
@@ -18,21 +21,43 @@ use crate::error::{Error, Result};
 const DIRECTORIES: [&str; 2] = ["/run/lock", "/tmp"];
 const POLL: Duration = Duration::from_millis(20);
 
-/// Waits until the board is free.
-pub fn take(board: &str, context: &Context) -> Result<File> {
-    let failed = |cause: io::Error| Error::Rig(format!("cannot lease {board}: {cause}"));
-    let (file, mut has_waited) = (open(board).map_err(failed)?, false);
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::Error(cause)) => return Err(failed(cause)),
-            Err(TryLockError::WouldBlock) => context.proceed()?,
+/// The devices that a job holds until it ends.
+#[derive(Default)]
+pub struct Leases(Mutex<BTreeMap<String, File>>);
+
+impl Leases {
+    /// Gives the first device that someone else has. All jobs take them in the same order, so that
+    /// no two wait for each other.
+    pub fn try_take(&self, devices: &[String]) -> Result<Option<String>> {
+        let mut held = self.0.lock().expect("leasing does not panic");
+        for device in BTreeSet::from_iter(devices) {
+            let Entry::Vacant(entry) = held.entry(device.clone()) else { continue };
+            match open(device)
+                .map_err(TryLockError::Error)
+                .and_then(|it| it.try_lock().map(|()| it))
+            {
+                Ok(file) => drop(entry.insert(file)),
+                Err(TryLockError::WouldBlock) => return Ok(Some(device.clone())),
+                Err(cause) => return Err(Error::Rig(format!("cannot lease {device}: {cause}"))),
+            }
         }
-        if !std::mem::replace(&mut has_waited, true) {
-            context.note(format!("waiting for {board}, which another job is using"));
-        }
-        std::thread::sleep(POLL);
+        Ok(None)
     }
+
+    pub fn take(&self, devices: &[String], context: &Context) -> Result<()> {
+        if let Some(device) = self.try_take(devices)? {
+            context.note(waiting_for(&device));
+        }
+        while self.try_take(devices)?.is_some() {
+            context.proceed()?;
+            std::thread::sleep(POLL);
+        }
+        Ok(())
+    }
+}
+
+pub fn waiting_for(device: &str) -> String {
+    format!("waiting for {device}, which another job is using")
 }
 
 fn open(board: &str) -> io::Result<File> {

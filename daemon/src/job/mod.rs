@@ -22,6 +22,7 @@ use mutrig_proto::{Assignment, Finished, JobRequest, Outcome, Reply, Started, re
 
 pub use context::{Cancel, Context, Foreman, Sink, machine_memory};
 pub use generate::Generation;
+pub use lease::waiting_for;
 pub use mutate::emit as emit_mutants;
 pub use subject::{Driven, Subject};
 pub use upload::{digest, gather};

@@ -61,7 +61,7 @@ pub fn run(
             )
             .into());
     }
-    context.lease([format!("the database at {}", database.address())])?;
+    context.leases.take(&[format!("the database at {}", database.address())], context)?;
     // It has no permit, since the data is put back even when the job is cancelled.
     let mut session = Session::new(&database, Default::default());
     let (backup, proxy) = (Backup::take(&mut session)?, Proxy::new(&database)?);

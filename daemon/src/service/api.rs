@@ -156,11 +156,7 @@ impl Jobs for Api {
     }
 
     async fn list_targets(&self, _: Request<ListTargetsRequest>) -> Answer<TargetList> {
-        let mut targets = self.0.gate.targets();
-        if let Some(hub) = &self.0.hub {
-            targets.extend(hub.other_targets().await);
-        }
-        Ok(Response::new(TargetList { targets }))
+        Ok(Response::new(TargetList { targets: self.0.targets().await }))
     }
 
     async fn enable_target(&self, request: Request<TargetName>) -> Answer<Target> {

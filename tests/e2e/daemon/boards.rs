@@ -19,6 +19,14 @@ fn as_configured(name: &str, target: &str) -> String {
         .replace("elf = \"lift.elf\"\n", "")
 }
 
+/// A stub that hangs up at once.
+fn broken_board() -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    std::thread::spawn(move || listener.incoming().for_each(drop));
+    format!("[target]\nkind = 'gdb'\naddress = '{address}'\n")
+}
+
 fn resets(lift: &Lift) -> Vec<String> {
     let log = std::fs::read_to_string(lift.path().join("resets")).unwrap_or_default();
     log.lines().map(String::from).collect()
@@ -47,7 +55,7 @@ fn a_board_has_one_user_at_a_time_whether_local_or_of_a_daemon() {
 }
 
 #[test]
-fn a_lease_ends_with_its_holder() {
+fn shards_go_round_a_lease_which_ends_with_its_holder() {
     let lift = crate::processes::long_run();
     let stub = Stub::start(lift.path(), "lift.elf");
     lift.on(&logged_board(&lift, &stub));
@@ -55,6 +63,13 @@ fn a_lease_ends_with_its_holder() {
     eventually("the first reset", || resets(&lift).pop());
     let mut next = lift.start(&["replay", "campaign.toml", "--test", "open"]);
     next.wait_for("waiting for the GDB stub");
+    let daemon = Daemon::configured(
+        &(as_configured("held", &logged_board(&lift, &stub)) + &as_configured("free", SIM)),
+    );
+    daemon
+        .ask(&lift, &["run", "campaign.toml", "--target", "lift"])
+        .exits(0)
+        .says("waiting for the GDB stub");
     drop(holder);
     next.finish().exits(0);
 }
@@ -63,9 +78,7 @@ fn a_lease_ends_with_its_holder() {
 fn a_suite_is_spread_over_boards_and_one_that_keeps_failing_leaves_the_pool() {
     let lift = Lift::build(&["BUG=double_chime"]);
     let undisturbed = results(lift.on(SIM).run());
-    let broken = TcpListener::bind("127.0.0.1:0").unwrap();
-    let stub = format!("[target]\nkind = 'gdb'\naddress = '{}'\n", broken.local_addr().unwrap());
-    std::thread::spawn(move || broken.incoming().for_each(drop));
+    let stub = broken_board();
     let boards = [("a", SIM), ("b", SIM), ("broken", &stub)]
         .map(|(name, target)| as_configured(name, target));
     let daemon = Daemon::configured(&boards.concat());
@@ -120,4 +133,19 @@ fn three_benches_lose_and_double_no_result_when_one_is_killed_and_nats_restarts(
     assert!(!list(&run.json()["failures"]).is_empty());
     assert_eq!(results(run), undisturbed);
     hub.ask(&lift, &["replay", "campaign.toml", "--test", "open", "--target", "b2"]).exits(0);
+}
+
+#[test]
+fn a_job_ends_though_no_bench_has_a_sound_board_for_it() {
+    let (lift, nats) = (Lift::build(&[]), Nats::start(&[]));
+    let bus = format!("[nats]\nurl = 'nats://127.0.0.1:{}'\n", nats.port);
+    let daemon = Daemon::configured(&(as_configured("broken", &broken_board()) + &bus));
+    let run = |args: &[&str]| {
+        daemon.ask(&lift, &[&["run", "campaign.toml", "--target"], args].concat()).exits(3)
+    };
+    lift.on(SIM).suite(&["open", "up"]);
+    assert_eq!(run(&["lift"]).json()["verdict"], "error");
+    run(&["typo", "--suite", "suite.json", "--time-limit", "2s"])
+        .says("no bench has a board `typo`")
+        .says("time limit");
 }

@@ -9,6 +9,7 @@ use mutrig_proto::{Finished, Reply, order};
 use tokio::sync::watch;
 
 use super::driver::Driver;
+use super::gate::names;
 use super::hand::Hand;
 use crate::error::Error;
 
@@ -54,11 +55,15 @@ impl<'a> Crew<'a> {
                     name,
                     assignment,
                 ));
-                (0..WINDOW).map(|_| Hand::far(driver, posting.clone())).collect()
+                (0..WINDOW)
+                    .map(|index| Hand::far(driver, name, index > 0, posting.clone()))
+                    .collect()
             }
-            None => (0..lab.gate.matching(name).len())
-                .map(|index| Hand::local(driver, Some(name), index > 0))
-                .collect(),
+            None => {
+                (0..lab.gate.targets().iter().filter(|it| names(it).any(|it| it == name)).count())
+                    .map(|index| Hand::local(driver, Some(name), index > 0))
+                    .collect()
+            }
         };
         if self.hands.is_empty() {
             let error = Position::whole("--target")

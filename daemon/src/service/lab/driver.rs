@@ -8,13 +8,14 @@ use mutrig_proto::event::Kind;
 use mutrig_proto::{
     Assignment, Finished, JobRequest, Outcome, Plan, Progress, Reply, Tally, Word, order, reply,
 };
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, SetOnce};
 
 use super::crew::Crew;
 use super::gate::Ticket;
 use super::{Lab, Live};
-use crate::error::incomplete;
+use crate::error::{Error, incomplete};
 use crate::executor::STAGE;
+use crate::job::Cancel;
 use crate::service::admission::Upload;
 use crate::service::metrics::count;
 use crate::service::store::Part;
@@ -27,6 +28,8 @@ pub struct Driver<'a> {
     pub job: &'a Live,
     /// It is loaded only once the job's turn has come.
     loaded: OnceCell<Loaded>,
+    /// Set once it is loaded, if it has a time limit.
+    time: SetOnce<Duration>,
     /// The reply that planned the job, or said which board it wants.
     pub planned: OnceCell<Reply>,
     /// The sum of the shards so far, and when that was last reported.
@@ -42,9 +45,17 @@ pub struct Loaded {
 
 pub async fn drive(lab: &Lab, job: &Live) {
     let tally = Mutex::new((Tally::default(), Instant::now()));
-    let driver = Driver { lab, job, loaded: OnceCell::new(), planned: OnceCell::new(), tally };
+    let driver = Driver {
+        lab,
+        job,
+        loaded: OnceCell::new(),
+        time: SetOnce::new(),
+        planned: OnceCell::new(),
+        tally,
+    };
     let mut crew = Crew::new(&driver);
-    let Reply { events, kind, .. } = driver.run(&mut crew).await.unwrap_or_else(ending);
+    let ended = tokio::select! { ended = driver.run(&mut crew) => ended, () = driver.overdue() => Err(Error::OutOfTime.into()) };
+    let Reply { events, kind, .. } = ended.unwrap_or_else(ending);
     crew.dismiss().await;
     let mut finished = if let Some(reply::Kind::Finished(it)) = kind {
         it
@@ -116,6 +127,11 @@ impl Driver<'_> {
             crew.dismiss().await;
         }
         crew.once(Some(order::Kind::Conclusion(Box::new(tally)))).await
+    }
+
+    /// Workers heed the time limit by themselves, but a job may be waiting for a board.
+    async fn overdue(&self) {
+        tokio::time::sleep(self.time.wait().await.saturating_add(Cancel::GRACE)).await;
     }
 
     /// Gives the reply back if it is no shard's, and so ends the job.
@@ -213,6 +229,10 @@ impl Driver<'_> {
         let upload =
             upload.map_err(|cause| incomplete(format!("cannot unpack the upload: {cause}")))?;
         config.apply(&mut request, record.is_remote);
+        request
+            .limits
+            .and_then(|it| it.milliseconds)
+            .map(|it| self.time.set(Duration::from_millis(it)));
         let earlier = store.part(record.number, Part::Earlier).await.map_err(unreadable)?;
         Ok(Loaded { request, earlier, upload, start: Instant::now() })
     }

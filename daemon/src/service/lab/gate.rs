@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use mutrig_proto::{Board, Target};
+use mutrig_proto::{Board, Reply, Target, reply};
 use tokio::sync::oneshot;
 
 use crate::service::Config;
@@ -93,14 +93,6 @@ impl Gate {
         self.state().places.iter().filter(|place| place.board.is_some()).map(shown).collect()
     }
 
-    /// The boards with this name or label.
-    pub fn matching(&self, wants: &str) -> Vec<Target> {
-        self.targets()
-            .into_iter()
-            .filter(|target| names(target).any(|name| name == wants))
-            .collect()
-    }
-
     pub fn enable(&self, name: &str) -> Option<Target> {
         self.change(|state| {
             let place =
@@ -186,7 +178,9 @@ impl Permit {
     }
 
     /// Notes how the board has done a shard.
-    pub fn report(&self, rig_error: Option<&str>) {
+    pub fn report(&self, reply: &Reply) {
+        let (Some(reply::Kind::Tally(tally)), Some(_)) = (&reply.kind, &self.board) else { return };
+        let rig_error = tally.rig_error.as_deref();
         let mut state = self.gate.state();
         let (quarantine, place) = (state.quarantine, &mut state.places[self.place]);
         place.strikes = rig_error.map_or(0, |_| place.strikes + 1);

@@ -1,16 +1,23 @@
 //! Carries out one order at a time: in a slot, on a board, or on whichever bench takes it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use mutrig_proto::event::Kind;
-use mutrig_proto::{Finished, Reply, order, reply};
+use mutrig_proto::{Finished, Reply, Target, order, reply};
 
 use super::driver::Driver;
-use super::gate::{Permit, Ticket};
+use super::gate::{Permit, Ticket, names};
 use super::process::Process;
-use crate::error::Error;
+use crate::error::{Error, incomplete};
+use crate::job;
 use crate::service::metrics::count;
 use crate::service::nats::Posting;
+
+/// How long to keep off a board that someone else has leased.
+const BUSY_TIME: Duration = Duration::from_millis(300);
+/// When to find out why no bench answers.
+const EXPLAINED_AFTER: Duration = Duration::from_secs(2);
 
 pub struct Hand<'a> {
     driver: &'a Driver<'a>,
@@ -19,6 +26,7 @@ pub struct Hand<'a> {
     posting: Option<Arc<Posting<'a>>>,
     process: Option<Process>,
     permit: Option<Permit>,
+    has_waited: bool,
 }
 
 /// The error, if another board might do the order better.
@@ -38,11 +46,17 @@ impl<'a> Hand<'a> {
             posting: None,
             process: None,
             permit: None,
+            has_waited: false,
         }
     }
 
-    pub fn far(driver: &'a Driver<'a>, posting: Arc<Posting<'a>>) -> Self {
-        let mut hand = Self::local(driver, None, false);
+    pub fn far(
+        driver: &'a Driver<'a>,
+        wants: &str,
+        is_extra: bool,
+        posting: Arc<Posting<'a>>,
+    ) -> Self {
+        let mut hand = Self::local(driver, Some(wants), is_extra);
         hand.posting = Some(posting);
         hand
     }
@@ -72,16 +86,42 @@ impl<'a> Hand<'a> {
         &mut self,
         order: Option<order::Kind>,
     ) -> Result<Option<Reply>, Finished> {
-        let (driver, cancel) = (self.driver, &self.driver.job.cancel);
+        let driver = self.driver;
         driver.set_running(true);
-        if let Some(posting) = &self.posting {
-            return cancel
-                .run_until_cancelled(posting.ask(order))
-                .await
-                .map(Some)
-                .ok_or(Error::Cancelled.into());
+        let reply = match &self.posting {
+            Some(posting) => self.ask_benches(posting, order).await?,
+            None => self.ask_worker(order).await?,
+        };
+        if let Some(reply::Kind::Busy(device)) = &reply.kind {
+            self.let_go().await;
+            if !std::mem::replace(&mut self.has_waited, true) {
+                driver.tell(Kind::Note(job::waiting_for(device))).await;
+            }
+            tokio::time::sleep(BUSY_TIME).await;
+            return Ok(None);
         }
-        let permit = self.permit.as_ref().expect("it has got ready");
+        if let Some(error) = rig_error(&reply).filter(|_| self.ticket.wants.is_some()) {
+            if self.boards().await.iter().any(|board| board.problem.is_none()) {
+                count(&driver.lab.counters.rig_errors, 1);
+                driver
+                    .tell(Kind::Note(format!(
+                        "a board gave an error, so its tests are run again: {error}"
+                    )))
+                    .await;
+                self.let_go().await;
+                return Ok(None);
+            } else if let Some(posting) = &self.posting {
+                // No bench would take the other shards.
+                return Err(posting.abandon(incomplete(error.into())));
+            }
+        } else if self.permit.as_ref().is_some_and(Permit::should_yield) {
+            self.let_go().await;
+        }
+        Ok(Some(reply))
+    }
+
+    async fn ask_worker(&mut self, order: Option<order::Kind>) -> Result<Reply, Finished> {
+        let (driver, permit) = (self.driver, self.permit.as_ref().expect("it has got ready"));
         let process = match &mut self.process {
             Some(process) => process,
             none => {
@@ -92,27 +132,42 @@ impl<'a> Hand<'a> {
                 )
             }
         };
-        let reply = process.work(order, cancel, |event| driver.tell(event)).await;
-        let (Some(board), Some(wants)) = (&permit.board, &self.ticket.wants) else {
-            return Ok(Some(reply));
+        let reply = process.work(order, &driver.job.cancel, |event| driver.tell(event)).await;
+        permit.report(&reply);
+        Ok(reply)
+    }
+
+    async fn ask_benches(
+        &self,
+        posting: &Posting<'_>,
+        order: Option<order::Kind>,
+    ) -> Result<Reply, Finished> {
+        let explain = async {
+            tokio::time::sleep(EXPLAINED_AFTER).await;
+            if !self.ticket.is_extra
+                && self.boards().await.iter().all(|board| board.problem.is_some())
+            {
+                let name = self.ticket.wants.as_deref().unwrap_or_default();
+                self.driver
+                    .tell(Kind::Note(format!("waiting: no bench has a board `{name}` in its pool")))
+                    .await;
+            }
+            std::future::pending().await
         };
-        permit.report(rig_error(&reply));
-        let has_pool =
-            || driver.lab.gate.matching(wants).iter().any(|target| target.problem.is_none());
-        if let Some(error) = rig_error(&reply).filter(|_| has_pool()) {
-            count(&driver.lab.counters.rig_errors, 1);
-            driver
-                .tell(Kind::Note(format!(
-                    "`{}` gave an error, so its tests are run again: {error}",
-                    board.name
-                )))
-                .await;
-            self.let_go().await;
-            return Ok(None);
-        } else if permit.should_yield() {
-            self.let_go().await;
+        tokio::select! {
+            reply = posting.ask(order) => reply,
+            () = self.driver.job.cancel.cancelled() => Err(Error::Cancelled.into()),
+            never = explain => never,
         }
-        Ok(Some(reply))
+    }
+
+    /// Those that it could work on.
+    async fn boards(&self) -> Vec<Target> {
+        let lab = self.driver.lab;
+        let mut boards =
+            if self.posting.is_some() { lab.targets().await } else { lab.gate.targets() };
+        boards.retain(|board| names(board).any(|name| self.ticket.wants.as_ref() == Some(name)));
+        boards
     }
 
     pub async fn let_go(&mut self) {

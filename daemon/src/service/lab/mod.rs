@@ -17,7 +17,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use mutrig_input::Position;
-use mutrig_proto::{Job, JobRequest, Reply, State};
+use mutrig_proto::{Job, JobRequest, Reply, State, Target};
 use prost::Message;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -234,6 +234,15 @@ impl Lab {
             job.set_state(State::Running);
         }
         job
+    }
+
+    /// Its own boards, and those of the other benches that answer.
+    pub async fn targets(&self) -> Vec<Target> {
+        let mut targets = self.gate.targets();
+        if let Some(hub) = &self.hub {
+            targets.extend(hub.other_targets().await);
+        }
+        targets
     }
 
     /// How many jobs are queued, and how many running.

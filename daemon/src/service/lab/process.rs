@@ -35,8 +35,8 @@ pub struct Process {
     orders: OwnedWriteHalf,
     stall: Duration,
     memory: u64,
-    /// When it should have ended by itself, and why.
-    deadline: Option<(Instant, Error)>,
+    /// When it should have ended, if it is cancelled.
+    deadline: Option<Instant>,
 }
 
 impl Process {
@@ -74,7 +74,6 @@ impl Process {
             |cause| incomplete(format!("cannot run a worker in {}: {cause}", request.directory));
         let (child, reader, orders) = start.await.map_err(failed)?;
         let limits = request.limits.unwrap_or_default();
-        let end = |time| Instant::now().checked_add(Duration::from_millis(time) + Cancel::GRACE);
         Ok(Self {
             child,
             signals: LengthDelimitedCodec::builder()
@@ -85,7 +84,7 @@ impl Process {
             memory: (limits.memory_bytes.unwrap_or(config.limits.memory) / 2)
                 .saturating_mul(3)
                 .saturating_add(SPARE_MEMORY),
-            deadline: limits.milliseconds.and_then(end).map(|end| (end, Error::OutOfTime)),
+            deadline: None,
         })
     }
 
@@ -101,8 +100,8 @@ impl Process {
         }
         let (mut events, mut alive, mut looked) = (Vec::new(), Instant::now(), Instant::now());
         let finished = loop {
-            if cancel.is_cancelled() && !matches!(self.deadline, Some((_, Error::Cancelled))) {
-                self.deadline = Some((Instant::now() + Cancel::GRACE, Error::Cancelled));
+            if cancel.is_cancelled() && self.deadline.is_none() {
+                self.deadline = Some(Instant::now() + Cancel::GRACE);
                 self.send(Some(order::Kind::Cancel(true))).await;
             }
             match timeout(WATCH_INTERVAL, self.signals.next()).await {

@@ -15,13 +15,10 @@ use super::{ANSWERS, Bus, ROLL_CALL, Result, TASKS, insist};
 use crate::error::incomplete;
 use crate::service::admission::{self, Upload};
 use crate::service::lab::{self, Lab, Permit, Process, Ticket, ending, rig_error};
-use crate::service::metrics::count;
 
 const POLL: Duration = Duration::from_millis(50);
 /// How long a worker and its board are kept for a further order of their job.
 const LINGER: Duration = Duration::from_millis(500);
-/// After this many deliveries, a shard's rig error is its result.
-const MAX_DELIVERIES: i64 = 10;
 /// A larger reply goes by the object store.
 const MAX_INLINE_BYTES: usize = 256 << 10;
 
@@ -119,20 +116,17 @@ impl Bench<'_> {
             }
         };
         let reply = tokio::select! { reply = self.carry_out(&task, &cancel) => reply?, () = hold => unreachable!() };
-        let error = rig_error(&reply).map(String::from);
-        self.permit.report(error.as_deref());
+        self.permit.report(&reply);
+        let is_fit =
+            rig_error(&reply).is_none() && !matches!(reply.kind, Some(reply::Kind::Busy(_)));
         if !matches!(reply.kind, Some(reply::Kind::Tally(_))) || cancel.is_cancelled() {
             self.dismiss().await;
-        }
-        if error.is_some() && message.info()?.delivered < MAX_DELIVERIES {
-            count(&self.lab.counters.rig_errors, 1);
-            return message.ack_with(AckKind::Nak(None)).await.map(|()| false);
         }
         // What a cancellation has cut short is no result, should the hub come back.
         if !cancel.is_cancelled() {
             answer(bus, task, reply).await?;
         }
-        message.ack().await.map(|()| error.is_none())
+        message.ack().await.map(|()| is_fit)
     }
 
     async fn carry_out(&mut self, task: &Task, cancel: &CancellationToken) -> Result<Reply> {

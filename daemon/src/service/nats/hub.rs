@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use async_nats::jetstream::consumer::{PullConsumer, pull};
 use futures_util::{StreamExt, TryStreamExt};
-use mutrig_proto::{Answer, Assignment, Order, Reply, Target, TargetList, Task, order};
+use mutrig_proto::{Answer, Assignment, Finished, Order, Reply, Target, TargetList, Task, order};
 use prost::Message;
-use tokio::sync::{OnceCell, oneshot};
+use tokio::sync::{OnceCell, oneshot, watch};
 
 use super::{ANSWERS, Bus, ROLL_CALL, Result, TASKS, insist};
 use crate::service::config::Nats;
@@ -33,6 +33,7 @@ pub struct Posting<'a> {
     wants: String,
     assignment: Assignment,
     stored: OnceCell<()>,
+    abandoned: watch::Sender<Option<Finished>>,
 }
 
 impl Hub {
@@ -52,7 +53,15 @@ impl Hub {
     ) -> Posting<'a> {
         // A bench has plugins of its own.
         assignment.request.get_or_insert_default().plugins = None;
-        Posting { lab, hub: self, job, wants: wants.into(), assignment, stored: OnceCell::new() }
+        Posting {
+            lab,
+            hub: self,
+            job,
+            wants: wants.into(),
+            assignment,
+            stored: OnceCell::new(),
+            abandoned: watch::Sender::new(None),
+        }
     }
 
     pub async fn other_targets(&self) -> Vec<Target> {
@@ -122,7 +131,21 @@ pub async fn collect_answers(lab: Arc<Lab>) {
 }
 
 impl Posting<'_> {
-    pub async fn ask(&self, order: Option<order::Kind>) -> Reply {
+    pub async fn ask(&self, order: Option<order::Kind>) -> std::result::Result<Reply, Finished> {
+        let mut abandoned = self.abandoned.subscribe();
+        tokio::select! {
+            reply = self.queue(order) => Ok(reply),
+            Ok(finished) = abandoned.wait_for(Option::is_some) => Err(finished.clone().unwrap_or_default()),
+        }
+    }
+
+    /// Ends every wait for an answer.
+    pub fn abandon(&self, finished: Finished) -> Finished {
+        self.abandoned.send_replace(Some(finished.clone()));
+        finished
+    }
+
+    async fn queue(&self, order: Option<order::Kind>) -> Reply {
         let Hub { bus, id: hub, .. } = self.hub;
         self.stored
             .get_or_init(|| insist("store a job's files", || bus.put(self.job, &self.assignment)))
