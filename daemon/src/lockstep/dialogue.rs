@@ -263,6 +263,7 @@ impl<L: Live<Request = Exchange, Reply = Response>> Dialogue<'_, L> {
         // A program that took no part may be bound wrongly, and then nothing was checked.
         report.complete &= self.happened.is_empty() || self.happened.values().any(|&it| it);
         for ((action, reason), depth) in self.missed {
+            report.complete &= reason != linked::BYPASSED || self.happened[&action];
             let name = interface.action_name(action);
             report.notes.push(format!(
                 "`{name}` did not happen after {depth} steps on the target: {reason}"

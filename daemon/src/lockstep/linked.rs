@@ -16,6 +16,9 @@ use crate::campaign::Interface;
 use crate::campaign::value::{to_model, to_target};
 use crate::error::{Error, Result};
 
+/// Why a line that is never reached may have been bound in vain.
+pub const BYPASSED: &str =
+    "its socket was answered all the same, as by a child or by another copy of the server";
 const FIRST_SLICE: Duration = Duration::from_millis(1);
 /// How long a program gets to finish a line of text, or what else it was doing.
 const MOMENT: Duration = Duration::from_millis(50);
@@ -149,7 +152,13 @@ impl<'a> Linked<'a> {
         }
         let lines = self.target.as_mut().and_then(|target| target.lines());
         let Some(lines) = lines.filter(|_| self.held.arrival == Arrival::At(line)) else {
-            return Ok(self.refusal());
+            let is_bypassed = self.held.arrival == Arrival::Running
+                && self.sockets.iter_mut().any(Socket::has_answer);
+            return Ok(if is_bypassed {
+                Response::Refused(Some(BYPASSED))
+            } else {
+                self.refusal()
+            });
         };
         self.held.arrival = Arrival::Running;
         let Some(value) = sent else { return Ok(Response::Gave(vec![to_model(&lines.read()?)])) };

@@ -56,6 +56,11 @@ impl Socket {
                 .is_some_and(|it| it.write_all(format!("{text}\n").as_bytes()).is_ok())
     }
 
+    pub fn has_answer(&mut self) -> bool {
+        self.fill(Duration::ZERO);
+        !self.unread.is_empty()
+    }
+
     /// Whether the server has hung up, and all that it sent has been taken.
     pub fn is_spent(&mut self) -> bool {
         while self.fill(Duration::ZERO) {}

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use mutrig_proto::job_request::Work;
 use mutrig_proto::{File, JobRequest};
+use prost::Message;
 use tempfile::TempDir;
 use tonic::Status;
 
@@ -24,8 +25,10 @@ pub fn check(request: &JobRequest, is_remote: bool) -> Result<(), Status> {
         return invalid("`target` is no name or label");
     } else if paths().chain(&request.key).chain([&request.file]).any(|text| text.len() > MAX_TEXT) {
         return invalid(&format!("a path or key is longer than {MAX_TEXT} bytes"));
-    } else if request.files.len() > MAX_FILES {
-        return Err(Status::resource_exhausted(format!("an upload may have {MAX_FILES} files")));
+    } else if request.files.len() > MAX_FILES || request.encoded_len() > MAX_UPLOAD_BYTES {
+        let limits =
+            format!("an upload may have {} MiB in {MAX_FILES} files", MAX_UPLOAD_BYTES >> 20);
+        return Err(Status::resource_exhausted(limits));
     } else if !is_uploaded && !Path::new(&request.directory).is_absolute() {
         return invalid("`directory` must be an absolute path");
     } else if let Some(path) =

@@ -59,7 +59,7 @@ pub fn jobs(out: &mut dyn Write, jobs: &[Job]) -> Result<()> {
 }
 
 pub fn targets(out: &mut dyn Write, targets: &[Target]) -> Result<()> {
-    let row = |Target { name, labels, kind, job, problem, bench }: &Target| {
+    let row = |Target { name, labels, kind, job, problem, bench, .. }: &Target| {
         let problem = problem.as_ref().map(|problem| format!("out of the pool: {problem}"));
         let state =
             problem.or(job.as_ref().map(|job| format!("job {job}"))).unwrap_or("free".into());

@@ -1,7 +1,7 @@
 //! Who gets the next free slot or board.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -10,8 +10,9 @@ use tokio::sync::oneshot;
 
 use crate::service::Config;
 
-/// A board leaves the pool after this many rig errors in a row.
-const MAX_STRIKES: u32 = 3;
+/// After this many rig errors in a row a board gives a job up, and after those of as many jobs it
+/// leaves the pool.
+const MAX_ERRORS: usize = 3;
 
 #[derive(Clone)]
 pub struct Gate(Arc<Mutex<State>>);
@@ -51,10 +52,12 @@ struct State {
 }
 
 struct Place {
-    /// Its `job` and `problem` are kept up to date. A slot has no name.
+    /// Its `job`, `errors` and `problem` are kept up to date. A slot has no name.
     target: Target,
     board: Option<Board>,
-    strikes: u32,
+    /// The job whose shard it last did well.
+    last_good: String,
+    last_error: String,
 }
 
 impl Gate {
@@ -64,7 +67,12 @@ impl Gate {
             config.targets.iter().map(|(target, board)| (target.clone(), Some(board.clone())));
         let places = slots
             .chain(boards)
-            .map(|(target, board)| Place { target, board, strikes: 0 })
+            .map(|(target, board)| Place {
+                target,
+                board,
+                last_good: String::new(),
+                last_error: String::new(),
+            })
             .collect();
         let (waiting, served, quarantine) =
             (HashMap::new(), HashMap::new(), config.limits.quarantine);
@@ -97,9 +105,7 @@ impl Gate {
         self.change(|state| {
             let place =
                 state.places.iter_mut().find(|it| it.board.is_some() && it.target.name == name)?;
-            // One more error takes it out again.
-            place.strikes = place.strikes.min(MAX_STRIKES - 1);
-            place.target.problem = None;
+            (place.target.problem, place.target.errors) = (None, Vec::new());
             Some(place.target.clone())
         })
     }
@@ -130,6 +136,10 @@ pub fn names(target: &Target) -> impl Iterator<Item = &String> {
     target.labels.iter().chain([&target.name])
 }
 
+pub fn can_take(target: &Target, job: &str) -> bool {
+    target.problem.is_none() && target.errors.iter().filter(|it| *it == job).count() < MAX_ERRORS
+}
+
 impl State {
     fn grant(&mut self, place: usize) -> Option<Waiter> {
         let Target { job: None, problem: None, .. } = self.places[place].target else {
@@ -153,7 +163,7 @@ impl State {
         let keys = Vec::from_iter(names(target).map(|name| board.as_ref().map(|_| name.clone())));
         let waiting = keys.iter().filter_map(|key| self.waiting.get(key)).flatten();
         let tickets = waiting
-            .filter(|(_, (_, sender))| !sender.is_closed())
+            .filter(|(_, (ticket, sender))| !sender.is_closed() && can_take(target, &ticket.job))
             .map(|(&arrival, (ticket, _))| (arrival, ticket));
         tickets.min_by_key(|(_, it)| {
             (it.is_extra, Reverse(it.priority), self.served.get(&it.owner), it.number)
@@ -177,22 +187,41 @@ impl Permit {
         self.gate.state().places[self.place].target.job = Some(job.into());
     }
 
-    /// Notes how the board has done a shard.
+    /// Notes how the board has done a shard. One job's errors may be its firmware's, so they take
+    /// a board out of the pool only if another board does well with it.
     pub fn report(&self, reply: &Reply) {
         let (Some(reply::Kind::Tally(tally)), Some(_)) = (&reply.kind, &self.board) else { return };
-        let rig_error = tally.rig_error.as_deref();
         let mut state = self.gate.state();
-        let (quarantine, place) = (state.quarantine, &mut state.places[self.place]);
-        place.strikes = rig_error.map_or(0, |_| place.strikes + 1);
-        if place.strikes >= MAX_STRIKES {
-            place.target.problem = rig_error.map(Into::into);
-            let (gate, name) = (self.gate.clone(), place.target.name.clone());
-            tracing::warn!(board = name, error = rig_error, "a board has left the pool");
-            tokio::spawn(async move {
-                tokio::time::sleep(quarantine).await;
-                gate.enable(&name)
-            });
+        let (quarantine, own) = (state.quarantine, &mut state.places[self.place]);
+        let job = own.target.job.clone().unwrap_or_default();
+        match &tally.rig_error {
+            None => (own.last_good, own.target.errors) = (job.clone(), Vec::new()),
+            Some(_) if !can_take(&own.target, &job) => {}
+            Some(error) => {
+                own.target.errors.push(job.clone());
+                (own.last_good, own.last_error) = (String::new(), error.clone());
+            }
         }
+        let works_somewhere = state.places.iter().any(|place| place.last_good == job);
+        for Place { target, last_error, .. } in
+            state.places.iter_mut().filter(|it| it.target.problem.is_none())
+        {
+            if BTreeSet::from_iter(&target.errors).len() >= MAX_ERRORS
+                || (works_somewhere && !can_take(target, &job))
+            {
+                target.problem = Some(last_error.clone());
+                let (gate, name) = (self.gate.clone(), target.name.clone());
+                tracing::warn!(board = name, error = *last_error, "a board has left the pool");
+                tokio::spawn(async move {
+                    tokio::time::sleep(quarantine).await;
+                    gate.enable(&name)
+                });
+            }
+        }
+    }
+
+    pub fn can_take(&self, job: &str) -> bool {
+        can_take(&self.gate.state().places[self.place].target, job)
     }
 }
 

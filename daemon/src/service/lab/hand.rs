@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mutrig_proto::event::Kind;
-use mutrig_proto::{Finished, Reply, Target, order, reply};
+use mutrig_proto::{Finished, Reply, order, reply};
 
 use super::driver::Driver;
-use super::gate::{Permit, Ticket, names};
+use super::gate::{Permit, Ticket, can_take, names};
 use super::process::Process;
 use crate::error::{Error, incomplete};
 use crate::job;
@@ -76,7 +76,10 @@ impl<'a> Hand<'a> {
         if self.posting.is_some() {
             return !cancel.is_cancelled();
         } else if self.permit.is_none() {
-            self.permit = cancel.run_until_cancelled(gate.enter(self.ticket.clone())).await;
+            self.permit = tokio::select! {
+                permit = cancel.run_until_cancelled(gate.enter(self.ticket.clone())) => permit,
+                never = self.explain_wait() => never,
+            };
         }
         self.permit.is_some()
     }
@@ -101,7 +104,10 @@ impl<'a> Hand<'a> {
             return Ok(None);
         }
         if let Some(error) = rig_error(&reply).filter(|_| self.ticket.wants.is_some()) {
-            if self.boards().await.iter().any(|board| board.problem.is_none()) {
+            // A failure that was seen must not be lost to a second try that passes.
+            if matches!(&reply.kind, Some(reply::Kind::Tally(tally)) if !tally.failed.is_empty()) {
+                self.let_go().await;
+            } else if self.has_boards().await {
                 count(&driver.lab.counters.rig_errors, 1);
                 driver
                     .tell(Kind::Note(format!(
@@ -142,32 +148,32 @@ impl<'a> Hand<'a> {
         posting: &Posting<'_>,
         order: Option<order::Kind>,
     ) -> Result<Reply, Finished> {
-        let explain = async {
-            tokio::time::sleep(EXPLAINED_AFTER).await;
-            if !self.ticket.is_extra
-                && self.boards().await.iter().all(|board| board.problem.is_some())
-            {
-                let name = self.ticket.wants.as_deref().unwrap_or_default();
-                self.driver
-                    .tell(Kind::Note(format!("waiting: no bench has a board `{name}` in its pool")))
-                    .await;
-            }
-            std::future::pending().await
-        };
         tokio::select! {
             reply = posting.ask(order) => reply,
             () = self.driver.job.cancel.cancelled() => Err(Error::Cancelled.into()),
-            never = explain => never,
+            never = self.explain_wait() => never,
         }
     }
 
-    /// Those that it could work on.
-    async fn boards(&self) -> Vec<Target> {
-        let lab = self.driver.lab;
-        let mut boards =
-            if self.posting.is_some() { lab.targets().await } else { lab.gate.targets() };
-        boards.retain(|board| names(board).any(|name| self.ticket.wants.as_ref() == Some(name)));
-        boards
+    /// Never ends.
+    async fn explain_wait<T>(&self) -> T {
+        tokio::time::sleep(EXPLAINED_AFTER).await;
+        if let Some(name) = self.ticket.wants.as_ref().filter(|_| !self.ticket.is_extra)
+            && !self.has_boards().await
+        {
+            self.driver
+                .tell(Kind::Note(format!("waiting: no bench has a board `{name}` in its pool")))
+                .await;
+        }
+        std::future::pending().await
+    }
+
+    async fn has_boards(&self) -> bool {
+        let (lab, Ticket { wants, job, .. }) = (self.driver.lab, &self.ticket);
+        let boards = if self.posting.is_some() { lab.targets().await } else { lab.gate.targets() };
+        boards.iter().any(|board| {
+            can_take(board, job) && names(board).any(|name| wants.as_ref() == Some(name))
+        })
     }
 
     pub async fn let_go(&mut self) {

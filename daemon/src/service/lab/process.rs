@@ -164,10 +164,7 @@ impl Process {
                 ByteSize(self.memory)
             )));
         }
-        self.deadline
-            .clone()
-            .filter(|(end, _)| Instant::now() > *end)
-            .map(|(_, error)| error.into())
+        self.deadline.filter(|end| Instant::now() > *end).map(|_| Error::Cancelled.into())
     }
 
     fn resident(&self) -> Option<u64> {

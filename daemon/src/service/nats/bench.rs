@@ -103,6 +103,8 @@ impl Bench<'_> {
         let (bus, task) = (self.bus, Task::decode(message.payload.clone()).unwrap_or_default());
         if !is_wanted(bus, &task.job).await? {
             return message.ack().await.map(|()| true);
+        } else if !self.permit.can_take(&task.job) {
+            return message.ack_with(AckKind::Nak(Some(LINGER))).await.map(|()| false);
         }
         self.permit.name_job(&task.job);
         let cancel = CancellationToken::new();

@@ -45,8 +45,9 @@ pub fn resolve(firmware: &Firmware, place: &Snippet) -> Result<(Trigger, Scoped<
     let text =
         text.ok_or_else(|| place.error(format!("{named} is past the end of the file")))?.trim();
     let name = assigned(text).ok_or_else(|| {
-        let error =
-            place.error(format!("{named} is no assignment or initialised declaration: `{text}`"));
+        let error = place.error(format!(
+            "{named} is no assignment or initialised declaration by itself: `{text}`"
+        ));
         error.help("bind a line with one whole statement, such as `x = f();` or `int x = 0;`")
     })?;
 

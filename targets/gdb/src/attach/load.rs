@@ -3,11 +3,23 @@
 use std::collections::BTreeSet;
 
 use mutrig_debug::{Image, PortError, PortResult, Segment};
+use mutrig_input::Position;
 use mutrig_target::Error;
 
 use crate::core::Core;
 
 pub fn load(core: &mut Core, image: &Image) -> PortResult<()> {
+    write(core, image).map_err(|error| match error {
+        PortError::NoMemory(_) => {
+            let error =
+                Position::whole(image.path.display()).error(format!("the target has {error}"));
+            Error::from(error.help("link the firmware for this chip")).into()
+        }
+        error => error,
+    })
+}
+
+fn write(core: &mut Core, image: &Image) -> PortResult<()> {
     let mut segments: Vec<_> = image.segments.iter().filter(|s| !s.bytes.is_empty()).collect();
     segments.sort_by_key(|segment| segment.load_address);
     // Flash wears, so it is written only when it differs.
