@@ -5,7 +5,9 @@ use mutrig_sdk::Access;
 use crate::view::{Body, Clause, ClauseKind, Part, Statement};
 
 /// Neo4j's procedures that only read, and those that write within the caller's transaction.
-const READERS: [&str; 7] = [
+const READERS: [&str; 9] = [
+    "db.awaitindex",
+    "db.awaitindexes",
     "db.index.fulltext.querynodes",
     "db.index.fulltext.queryrelationships",
     "db.index.vector.querynodes",

@@ -123,7 +123,8 @@ impl Model for QueryFile {
         // Edits that make no statement are kept, so that they show as invalid.
         let is_new = |edits| {
             self.mutant(edits).ok().is_none_or(|(index, Typed { statement, faults, .. })| {
-                faults.len() <= self.faults[index].len()
+                let count = |all: &[Fault], fault| all.iter().filter(|it| **it == fault).count();
+                faults.iter().all(|&it| count(&faults, it) <= count(&self.faults[index], it))
                     && seen.insert((index, statement.query().map(normal_form)))
             })
         };

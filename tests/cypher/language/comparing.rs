@@ -12,7 +12,7 @@ const DATA: &str = "CREATE (a:P {name: 'Ann', age: 20}), (b:P {name: 'Bob', age:
 /// Queries with `#` for a part. The original has the first part, then come other ways to resolve
 /// what it leaves open, and last a real fault.
 #[rustfmt::skip]
-const EXAMPLES: [(&str, &[&str]); 25] = [
+const EXAMPLES: [(&str, &[&str]); 29] = [
     ("MATCH (p:P) RETURN p.name #", &["", "ORDER BY p.name DESC", "ORDER BY p.name", "SKIP 1"]),
     ("MATCH (p:P) RETURN p.name ORDER BY #", &["p.age", "p.age, p.name", "p.age, p.name DESC", "p.age DESC"]),
     ("MATCH (p:P) RETURN p.name ORDER BY # LIMIT 2", &["p.age", "p.age, p.name", "p.age, p.name DESC", "p.age DESC"]),
@@ -37,6 +37,10 @@ const EXAMPLES: [(&str, &[&str]); 25] = [
     ("MATCH (p:P)-->(q) WITH p, q # SET q.last = p.name, q.seen = true", &["", "ORDER BY p.name", "ORDER BY p.name DESC", "WHERE q.age = 30"]),
     ("MATCH (p:P)-->(q) WITH p, q # CALL (p, q) { SET q.last = p.name, q.seen = true }", &["", "ORDER BY p.name", "ORDER BY p.name DESC", "WHERE q.age = 30"]),
     ("MATCH (p {name: 'Ann'}), (q {name: #}) CREATE (p)-[:L]->(q)", &["'Bob'", "'B' + 'ob'", "'Cy'"]),
+    ("CREATE (e:E {name: randomUUID()}) WITH e MATCH (p:P {name: #}) CREATE (e)-[:L]->(p) RETURN e.name, count(*)", &["'Bob'", "'B' + 'ob'", "'Cy'"]),
+    ("MATCH (p:P) RETURN {name: elementId(p)}, #", &["p.name", "p.name + ''", "p.name + '!'"]),
+    ("MATCH (p:P)-->(q) WITH p, q # SET q.n = coalesce(q.n, 1) * size(p.name) + p.age", &["", "ORDER BY p.name", "ORDER BY p.name DESC", "SET q.seen = true"]),
+    ("MATCH (p:P) WITH p # CALL () { MERGE (c:C) SET c.n = coalesce(c.n, 0) + 1 RETURN c.n AS n } RETURN p.name, n", &["", "ORDER BY p.name", "ORDER BY p.name DESC", "SKIP 1"]),
     ("MATCH (p {age: 30}), (q {age: 30}) WHERE p <> q WITH p, q # MERGE (p)-[:L]-(q)", &["", "ORDER BY p.name", "ORDER BY p.name DESC", "LIMIT 0"]),
 ];
 

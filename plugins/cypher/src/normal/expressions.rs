@@ -92,6 +92,22 @@ impl Normal {
         }
     }
 
+    /// A list of which only the length matters, as in `CASE WHEN p THEN [1] ELSE [] END`.
+    pub fn length(&self, list: Option<&Expr>) -> String {
+        let Some(list) = list else { return "#0".into() };
+        match &list.kind {
+            ExprKind::List(all) if all.iter().all(|it| it.literal().is_some()) => {
+                format!("#{}", all.len())
+            }
+            ExprKind::Case { subject: None, arms, otherwise } => {
+                let arm = |it: &Arm| (self.exprs(&it.conditions), self.length(Some(&it.result)));
+                let arms = arms.iter().map(arm).collect_vec();
+                format!("CASE({arms:?} {})", self.length(otherwise.as_deref()))
+            }
+            _ => self.expr(list),
+        }
+    }
+
     fn binary(&self, left: &Expr, operator: Binary, right: &Expr) -> String {
         match (operator, &right.bare().kind) {
             // A zero added to a string or a list changes it, so sums are folded only for counts.

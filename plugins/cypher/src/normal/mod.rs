@@ -86,12 +86,9 @@ impl Normal {
                 )
             }
             ClauseKind::Foreach { variable, list, body } => {
-                format!(
-                    "FOREACH({} {} {})",
-                    variable.text,
-                    self.expr(list),
-                    self.clone().clauses(body, false)
-                )
+                let is_read = body.iter().any(|it| mentions(Part::Clause(it), &variable.text));
+                let list = if is_read { self.expr(list) } else { self.length(Some(list)) };
+                format!("FOREACH({} {list} {})", variable.text, self.clone().clauses(body, false))
             }
             ClauseKind::Subquery { optional, imports, query, .. } => {
                 let optional = *optional && !projections::always_has_a_row(query);

@@ -70,9 +70,12 @@ pub fn shift_index(site: &mut Site) {
         put_neighbours(site, expr);
     }
     match &expr.kind {
-        ExprKind::Slice { from, to, .. } => {
-            from.iter().chain(to).for_each(|it| site.remove(it.span))
+        ExprKind::Slice { from: Some(from), to: Some(to), .. } => {
+            site.remove(from.span);
+            site.remove(to.span);
         }
+        // Neo4j refuses a slice without either bound.
+        ExprKind::Slice { list, .. } => site.put_expr(list),
         ExprKind::Call { name, .. } => swap_within(site, name, &[&["head", "last"]]),
         _ => {}
     }

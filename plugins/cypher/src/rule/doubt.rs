@@ -72,7 +72,7 @@ impl Rule {
                 format!("[{}]", all.join(", "))
             }
             Datum::Path(parts) => parts.iter().map(|part| self.certain(part, inner)).join("-"),
-            Datum::Map(fields) => self.fields(fields, inner),
+            Datum::Map(fields) => self.fields(fields, |key| inner.max(self.keys.of_map(key))),
             Datum::Node(node) => self.node(node),
             Datum::Relationship(relationship) => self.relationship(relationship),
             _ => literal(value),
@@ -82,20 +82,19 @@ impl Rule {
     pub fn node(&self, node: &mutrig_sdk::Node) -> String {
         let labels: String =
             node.labels.iter().sorted().map(|it| format!(":{}", quoted(it))).collect();
-        format!("({labels} {})", self.fields(&node.properties, Doubt::None))
+        let doubt = |key: &str| self.keys.of_element(&node.labels, key);
+        format!("({labels} {})", self.fields(&node.properties, doubt))
     }
 
     pub fn relationship(&self, relationship: &mutrig_sdk::Relationship) -> String {
-        format!(
-            "[:{} {}]",
-            quoted(&relationship.kind),
-            self.fields(&relationship.properties, Doubt::None)
-        )
+        let mutrig_sdk::Relationship { kind, properties, .. } = relationship;
+        let doubt = |key: &str| self.keys.of_element(std::slice::from_ref(kind), key);
+        format!("[:{} {}]", quoted(kind), self.fields(properties, doubt))
     }
 
-    fn fields(&self, fields: &Fields, least: Doubt) -> String {
+    fn fields(&self, fields: &Fields, doubt: impl Fn(&str) -> Doubt) -> String {
         let field = |(key, value): (&String, _)| {
-            let doubt = self.keys.get(key).map_or(least, |doubt| least.max(*doubt));
+            let doubt = doubt(key);
             // A value that may be anything may also be absent.
             (doubt < Doubt::All).then(|| format!("{}: {}", quoted(key), self.certain(value, doubt)))
         };

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use mutrig_sdk::{Access, Span};
 
 use super::doubt::Doubt;
+use super::keys::required;
 use super::probes::Place;
 use super::{Rows, Rule};
 use crate::view::{Choice, Clause, ClauseKind, Element, Expr, Filter, Part, Path, Query};
@@ -33,6 +34,8 @@ pub struct Flow<'a> {
     pub writes: bool,
     /// An outer query runs this one for rows that come in no specified order.
     pub shuffled: bool,
+    /// The counters that this subquery adds to, whose values depend on which rows came before.
+    pub running: Vec<&'a str>,
     /// The clause whose rows are the statement's answer.
     pub last: Option<Span>,
 }
@@ -48,6 +51,7 @@ impl<'a> Flow<'a> {
             sources: BTreeMap::new(),
             grouping: Vec::new(),
             shuffled: false,
+            running: Vec::new(),
             writes: crate::access::of_part(Part::Query(query)) != Access::Reads,
             last: query.branches[0].last().filter(|_| query.unions.is_empty()).map(|it| it.span),
         };
@@ -115,10 +119,10 @@ impl<'a> Flow<'a> {
             }
             ClauseKind::Subquery { query, .. } => {
                 let call = self.source(Span { start: clause.keywords.end, end: query.span.start });
-                let shuffled = self.shuffled;
+                let outer = (self.shuffled, self.running.clone());
                 self.shuffled = self.is_unordered();
                 let (columns, order) = self.query(query, self.within_call(call));
-                self.shuffled = shuffled;
+                (self.shuffled, self.running) = outer;
                 self.variables.extend(columns);
                 self.rule.order = self.rule.order.min(order).min(Order::Fixed);
             }
@@ -174,22 +178,26 @@ impl<'a> Flow<'a> {
             }
             doubt = doubt.max(match part {
                 Part::Path(inner) => self.pattern(inner),
-                _ => self.demands(part),
+                _ => self.demands(part, &entity.map(required).unwrap_or_default()),
             });
         }
         self.variables.extend(path.variable.iter().map(|name| (name.text.as_str(), Doubt::None)));
         doubt
     }
 
-    fn demands(&mut self, part: Part<'a>) -> Doubt {
+    fn demands(&mut self, part: Part<'a>, owner: &[String]) -> Doubt {
         match part {
             Part::Expr(map) if !map.entries().is_empty() => {
-                let entries = map.entries().iter();
-                let doubts = entries.map(|it| self.values(&it.value).max(self.key(&it.key.text)));
+                let doubts = map.entries().iter().map(|it| {
+                    self.values(&it.value).max(self.rule.keys.of_element(owner, &it.key.text))
+                });
                 doubts.map(|doubt| doubt.spread().beyond(Doubt::Fleeting)).max().unwrap_or_default()
             }
             Part::Expr(expr) => self.value(expr),
-            _ => part.children().into_iter().map(|it| self.demands(it)).max().unwrap_or_default(),
+            _ => {
+                let doubts = part.children().into_iter().map(|it| self.demands(it, owner));
+                doubts.max().unwrap_or_default()
+            }
         }
     }
 

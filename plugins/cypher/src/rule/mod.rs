@@ -7,6 +7,7 @@
 mod doubt;
 mod flow;
 mod graphs;
+mod keys;
 mod probes;
 mod projections;
 mod ranking;
@@ -32,8 +33,7 @@ pub struct Rule {
     /// It reads a clock or ids.
     pub recheck: bool,
     columns: Vec<Doubt>,
-    /// The properties, and entries of maps, whose values are in doubt.
-    keys: BTreeMap<String, Doubt>,
+    keys: keys::Keys,
     /// The types of relationship whose direction is in doubt.
     undirected: Vec<String>,
     order: Order,

@@ -73,6 +73,12 @@ impl<'a> Flow<'a> {
         self.finds(&variety(keys, values, 1))
     }
 
+    /// Whether several rows may hold one element, even in different runs of a subquery.
+    pub fn may_repeat(&mut self, element: &str) -> bool {
+        let rows = self.ask(&format!("RETURN elementId({element}) AS _probe"));
+        rows.is_none_or(|rows| !rows.iter().flatten().map(literal).all_unique())
+    }
+
     /// Whether one element may be given two values, even by different runs of a subquery.
     pub fn may_conflict(&mut self, target: &str, value: &str) -> bool {
         let rows = self.ask(&format!("RETURN [elementId({target}), {value}] AS _probe"));

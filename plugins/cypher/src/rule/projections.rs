@@ -61,8 +61,10 @@ impl<'a> Flow<'a> {
     /// tell apart all rows that the others could.
     fn merge_rows(&mut self, keys: &[Key<'a>], scope: &[String]) {
         self.rule.order = if keys.is_empty() { Order::Fixed } else { Order::Unspecified };
-        let (unsure, sure): (Vec<_>, Vec<_>) =
-            keys.iter().partition(|key| key.doubt.spread() == Doubt::All);
+        // Two rows have the same random value only if it was drawn once for both.
+        let (unsure, sure): (Vec<_>, Vec<_>) = keys
+            .iter()
+            .partition(|it| it.doubt != Doubt::Random && it.doubt.spread() == Doubt::All);
         if unsure.is_empty() {
             return;
         }

@@ -37,16 +37,6 @@ impl<'a> Flow<'a> {
         part.children().into_iter().map(doubt).max().unwrap_or_default()
     }
 
-    pub fn key(&self, key: &str) -> Doubt {
-        self.rule.keys.get(key).copied().unwrap_or_default()
-    }
-
-    pub fn doubt_key(&mut self, key: &str, doubt: Doubt) {
-        if doubt > self.key(key) {
-            self.rule.keys.insert(key.into(), doubt);
-        }
-    }
-
     pub fn value(&mut self, expr: &'a Expr) -> Doubt {
         let doubt = self.unrefined(expr);
         let has_no_lists = expr.ty.is_number()
@@ -64,7 +54,7 @@ impl<'a> Flow<'a> {
                 let mut whole = self.values(subject.as_deref());
                 for entry in entries {
                     let doubt = self.values(&entry.value);
-                    self.doubt_key(&entry.key.text, doubt);
+                    self.rule.keys.enter(&entry.key.text, doubt);
                     whole = whole.max(if doubt == Doubt::None { doubt } else { Doubt::InnerOrder });
                 }
                 whole
@@ -75,7 +65,8 @@ impl<'a> Flow<'a> {
                     Doubt::Fleeting
                 }
                 Doubt::Content | Doubt::Fleeting | Doubt::Random => Doubt::All,
-                doubt => doubt.max(self.key(&key.text)),
+                _ if self.running.contains(&&*key.text) => Doubt::All,
+                doubt => doubt.max(self.rule.keys.of(&subject.ty, &key.text)),
             },
             ExprKind::Index(list, index) => {
                 let by_key = !matches!(list.ty, Type::List(_)) && !self.rule.keys.is_empty();
@@ -223,8 +214,11 @@ impl<'a> Flow<'a> {
                     _ => ["realtime", "statement", "transaction"].contains(&member),
                 };
                 // A map of parts holds its doubt in its keys.
-                let parts =
-                    arguments.iter().flat_map(Expr::entries).map(|it| self.key(&it.key.text)).max();
+                let parts = arguments
+                    .iter()
+                    .flat_map(Expr::entries)
+                    .map(|it| self.rule.keys.of_map(&it.key.text))
+                    .max();
                 let doubt = parts
                     .map_or(doubt, |parts| parts.max(doubt.beyond(Doubt::InnerOrder)))
                     .spread();

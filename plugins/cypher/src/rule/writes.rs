@@ -2,9 +2,11 @@ use itertools::Itertools;
 
 use super::doubt::Doubt;
 use super::flow::{Flow, Order};
+use super::keys::{owner, required};
 use crate::text::quoted;
 use crate::view::{
-    Binary, Change, Clause, ClauseKind, Direction, Element, Expr, Part, Path, Type, Update,
+    Binary, Change, Clause, ClauseKind, Direction, Element, Expr, ExprKind, Part, Path, Type,
+    Update,
 };
 
 const LAST_WRITE: &str = "which of several rows writes a property last";
@@ -46,8 +48,7 @@ impl<'a> Flow<'a> {
                 Element::Node(node) => node,
                 Element::Link(link) => {
                     if link.direction == Direction::Either && self.is_unordered() {
-                        let kinds = link.entity.labels().into_iter().flat_map(|it| it.required());
-                        self.rule.undirected.extend(kinds.map(String::from));
+                        self.rule.undirected.extend(required(&link.entity));
                     }
                     &link.entity
                 }
@@ -56,11 +57,26 @@ impl<'a> Flow<'a> {
             let old = entity.name().and_then(|name| self.variables.insert(name, Doubt::None));
             let labels =
                 entity.labels().map_or(Doubt::None, |it| self.within_part(Part::Labels(it)));
-            let properties = self.values(entity.properties.as_deref()).beyond(Doubt::InnerOrder);
+            let properties = entity.properties.as_deref();
+            let properties = properties.map_or(Doubt::None, |it| self.store(&required(entity), it));
             self.decide(
                 old.filter(|_| entity.bound).unwrap_or_default().max(labels).max(properties),
             );
         }
+    }
+
+    /// Writes a map's entries. Returns the doubt in which entries it has.
+    fn store(&mut self, owner: &[String], map: &'a Expr) -> Doubt {
+        let doubt = self.value(map);
+        match &map.kind {
+            ExprKind::Map { subject: None, entries, .. } => entries.iter().for_each(|entry| {
+                let doubt = self.values(&entry.value);
+                self.rule.keys.store(owner, &entry.key.text, doubt);
+            }),
+            ExprKind::Parameter(_) => {}
+            _ => self.rule.keys.store_all(owner),
+        }
+        doubt.beyond(Doubt::InnerOrder)
     }
 
     fn updates(&mut self, updates: &'a [Update]) {
@@ -69,8 +85,8 @@ impl<'a> Flow<'a> {
             self.decide(doubt);
             let doubt = match change {
                 Change::Property { key, value: Some(value) } => {
-                    let doubt = self.value(value).max(self.overwritten(target, value));
-                    self.doubt_key(&key.text, doubt);
+                    let doubt = self.value(value).max(self.assigned(target, &key.text, value));
+                    self.rule.keys.store(owner(&target.ty), &key.text, doubt);
                     Doubt::None
                 }
                 Change::Property { .. } => Doubt::None,
@@ -80,7 +96,7 @@ impl<'a> Flow<'a> {
                     self.value(key).max(self.values(value)).max(lost)
                 }
                 Change::Properties { value, .. } => {
-                    self.value(value).beyond(Doubt::InnerOrder).max(self.overwritten(target, value))
+                    self.store(owner(&target.ty), value).max(self.overwritten(target, value))
                 }
                 Change::Labels { labels, .. } => self.within_part(Part::Labels(labels)),
             };
@@ -89,21 +105,34 @@ impl<'a> Flow<'a> {
         self.rivals(updates);
     }
 
+    /// The doubt that comes of several rows setting one property. Adding to it commutes.
+    fn assigned(&mut self, target: &Expr, key: &'a str, value: &Expr) -> Doubt {
+        let is_own = |expr: &Expr| {
+            matches!(&expr.kind, ExprKind::Property(subject, it)
+                if it.text == key && self.source(subject.span) == self.source(target.span))
+        };
+        let accumulates = is_sum(value) && adds_to(value, &is_own);
+        if accumulates && self.shuffled && self.may_repeat(self.source(target.span)) {
+            self.because("the order in which a subquery is run for its rows", Doubt::All);
+            self.running.push(key);
+        }
+        match value.ty {
+            _ if accumulates && value.ty.is_number() => Doubt::None,
+            Type::List(_) if accumulates => self.overwritten(target, value).min(Doubt::Order),
+            _ => self.overwritten(target, value),
+        }
+    }
+
     /// The doubt that comes of several rows writing to one element.
     fn overwritten(&mut self, target: &Expr, value: &Expr) -> Doubt {
         let mut inputs = Part::Expr(value).variables();
-        let accumulates = target.variable().is_some_and(|name| inputs.remove(name));
-        let commutes = accumulates && is_sum(value) && value.ty.is_number();
+        inputs.retain(|name| target.variable() != Some(name));
         let (target, written) = (self.source(target.span), self.source(value.span));
-        if !self.is_unordered()
-            || inputs.is_empty()
-            || commutes
-            || !self.may_conflict(target, written)
-        {
-            return Doubt::None;
+        if self.is_unordered() && !inputs.is_empty() && self.may_conflict(target, written) {
+            self.because(LAST_WRITE, Doubt::All)
+        } else {
+            Doubt::None
         }
-        let appends = accumulates && is_sum(value) && matches!(value.ty, Type::List(_));
-        self.because(LAST_WRITE, if appends { Doubt::Order } else { Doubt::All })
     }
 
     /// In `SET a.x = 1, b.x = 2`, one row's `a` may be another's `b`.
@@ -122,7 +151,7 @@ impl<'a> Flow<'a> {
             let differ = !targets.iter().all_equal() && !values.iter().all_equal();
             if differ && self.rule.order == Order::Unspecified && self.may_vary(&[], &targets) {
                 let doubt = self.because(LAST_WRITE, Doubt::All);
-                self.doubt_key(&key, doubt);
+                self.rule.keys.store(&[], &key, doubt);
             }
         }
     }
@@ -130,4 +159,16 @@ impl<'a> Flow<'a> {
 
 pub fn is_sum(expr: &Expr) -> bool {
     matches!(expr.bare().binary(), Some((_, Binary::Add | Binary::Subtract, _)))
+}
+
+/// Whether the value is the old one, or a default for it, with terms added or taken away.
+fn adds_to(value: &Expr, is_old: &dyn Fn(&Expr) -> bool) -> bool {
+    let value = value.bare();
+    match (value.binary(), value.call()) {
+        (Some((left, Binary::Add, right)), _) => adds_to(left, is_old) || adds_to(right, is_old),
+        (Some((left, Binary::Subtract, _)), _) | (_, Some(("coalesce", [left, _]))) => {
+            adds_to(left, is_old)
+        }
+        _ => is_old(value),
+    }
 }

@@ -13,7 +13,7 @@ pub enum Kind {
     Text(String),
     Number,
     Symbol(&'static str),
-    /// A whole line such as `:begin`.
+    /// A whole command such as `:param n => 1`.
     ClientCommand,
     /// A character that no rule takes.
     Other,
@@ -101,8 +101,7 @@ impl<'a> Lexer<'a> {
         let rest = self.rest();
         let Some(first) = rest.chars().next() else { return Ok(Kind::End) };
         if first == ':' && starts_statement {
-            self.skip_line();
-            return Ok(Kind::ClientCommand);
+            return self.client_command().map(|()| Kind::ClientCommand);
         }
         if starts_with_digit(rest.strip_prefix('.').unwrap_or(rest)) {
             self.number();
@@ -125,6 +124,26 @@ impl<'a> Lexer<'a> {
             '⟩' | '〉' | '﹥' | '＞' => Kind::Symbol(">"),
             _ => Kind::Other,
         })
+    }
+
+    /// It ends with its line or at a `;`, but not within brackets, and leaves out a last comment.
+    fn client_command(&mut self) -> Result<()> {
+        let mut depth = 0;
+        loop {
+            match self.token(false)? {
+                Kind::Symbol("(" | "[" | "{") => depth += 1,
+                Kind::Symbol(")" | "]" | "}") => depth -= 1,
+                _ => {}
+            }
+            let end = self.at;
+            self.skip_blanks()?;
+            let ends = self.source.text()[end..self.at].contains(['\r', '\n'])
+                || self.rest().starts_with(';');
+            if ends && depth <= 0 || self.rest().is_empty() {
+                self.at = end;
+                return Ok(());
+            }
+        }
     }
 
     fn number(&mut self) {

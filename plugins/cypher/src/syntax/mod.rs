@@ -24,7 +24,7 @@ pub fn statements(source: &Source) -> Result<Vec<Statement>> {
     let mut parser = Parser::new(source)?;
     let mut statements = Vec::new();
     while parser.peek().kind != Kind::End {
-        if !parser.eat(";") {
+        if !parser.eat(";") && !parser.eat_transaction_mark() {
             statements.push(parser.statement()?);
         }
     }
@@ -81,6 +81,15 @@ impl Parser<'_> {
             body
         };
         Ok(Statement { span: self.since(start), name, body, schema: Schema::default() })
+    }
+
+    /// Scripts for cypher-shell have these lines, which change nothing within one transaction.
+    fn eat_transaction_mark(&mut self) -> bool {
+        let line = slice(self.source.text(), self.peek().span).trim_end().to_lowercase();
+        let is_mark =
+            self.peek().kind == Kind::ClientCommand && [":begin", ":commit"].contains(&&*line);
+        self.next += usize::from(is_mark);
+        is_mark
     }
 
     fn statement_name(&self) -> Option<String> {

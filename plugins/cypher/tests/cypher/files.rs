@@ -27,6 +27,15 @@ fn statements_part_only_at_true_semicolons() {
 }
 
 #[test]
+fn a_script_for_cypher_shell_keeps_its_commands_whole() {
+    let all = statements(
+        ":BEGIN\r\nCREATE ();\n:commit;\n:param a => ';' // why\n:param {\n b: 1\n}; RETURN $a",
+    );
+    let texts = Vec::from_iter(all.iter().map(|it| &*it.command.text));
+    assert_eq!(texts, ["CREATE ()", ":param a => ';'", ":param {\n b: 1\n}", "RETURN $a"]);
+}
+
+#[test]
 fn what_could_escape_a_rollback_is_told() {
     let access = |text| statements(text).remove(0).command.access;
     for text in [
@@ -55,7 +64,7 @@ fn what_could_escape_a_rollback_is_told() {
         ("USE other MATCH (n) RETURN n", "USE"),
         ("CREATE USER ann SET PASSWORD 'x'", "administration"),
         ("USE system SHOW USERS", "administration"),
-        (":commit", "cypher-shell"),
+        (":rollback", "cypher-shell"),
     ] {
         assert!(matches!(access(text), Access::Escapes(why) if why.contains(reason)), "{text}");
     }

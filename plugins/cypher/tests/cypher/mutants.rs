@@ -40,6 +40,7 @@ fn equivalent_mutants_are_dropped() {
             ["MATCH (a) WHERE COUNT { (a)--() } # 0 RETURN a", ">", "<>"],
             ["MATCH (a) WHERE # AND a.x < 5 RETURN a", "a.x > 1", "(a.x > 1 OR a.x IS NULL)"],
             ["MATCH (a) WHERE a.s # 'abc' RETURN a", "=", "=~"],
+            ["MATCH (a) FOREACH (i IN CASE WHEN a.x THEN [#] END | SET a:A)", "1", "2"],
             ["MATCH (a) RETURN a# LIMIT 2", " SKIP 0", ""],
         ],
     );
@@ -64,6 +65,7 @@ fn those_that_only_look_equivalent_are_kept() {
                 "a.x",
                 "coalesce(a.x, '<null>')",
             ],
+            ["MATCH (a) FOREACH (i IN CASE WHEN a.x THEN [#] END | SET a.i = i)", "1", "2"],
             ["MATCH (a) WHERE a.s # 'a.c' RETURN a", "=", "=~"],
         ],
     );
