@@ -1,6 +1,6 @@
 //! Finds data on which survivors differ from their originals, and keeps it as cases.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::Path;
 
@@ -82,7 +82,7 @@ impl<'a> Hunt<'a> {
                 0,
             );
             let (mut wanted, texts): (Vec<_>, _) = wanted.into_iter().unzip();
-            let found = Search { query, texts, pool }.run(&mut wanted, context.limits().seed)?;
+            let found = Search { query, texts, pool }.run(&mut wanted, context)?;
             let mut tables = Vec::new();
             for case in &found {
                 let (name, table) = case.table(&query, queries.len() > 1);
@@ -126,19 +126,23 @@ impl<'a> Hunt<'a> {
 }
 
 impl Search<'_, '_> {
-    fn run(mut self, mutants: &mut [&mut Scored], seed: u64) -> Result<Vec<Found>> {
+    fn run(mut self, mutants: &mut [&mut Scored], context: &Context) -> Result<Vec<Found>> {
         let (mut open, mut found) = (BTreeSet::from_iter(0..mutants.len()), Vec::new());
-        for (index, mutant) in mutants.iter_mut().enumerate() {
+        let mut ahead = BTreeMap::new();
+        for index in 0..mutants.len() {
             if !open.contains(&index) {
                 continue;
             }
-            let request = ProposeRequest { edits: mutant.edits.clone(), seed, count: PROPOSALS };
-            for proposal in self.query.queries.propose(&request)? {
+            if !ahead.contains_key(&index) {
+                let next = open.range(index..).map(|&it| (it, &*mutants[it]));
+                ahead = self.propose(next, context)?;
+            }
+            for proposal in ahead.remove(&index).into_iter().flatten() {
                 let parts = vec![proposal];
                 match self.judge(&parts, &[index])?.pop() {
                     Some(Err(Failure::Malformed(cause))) => {
                         // No case had run it, or it would be known.
-                        mutant.settle(Status::Invalid, cause);
+                        mutants[index].settle(Status::Invalid, cause);
                         open.remove(&index);
                     }
                     Some(judgement) if kill(&judgement).is_some() => {
@@ -154,6 +158,22 @@ impl Search<'_, '_> {
         let needed = self.without_redundant(found)?;
         let small = needed.into_iter().map(|case| self.shrink(case)).collect::<Result<_>>()?;
         self.merge(small)
+    }
+
+    /// For as many of the mutants as can be searched side by side. One case often kills the rest.
+    fn propose<'m>(
+        &mut self,
+        mutants: impl Iterator<Item = (usize, &'m Scored)>,
+        context: &Context,
+    ) -> Result<BTreeMap<usize, Vec<Proposal>>> {
+        context.proceed()?;
+        let (queries, limits) = (self.query.queries, context.limits());
+        let mutants = Vec::from_iter(mutants.take(limits.threads));
+        let proposals = self.pool.map(&mutants, false, |_, (index, mutant)| {
+            let (edits, seed) = (mutant.edits.clone(), limits.seed);
+            Ok((*index, queries.propose(&ProposeRequest { edits, seed, count: PROPOSALS })?))
+        })?;
+        Ok(BTreeMap::from_iter(proposals))
     }
 
     /// A later case may kill all that an earlier one is there for.
