@@ -36,6 +36,46 @@ fn killing_data_changes_no_status_and_then_kills_the_survivors() {
 }
 
 #[test]
+fn the_papers_example_gives_tom_then_ellie_then_both() {
+    let neo4j = Neo4j::shared();
+    let query = |arrow| format!("MATCH (a){arrow}(b) WHERE b.name = \"Bob\" RETURN a.name");
+    let data = "CREATE ({name: 'Tom'})-[:Know]->({name: 'Bob'})-[:Know]->({name: 'Ellie'})";
+    let run = |arrow, names| {
+        let tables = format!(
+            "[generate]\noperators = ['change-direction']\n[[case]]\ndata = {data:?}\nexpect = {names}"
+        );
+        let report = campaign(&neo4j, &query(arrow), &tables).run().json();
+        assert_eq!(report["tests"][0]["verdict"], "pass", "{report:#}");
+        report
+    };
+    let report = run("-[:Know]->", "['Tom']");
+    let killed = with_status(&report, "killed");
+    assert_eq!(killed.len(), 2, "{report:#}");
+    for (arrow, names) in [("<-[:Know]-", "['Ellie']"), ("-[:Know]-", "['Tom', 'Ellie']")] {
+        let mutant = format!("(a){arrow}(b)");
+        assert!(killed.iter().any(|it| it["description"].as_str().unwrap().contains(&mutant)));
+        run(arrow, names);
+    }
+}
+
+#[test]
+fn a_script_for_cypher_shell_is_a_setup() {
+    let neo4j = Neo4j::shared();
+    let tables = "[[case]]\nsetup = 'setup.cypher'\nparams = { born = 1964 }\nexpect = [1964]";
+    let project = campaign(&neo4j, "MATCH (p:Person {name: $name}) RETURN p.born", tables);
+    project.write(
+        "setup.cypher",
+        "CREATE CONSTRAINT IF NOT EXISTS FOR (p:Person) REQUIRE p.name IS UNIQUE;\n\
+         CALL db.awaitIndexes(300);\n:param name => 'Keanu';\n:params {\n  born: 0\n}\n\
+         :begin\nCREATE (:Person {name: $name, born: $born});\n:commit\n",
+    );
+    let report = project.run().json();
+    assert_eq!(report["tests"][0]["verdict"], "pass", "{report:#}");
+    assert!(report["caveats"][0].as_str().unwrap().contains("setup.cypher:1"));
+    assert!(!neo4j.execute("SHOW CONSTRAINTS").contains("Person"));
+}
+
+#[test]
 fn wrong_expected_rows_fail_before_any_mutant() {
     let neo4j = Neo4j::shared();
     let project = friends(&neo4j);

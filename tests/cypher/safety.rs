@@ -48,12 +48,13 @@ fn what_could_escape_a_rollback_is_refused() {
     for query in [
         "UNWIND [1] AS n CALL (n) { CREATE ({n: n}) } IN TRANSACTIONS",
         "CALL apoc.periodic.iterate('RETURN 1', 'CREATE ()', {})",
-        "CREATE INDEX FOR (p:Person) ON (p.name)",
+        "CREATE DATABASE other",
     ] {
         campaign(&neo4j, query, "").run().exits(2).says("query.cypher:1").says("refused");
         let project = campaign(&neo4j, "RETURN 1 + 1", "[[case]]\nsetup = 'setup.cypher'");
         project.write("setup.cypher", query).run().exits(2).says("setup.cypher:1").says("refused");
     }
+    campaign(&neo4j, "CREATE INDEX FOR (p:Person) ON (p.name)", "").run().exits(2).says("refused");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use mutrig_input::Position;
 use mutrig_neo4j::Failure;
+use mutrig_proto::event::Kind;
 use mutrig_proto::{Outcome, Run, Status, TestResult, Verdict};
 use mutrig_sdk::{Likeness, Samples, Statement};
 
@@ -43,6 +44,12 @@ pub fn run(subject: &Subject, options: &Run, context: &Context) -> Result<Outcom
     let ready =
         |(entry, number)| Case::new(entry, number, &statements, pool.one(), subject.catalogue);
     let cases = entries.iter().zip(1..).map(ready).collect::<Result<Vec<_>>>()?;
+    if let Some(at) = cases.iter().flat_map(|case| &case.left_out).next() {
+        context.emit(Kind::Caveat(format!(
+            "{at}: a setup's indexes and constraints are left out, since a rollback would not undo \
+             them; create beforehand those that the queries rely on"
+        )));
+    }
     let hunt = options
         .killing_data
         .as_ref()

@@ -7,7 +7,7 @@ use mutrig_neo4j::Session;
 use mutrig_sdk::{Access, Datum, Fields, File, Statement};
 
 use crate::campaign::{CaseEntry, Literal};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::plugins::Catalogue;
 
 pub struct Case {
@@ -16,6 +16,8 @@ pub struct Case {
     pub setup: Vec<String>,
     /// Where each statement of the setup stands.
     pub setup_at: Vec<Position>,
+    /// Where its indexes and constraints stand. They cannot share a transaction with the data.
+    pub left_out: Vec<Position>,
     pub parameters: Fields,
     /// The queries that it runs: all whose parameters it has, or the one that it names.
     pub queries: Vec<usize>,
@@ -38,6 +40,9 @@ pub fn require_undoable(statement: &Statement) -> Result<()> {
             error("an index or a constraint cannot be made in a transaction that writes")
                 .help("create it in the database beforehand, and take it out of this file")
         }
+        Access::Escapes(reason) if shell_parameters(statement).is_some() => {
+            error(reason).help("move it to a case's `setup`, or give the case `params`")
+        }
         Access::Escapes(reason) => error(reason).help("mutrig runs only what a rollback undoes"),
     }
     .into())
@@ -59,26 +64,31 @@ impl Case {
         if let Some(data) = &entry.data {
             setup.extend(parse(&in_place(data, &data.text), &data.at, catalogue)?);
         }
-        let mut evaluate = |literal: &Option<Literal>| {
-            literal.as_ref().map(|it| value(it, session, catalogue)).transpose()
-        };
-        let wrong = |literal: &Option<Literal>, message| {
-            literal.as_ref().map_or(&entry.at, Literal::at).error(message)
-        };
-        let Datum::Map(parameters) = evaluate(&entry.params)?.unwrap_or(Datum::Map(Fields::new()))
-        else {
-            return Err(wrong(&entry.params, "`params` must be a table, or a map in quotes").into());
-        };
+        let left_out = setup.extract_if(.., |it| it.command.access == Access::Schema);
+        let left_out = left_out.map(|it| it.at).collect();
+        let mut parameters = Fields::new();
+        for statement in setup.extract_if(.., |it| shell_parameters(it).is_some()) {
+            let literal = shell_parameters(&statement).map(Literal::Expression);
+            for (name, value) in map(literal.as_ref(), session, catalogue)? {
+                if *parameters.entry(name.clone()).or_insert(value.clone()) != value {
+                    let error = statement.at.error(format!("`{name}` has another value already"));
+                    return Err(error.help("a case has one value for each parameter").into());
+                }
+            }
+        }
+        setup.iter().try_for_each(require_undoable)?;
+        parameters.extend(map(entry.params.as_ref(), session, catalogue)?);
+        let wrong = |message| entry.expect.as_ref().map_or(&entry.at, Literal::at).error(message);
         let row = |row| if let Datum::List(row) = row { row } else { vec![row] };
-        let expected = match evaluate(&entry.expect)? {
-            None => None,
-            Some(Datum::List(rows)) => Some(rows.into_iter().map(row).collect()),
-            Some(_) => return Err(wrong(&entry.expect, "`expect` must be a list of rows").into()),
-        };
+        let expected =
+            match entry.expect.as_ref().map(|it| value(it, session, catalogue)).transpose()? {
+                None => None,
+                Some(Datum::List(rows)) => Some(rows.into_iter().map(row).collect()),
+                Some(_) => return Err(wrong("`expect` must be a list of rows").into()),
+            };
         let queries = served(entry, &parameters, statements)?;
         if expected.is_some() && queries.len() > 1 {
-            let error =
-                wrong(&entry.expect, "`expect` is for one query, and this case runs several");
+            let error = wrong("`expect` is for one query, and this case runs several");
             return Err(error.help("name one with `query`").into());
         }
         Ok(Self {
@@ -86,6 +96,7 @@ impl Case {
             at: entry.at.clone(),
             setup_at: setup.iter().map(|it| it.at.clone()).collect(),
             setup: setup.into_iter().map(|it| it.command.text).collect(),
+            left_out,
             parameters,
             queries,
             expected,
@@ -124,6 +135,26 @@ fn served(entry: &CaseEntry, parameters: &Fields, statements: &[Statement]) -> R
     }
 }
 
+/// cypher-shell's `:param name => 1`, `:param name: 1` or `:param {name: 1}`, as a map.
+fn shell_parameters(statement: &Statement) -> Option<Snippet> {
+    let rest = statement.command.text.strip_prefix(":param")?;
+    let rest = rest.strip_prefix('s').unwrap_or(rest).trim_start();
+    let text = match rest.split_once("=>").filter(|(name, _)| !name.contains(':')) {
+        Some((name, value)) => format!("{{{name}: {value}}}"),
+        None if rest.starts_with('{') => rest.into(),
+        None => format!("{{{rest}}}"),
+    };
+    Some(Snippet { at: statement.at.clone(), text })
+}
+
+fn map(literal: Option<&Literal>, session: &mut Session, catalogue: &Catalogue) -> Result<Fields> {
+    let Some(literal) = literal else { return Ok(Fields::new()) };
+    match value(literal, session, catalogue)? {
+        Datum::Map(fields) => Ok(fields),
+        _ => Err(literal.at().error("`params` must be a table, or a map in quotes").into()),
+    }
+}
+
 fn value(literal: &Literal, session: &mut Session, catalogue: &Catalogue) -> Result<Datum> {
     let text = match literal {
         Literal::Plain(_, datum) => return Ok(datum.clone()),
@@ -147,8 +178,5 @@ fn in_place(snippet: &Snippet, text: &str) -> File {
 }
 
 fn parse(file: &File, at: &Position, catalogue: &Catalogue) -> Result<Vec<Statement>> {
-    let statements = super::queries_of(&*super::load(file, catalogue)?, at)?
-        .statements()
-        .map_err(Error::from)?;
-    statements.iter().try_for_each(require_undoable).map(|()| statements)
+    Ok(super::queries_of(&*super::load(file, catalogue)?, at)?.statements()?)
 }
