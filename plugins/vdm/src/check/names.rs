@@ -5,7 +5,7 @@ use mutrig_input::{Diagnostic, Result};
 use super::module::Meaning;
 use super::{Checker, fits, unwanted};
 use crate::syntax::{Node, Op, Span};
-use crate::{Type, quote};
+use crate::{Data, Type, quote};
 
 impl Checker<'_> {
     pub fn name(&mut self, node: &mut Node, name: &str) -> Result<Type> {
@@ -22,10 +22,24 @@ impl Checker<'_> {
             Some(&Meaning::Variable(it)) => (Op::Variable(it), &module.variables[it as usize].ty),
             Some(&Meaning::Supplied(it)) => (Op::Supplied(it), &module.supplied[it as usize].1),
             Some(_) => return Err(node.span.error(format!("`{name}` is not a value"))),
+            None if self.is_quote(name) => {
+                node.op = Op::Literal(Data::quote(name));
+                return Ok(Type::quotes([name]));
+            }
             None => return self.dotted(node, name),
         };
         node.op = op;
         Ok(ty.clone())
+    }
+
+    /// Whether something in scope can be `<name>`, which C would write bare.
+    fn is_quote(&self, name: &str) -> bool {
+        let module = self.module;
+        let has = |ty: &Type| matches!(ty.shape(), Type::Quotes(all) if all.iter().any(|it| it.name() == name));
+        let variables = module.variables.iter().map(|it| &it.ty);
+        let others =
+            self.locals.iter().map(|it| &it.ty).chain(module.supplied.iter().map(|it| &it.1));
+        !module.to_come.iter().any(|later| later == name) && variables.chain(others).any(has)
     }
 
     /// A name may have dots in it, so `a.b` is a field of `a` only if nothing is called `a.b`.
@@ -54,12 +68,6 @@ impl Checker<'_> {
             );
         }
         let error = span.error(format!("unknown name `{name}`"));
-        let mut types =
-            module.variables.iter().map(|it| &it.ty).chain(self.locals.iter().map(|it| &it.ty));
-        let has = |ty: &Type| matches!(ty.shape(), Type::Quotes(all) if all.iter().any(|it| it.name() == name));
-        if types.any(has) || module.supplied.iter().any(|it| has(&it.1)) {
-            return error.help(format!("did you mean `<{}>`?", quote(name)));
-        }
         let known = module.names.keys().chain(self.locals.iter().map(|local| &local.name));
         match mutrig_input::nearest(name, known.map(String::as_str)) {
             Some(nearest) => error.help(format!("did you mean `{}`?", quote(nearest))),

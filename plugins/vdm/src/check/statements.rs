@@ -44,7 +44,11 @@ impl Checker<'_> {
         match root.op {
             Op::Variable(_) => {}
             Op::Local(slot) if self.locals[slot as usize].assignable => {}
-            _ => return Err(root.span.error(format!("`{}` is not a variable", root.span.line()))),
+            _ => {
+                let name = root.span.line();
+                let help = format!("a variable is declared with `:=`, as in `{name} : int := 0`");
+                return Err(root.span.error(format!("`{name}` is not a variable")).help(help));
+            }
         }
         let wanted = parts[0].ty.clone();
         self.expect(&mut parts[1], &wanted)

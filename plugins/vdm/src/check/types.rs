@@ -9,8 +9,18 @@ use crate::syntax::{Field, Form, Node, Span, Written};
 use crate::{Parameter, Quote, Type};
 
 const MAX_TYPE_SIZE: usize = 500;
-const BASIC: &[(&str, Type)] =
-    &[("bool", Type::Bool), ("int", Type::INT), ("nat", Type::NAT), ("nat1", Type::NAT1)];
+const BASIC: &[(&str, Type)] = &[
+    ("bool", Type::Bool),
+    ("int", Type::INT),
+    ("nat", Type::NAT),
+    ("nat1", Type::NAT1),
+    ("int8_t", Type::Int(i8::MIN as i64, i8::MAX as i64)),
+    ("int16_t", Type::Int(i16::MIN as i64, i16::MAX as i64)),
+    ("int32_t", Type::Int(i32::MIN as i64, i32::MAX as i64)),
+    ("uint8_t", Type::Int(0, u8::MAX as i64)),
+    ("uint16_t", Type::Int(0, u16::MAX as i64)),
+    ("uint32_t", Type::Int(0, u32::MAX as i64)),
+];
 
 impl Checker<'_> {
     pub fn resolve(&self, written: Written) -> Result<Type> {

@@ -96,6 +96,13 @@ pub fn arithmetic(site: &Site) -> Vec<Change> {
             Concat | Munion | Override => &[],
         }
     };
+    // `x++` and `x += y` have no operator between two operands.
+    if site.parent.is_some_and(|it| matches!(it.op, Op::Assign) && it.span == site.node.span) {
+        let [old, by] = [0, 1].map(|part| site.node.parts[part].span.text());
+        let by = if by.is_empty() { "1".into() } else { format!("({by})") };
+        let spelled = |it: &Binary| format!("{old} := {old} {} {by}", it.text());
+        return site.replaced(others(chain[0]).iter().map(spelled));
+    }
     let changes =
         |(part, old): (_, &Binary)| site.operators(part, others(*old).iter().map(|it| it.text()));
     chain.iter().enumerate().flat_map(changes).collect()

@@ -40,8 +40,14 @@ impl Parser {
     /// What follows `if` or `elseif`.
     fn conditional(&mut self, body: Rule, needs_else: bool) -> Result<Construct> {
         let condition = self.inner()?;
-        self.expect("then")?;
+        // A statement may be C's `if (c) a; else b;`.
+        if needs_else || self.sees(0, "then") || !condition.span.text().starts_with('(') {
+            self.expect("then")?;
+        }
         let mut parts = vec![condition, body(self)?];
+        if self.sees(1, "else") {
+            self.accept(";");
+        }
         let start = self.start();
         if self.accept("elseif") {
             let (op, rest) = self.nested(|it| it.conditional(body, needs_else))?;

@@ -91,7 +91,9 @@ impl Parser {
             let result = self.written()?;
             self.function(parameters, result)?
         } else {
-            self.expect(":")?;
+            let help =
+                "a variable is declared as in `count : 0..255 := 0`, a constant as `MAX = 9`";
+            self.expect(":").map_err(|error| error.help(help))?;
             self.after_colon(&name)?
         };
         Ok((name, declared))

@@ -27,11 +27,11 @@ impl Parser {
     }
 
     fn disjunction(&mut self) -> Result<Node> {
-        self.joined("or", Self::conjunction, Op::Or)
+        self.joined(["or", "||"], Self::conjunction, Op::Or)
     }
 
     fn conjunction(&mut self) -> Result<Node> {
-        self.joined("and", Self::negation, Op::And)
+        self.joined(["and", "&&"], Self::negation, Op::And)
     }
 
     fn negation(&mut self) -> Result<Node> {
@@ -75,6 +75,11 @@ impl Parser {
 
     fn unary(&mut self) -> Result<Node> {
         let start = self.start();
+        // It binds as in C, and so more tightly than `not`.
+        if self.accept("!") {
+            let operand = self.nested(Self::unary)?;
+            return Ok(self.node(start, Op::Not, vec![operand]));
+        }
         let Some(&(_, operator)) = Unary::ALL.iter().find(|it| self.accept_prefix(it.0)) else {
             return self.chain(Level::Power, Self::application, |it| it.nested(Self::unary));
         };
@@ -153,9 +158,9 @@ impl Parser {
         Ok(self.node(start, op, vec![left, right]))
     }
 
-    fn joined(&mut self, operator: &str, operand: Rule, op: Op) -> Result<Node> {
+    fn joined(&mut self, spellings: [&str; 2], operand: Rule, op: Op) -> Result<Node> {
         let (start, mut parts) = (self.start(), vec![operand(self)?]);
-        while self.accept(operator) {
+        while spellings.iter().any(|operator| self.accept(operator)) {
             parts.push(operand(self)?);
         }
         Ok(if parts.len() == 1 { parts.remove(0) } else { self.node(start, op, parts) })

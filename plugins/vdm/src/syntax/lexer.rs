@@ -9,32 +9,32 @@ const SYMBOLS: &[&str] = &[
     ":", ".", "&", "|", "^", "\\",
 ];
 
+/// Those of C that mean one thing only. A `--` is mostly a comment.
+const C_SYMBOLS: &[&str] = &["!=", "&&", "||", "+=", "-=", "*=", "%=", "--", "!", "%"];
+
 /// VDM-SL's other words, such as `len` and `end`, are keywords only where no name would fit.
 const KEYWORDS: &[&str] = &[
     "abs", "and", "div", "else", "elseif", "false", "if", "in", "mod", "not", "or", "rem", "set",
     "then", "true",
 ];
 
-/// What people bring from other languages, and how VDM-SL spells it.
+/// What else people bring from other languages, and what to write for it.
 const FOREIGN: &[(&str, &str)] = &[
-    ("==", "="),
-    ("!=", "<>"),
-    ("/=", "<>"),
-    ("=<", "<="),
-    ("&&", "and"),
-    ("||", "or"),
-    ("->", "=>"),
-    ("..", ",...,"),
-    ("+=", "x := x + …"),
-    ("-=", "x := x - …"),
-    ("&", "and"),
-    ("|", "or"),
-    ("!", "not"),
-    ("%", "mod"),
-    ("/", "div"),
-    ("≥", ">="),
-    ("≤", "<="),
-    ("≠", "<>"),
+    ("/=", "`<>` to compare, or `x := x div 2` to divide"),
+    ("=<", "`<=`"),
+    ("->", "`=>` for an implication, or `.` before a field"),
+    ("..", "`,...,`"),
+    ("<<", "`x * 2 ** n`"),
+    (">>", "`x div 2 ** n`"),
+    ("++", "`x++` as a statement of its own"),
+    ("--", "`x--` as a statement of its own"),
+    ("&", "`and`, or `x div 4 mod 2 = 1` to test the bit 4"),
+    ("|", "`or`, or a `bool` for each bit"),
+    ("?", "`if c then a else b`"),
+    ("/", "`div`"),
+    ("≥", "`>=`"),
+    ("≤", "`<=`"),
+    ("≠", "`<>`"),
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,7 +67,10 @@ pub fn tokens(snippet: &Snippet) -> Result<Vec<Token>> {
     let mut tokens = Vec::new();
     let mut end = 0;
     loop {
-        let start = snippet.text.len() - skip_blanks(&snippet.text[end..]).len();
+        let rest = &snippet.text[end..];
+        let operand = |it: &Token| matches!(it.kind, Kind::Name(_) | Kind::Fixed(")"));
+        let decrement = decrement(rest).filter(|_| tokens.last().is_some_and(operand));
+        let start = snippet.text.len() - decrement.unwrap_or_else(|| skip_blanks(rest)).len();
         if start == snippet.text.len() {
             tokens.push(Token { kind: Kind::End, span: end..end });
             return Ok(tokens);
@@ -76,6 +79,13 @@ pub fn tokens(snippet: &Snippet) -> Result<Vec<Token>> {
         end = start + length;
         tokens.push(Token { kind, span: start..end });
     }
+}
+
+/// The text from its `--` on, if that ends a statement and so begins no comment.
+fn decrement(text: &str) -> Option<&str> {
+    let text = text.trim_start_matches(' ');
+    let after = text.strip_prefix("--")?.trim_start_matches(' ');
+    after.chars().next().is_none_or(|it| ";)}\r\n".contains(it)).then_some(text)
 }
 
 fn skip_blanks(mut text: &str) -> &str {
@@ -117,7 +127,7 @@ fn token(snippet: &Snippet, start: usize) -> Result<(Kind, usize)> {
         return Ok((Kind::Fixed("="), 1));
     }
 
-    let symbol = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol));
+    let symbol = C_SYMBOLS.iter().chain(SYMBOLS).find(|symbol| rest.starts_with(**symbol));
     let foreign = FOREIGN.iter().find(|(foreign, _)| rest.starts_with(foreign));
     match (symbol, foreign) {
         (_, Some(foreign)) if symbol.is_none_or(|it| it.len() < foreign.0.len()) => {
@@ -140,7 +150,7 @@ pub fn foreign(snippet: &Snippet, symbol: &Range<usize>) -> Option<Diagnostic> {
 
 fn refuse(snippet: &Snippet, start: usize, (foreign, native): &(&str, &str)) -> Diagnostic {
     let error = snippet.error_at(start, format!("`{foreign}` is not an operator here"));
-    error.help(format!("write `{native}`"))
+    error.help(format!("write {native}"))
 }
 
 /// `<Idle>` or `<"door open">`

@@ -2,15 +2,26 @@ use mutrig_input::Result;
 
 use super::constructs::Construct;
 use super::parser::Parser;
-use super::{Node, Op};
+use super::{Binary, Node, Op, Relation};
+use crate::Division;
 
 const REFUSED: &[&str] = &["atomic", "def", "return", "trap"];
 
+/// C's assignments that compute with the old value.
+const UPDATES: &[(&str, Binary)] = &[
+    ("++", Binary::Add),
+    ("--", Binary::Subtract),
+    ("+=", Binary::Add),
+    ("-=", Binary::Subtract),
+    ("*=", Binary::Multiply),
+    ("%=", Binary::Divide(Division::Rem)),
+];
+
 impl Parser {
-    /// Statements up to `)` or the end, each ended by `;` or by its line.
+    /// Statements up to a closing bracket or the end, each ended by `;`, `}` or its line.
     pub fn block(&mut self) -> Result<Node> {
         let (start, mut parts) = (self.start(), Vec::new());
-        while !self.at_end() && !self.sees(0, ")") {
+        while !self.ends_block() {
             let at = self.start();
             if self.accept_prefix("dcl") {
                 let (op, rest) = self.declare()?;
@@ -23,8 +34,13 @@ impl Parser {
         Ok(self.node(start, Op::Block, parts))
     }
 
+    fn ends_block(&self) -> bool {
+        self.at_end() || self.sees(0, ")") || self.sees(0, "}")
+    }
+
     fn end_statement(&mut self) -> Result<()> {
-        let ended = self.accept(";") || self.at_end() || self.sees(0, ")") || self.starts_line(0);
+        let braced = self.since(0).text().ends_with('}');
+        let ended = self.accept(";") || self.ends_block() || self.starts_line(0) || braced;
         if ended { Ok(()) } else { Err(self.unexpected("`;`")) }
     }
 
@@ -51,9 +67,11 @@ impl Parser {
         let start = self.start();
         let (op, parts) = if let Some(control) = self.control(Self::body, false)? {
             control
-        } else if self.accept("(") {
+        } else if let Some((_, closer)) =
+            [("(", ")"), ("{", "}")].into_iter().find(|it| self.accept(it.0))
+        {
             let block = self.nested(Self::block)?;
-            self.expect(")")?;
+            self.expect(closer)?;
             (block.op, block.parts)
         } else if self.sees(1, ":=") {
             self.assignment()?
@@ -77,7 +95,8 @@ impl Parser {
     fn sees_assignment(&mut self) -> bool {
         let start = self.next;
         let target = self.attempt(Self::target).is_some();
-        let found = target && [":=", "=", "++"].iter().any(|symbol| self.sees(0, symbol));
+        let mut symbols = [":=", "=", "=="].into_iter().chain(UPDATES.iter().map(|it| it.0));
+        let found = target && symbols.any(|symbol| self.sees(0, symbol));
         self.next = start;
         found || self.sees(1, "[")
     }
@@ -88,8 +107,16 @@ impl Parser {
     }
 
     fn assignment(&mut self) -> Result<Construct> {
-        let target = self.target()?;
-        let value = self.after(":=")?;
+        let (start, target) = (self.start(), self.target()?);
+        let value = if let Some(&(symbol, operator)) = UPDATES.iter().find(|it| self.accept(it.0)) {
+            let by =
+                if symbol.ends_with('=') { self.inner()? } else { self.implied(Op::Number(1)) };
+            self.node(start, Op::Chain(vec![operator]), vec![target.clone(), by])
+        } else if self.accept("=") {
+            self.inner().and_then(unchained)?
+        } else {
+            self.after(":=")?
+        };
         Ok((Op::Assign, vec![target, value]))
     }
 
@@ -123,5 +150,19 @@ impl Parser {
     fn loop_body(&mut self) -> Result<Node> {
         self.expect("do")?;
         self.body()
+    }
+}
+
+/// In `a = b = false`, C assigns twice where VDM-SL would compare.
+fn unchained(value: Node) -> Result<Node> {
+    let compares = |it: &&Node| {
+        let between = || it.span.at(it.parts[0].span.range.end..it.parts[1].span.range.start);
+        matches!(it.op, Op::Compare(Relation::Equal)) && between().text().trim() == "="
+    };
+    let first =
+        value.nodes().find(compares).filter(|it| it.span.range.start == value.span.range.start);
+    match first.map(|it| it.span.error("assignments cannot be chained")) {
+        Some(error) => Err(error.help("assign one by one, or write `==` to compare")),
+        None => Ok(value),
     }
 }

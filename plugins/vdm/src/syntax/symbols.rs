@@ -3,6 +3,7 @@
 use crate::Division;
 
 pub trait Symbol: Copy + PartialEq + 'static {
+    /// VDM-SL's spelling comes before C's.
     const ALL: &[(&str, Self)];
 
     fn text(self) -> &'static str {
@@ -36,6 +37,8 @@ impl Symbol for Relation {
         ("not in set", Self::NotIn),
         ("subset", Self::Subset),
         ("psubset", Self::ProperSubset),
+        ("==", Self::Equal),
+        ("!=", Self::Unequal),
     ];
 }
 
@@ -114,6 +117,7 @@ impl Symbol for Binary {
         ("<-:", Self::DropKeys),
         (":>", Self::KeepValues),
         (":->", Self::DropValues),
+        ("%", Self::Divide(Division::Rem)),
     ];
 }
 

@@ -41,6 +41,14 @@ fn actions_change_variables_of_every_type() {
         ("v : int", "dcl n : nat := 3, k : nat; while n > k do (n := n - 1; v := v + 2)", "v = 6"),
         ("v : int", "let a = 2, b = a + 1 in v := a ** b", "v = 8"),
         ("len : nat; end : nat", "end := len + len [1]; len := end", "len = 1, end = 1"),
+        ("v : int8_t", "v = 5; v++; v *= 1 + 1; v -= 20; v %= 3; v--\nv += 1 -- why", "v = -2"),
+        (
+            "q : seq of nat := [5]; p : Point",
+            "q(1)++; p.x--; p.x--",
+            "q = [6], p = mk_Point(-2, 0)",
+        ),
+        ("v : int", "if (v != 0 || !true) v = 1; else { v = 2; v++; } v++", "v = 4"),
+        ("m : Mode; b : bool", "m = Busy; b = m == Busy && !b", "m = <Busy>, b = true"),
         ("a : nat; b : nat; inv a = b", "a := 1; b := 1", "a = 1, b = 1"),
     ];
     for (variables, action, expected) in cases {
@@ -82,13 +90,15 @@ fn failures_say_where_and_why() {
 #[test]
 fn mistakes_are_refused_with_advice() {
     let cases = [
-        ("v = 1", "1:3: expected `:=`, but found `=`"),
-        ("v++", "1:2: expected `:=`"),
-        ("v--", "1:1: `v` is declared, so it is not an output"),
-        ("v += 1", "1:3: `+=` is not an operator here"),
+        ("v == 1", "1:3: expected `:=`, but found `==`"),
+        ("v = v = 1", "1:5: assignments cannot be chained"),
+        ("v -- less", "1:1: `v` is declared, so it is not an output"),
+        ("v = v--", "1:6: `--` is not an operator here; write `x--` as a statement"),
+        ("v = v << 1", "1:7: `<<` is not an operator here; write `x * 2 ** n`"),
+        ("v = v / 2", "1:7: `/` is not an operator here; write `div`"),
+        ("v = v > 1 ? 1 : 0", "1:11: `?` is not an operator here; write `if c then"),
+        ("if (!v == 1) skip", "1:6: expected a condition"),
         ("v := true", "1:6: expected a number, but this is a condition"),
-        ("if v == 1 then skip", "1:6: `==` is not an operator here; write `=`"),
-        ("m := Idle", "1:6: unknown name `Idle`; did you mean `<Idle>`?"),
         ("m := <Idel>", "1:6: expected `Mode`, but this is `<Idel>`; `Mode` is `<Idle> | <Busy>`"),
         ("MAX := 1", "1:1: `MAX` is not a variable"),
         ("v := mk_Point(1, 2).z", "1:6: `Point` has no field `z`"),

@@ -20,6 +20,7 @@ fn follows_the_precedence_and_arithmetic_of_vdm() {
         "(if a > 0 then 1 elseif b > 0 then 2 else 3) = 2",
         "forall x, y in set {a, b} & exists a in set {0, ..., 2} & x + y = a",
         "let sum = b + c, big = sum > 2 in big and not exists x in seq [a, b] & x = sum",
+        "a == 0 && !(b != 1) || c % 2 == 1",
         "(a = 0) = (b = 1) and true <> false",
     ];
     for text in truths {
@@ -30,9 +31,8 @@ fn follows_the_precedence_and_arithmetic_of_vdm() {
 #[test]
 fn errors_point_at_the_cause_and_say_what_to_do() {
     let cases = [
-        ("a == 1", "1:3: `==` is not an operator here; write `=`"),
-        ("a != 1", "1:3: `!=` is not an operator here; write `<>`"),
-        ("a > 0 && b > 0", "1:7: `&&` is not an operator here; write `and`"),
+        ("a /= 1", "1:3: `/=` is not an operator here; write `<>`"),
+        ("a > 0 & b > 0", "1:7: `&` is not an operator here; write `and`"),
         (
             "a > 0 and\n b",
             "2:2: expected a condition, but this is a number; compare it, as in `b >= 1`",
