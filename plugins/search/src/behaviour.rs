@@ -2,7 +2,7 @@
 
 use mutrig_sdk::{
     Behaviour, CheckReport, CheckRequest, CoverageRequest, Event, GenerateReport, GenerateRequest,
-    Host, ImitateRequest, Method, Oracle, Position, Result, Scenario, Signature, Violation,
+    Host, ImitateRequest, Method, Oracle, Position, Result, Role, Scenario, Signature, Violation,
 };
 
 use crate::{Job, Model, colony, ltl};
@@ -24,6 +24,16 @@ struct Searched<F> {
 }
 
 impl<F> Searched<F> {
+    /// A formula can speak of outputs, so its counterexample keeps them.
+    fn hide_outputs<M: Model>(&self, violations: &mut [Violation]) {
+        let is_step = |it: &Event| self.signature.actions[it.action as usize].role != Role::Output;
+        for violation in
+            violations.iter_mut().filter(|it| !M::OUTPUTS_ARE_STEPS && it.kind != "ltl")
+        {
+            violation.steps.retain(is_step);
+        }
+    }
+
     fn hide_start(&self, violations: &mut [Violation]) {
         let is_start = |it: &Event| self.signature.actions[it.action as usize].name == START;
         for violation in violations.iter_mut().filter(|it| it.steps.first().is_some_and(is_start)) {
@@ -58,6 +68,7 @@ where
             None => colony::check(|| (self.model)(&request.scenario), request, &job),
         }?;
         self.hide_start(&mut report.violations);
+        self.hide_outputs::<M>(&mut report.violations);
         Ok(report)
     }
 
@@ -65,6 +76,7 @@ where
         let job = Job::new(request.limits, host);
         let mut report = (self.model)(&request.scenario)?.generate(request, &job)?;
         self.hide_start(&mut report.violations);
+        self.hide_outputs::<M>(&mut report.violations);
         Ok(report)
     }
 

@@ -78,6 +78,10 @@ pub trait Model: System + Sized {
     where
         Self: 'a;
 
+    /// False if the signature's outputs only accompany moves. The way to a fault then leaves them
+    /// out, as a test does.
+    const OUTPUTS_ARE_STEPS: bool = true;
+
     fn scenario(&self) -> &Scenario;
     fn signature(&self) -> &Signature;
     /// The model's file.

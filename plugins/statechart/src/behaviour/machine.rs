@@ -9,6 +9,7 @@ use mutrig_sdk::views::chart::{
 use mutrig_sdk::{Action as SignatureAction, Position, Role, Signature, Span};
 use mutrig_vdm::Program;
 
+use super::advice::advise;
 use super::arrow::{Action, Arrow, Emission, Test};
 use super::gauges::Gauges;
 use super::interface::Interface;
@@ -54,15 +55,7 @@ impl Machine {
         let gauges = Gauges::new(&chart);
         let locate = |span: Span| source.position(span.start as usize);
         let written = Program::compile(&named_listing(&chart, gauges.supplied(), &locate))
-            .map_err(|error| {
-                let undeclared =
-                    chart.declarations.text.is_empty() && error.message.starts_with("unknown name");
-                if undeclared {
-                    error.help("declare variables in a `note as variables`")
-                } else {
-                    error
-                }
-            })?;
+            .map_err(|error| advise(error, &chart, source))?;
         let program = written.revised(&listing(&chart, gauges.supplied(), &locate))?;
         let mut machine = Self {
             position: Position::whole(source.name()),

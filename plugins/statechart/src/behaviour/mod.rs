@@ -1,10 +1,12 @@
 //! What a diagram does, in the terms of the search crate.
 //!
-//! - `machine`, with `arrow`, `interface`, `gauges` and `items`: the chart, compiled.
+//! - `machine`, with `arrow`, `interface`, `gauges` and `items`: the chart, compiled, or else
+//!   `advice`.
 //! - `variant`: the machine with a mutant's few changes laid over it.
 //! - `step`, `select` and `run`: from an input to the next `configuration`.
 //! - `system` and `original`: those steps, as the searches see them.
 
+mod advice;
 mod arrow;
 mod configuration;
 mod gauges;

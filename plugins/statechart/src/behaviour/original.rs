@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use mutrig_sdk::views::chart::Kind;
-use mutrig_sdk::{Event, Message, Position, Result, Scenario, Signature, Value};
-use mutrig_search::{Arguments, Model, Moves, Outline, Question, System};
+use mutrig_sdk::{
+    Event, GenerateReport, GenerateRequest, Message, Position, Result, Scenario, Signature, Value,
+};
+use mutrig_search::{Arguments, Job, Model, Moves, Outline, Question, System};
 use mutrig_vdm::{Condition, Data, Name, Program};
 
 use super::configuration::Configuration;
@@ -13,6 +15,7 @@ use super::run::Run;
 use super::step::Step;
 use super::variant::Variant;
 use crate::edit::Patch;
+use crate::operators::sampling_note;
 
 pub struct Original {
     pub machine: Arc<Machine>,
@@ -89,6 +92,8 @@ impl System for Original {
 impl Model for Original {
     type Mutant<'a> = Variant<'a>;
 
+    const OUTPUTS_ARE_STEPS: bool = false;
+
     fn scenario(&self) -> &Scenario {
         &self.scenario
     }
@@ -134,6 +139,13 @@ impl Model for Original {
                 || matches!(&Step::boot(Run::new(it, &[], false)).ends[..], [Ok(run)] if run.outputs.is_empty())
         };
         Ok(patch.and_then(|patch| Variant::new(self, &patch)).filter(boots))
+    }
+
+    fn generate(self, request: &GenerateRequest, job: &Job) -> Result<GenerateReport> {
+        let mut report = mutrig_search::generate(&self, request, job)?;
+        let note = sampling_note(&self.machine.chart);
+        report.notes.extend(note.filter(|_| !request.mutants.is_empty()));
+        Ok(report)
     }
 
     fn misfit(&self, input: &Event) -> Option<String> {

@@ -6,6 +6,7 @@ mod wiring;
 
 use mutrig_sdk::Operator;
 use mutrig_sdk::views::chart::{Chart, Edit};
+pub use wiring::sampling_note;
 
 type Mutation = mutrig_sdk::Mutation<Vec<Edit>>;
 

@@ -14,6 +14,22 @@ use crate::rules::check_ends;
 /// About the most mutants of one operator. Past that, each transition gets an even sample.
 const MAX_MUTANTS: usize = 1_000_000;
 
+/// One in how many of so many states or events is tried for a transition.
+fn stride(chart: &Chart, count: usize) -> usize {
+    (chart.transitions.len() * count).div_ceil(MAX_MUTANTS).max(1)
+}
+
+/// What the user must know of a chart that is too large for all its mutants to be made.
+pub fn sampling_note(chart: &Chart) -> Option<String> {
+    let stride = stride(chart, chart.states.len().max(chart.events.len()));
+    (stride > 1).then(|| {
+        format!(
+            "an operator could rewire the transitions in over {MAX_MUTANTS} ways, so its mutants \
+             are a sample of 1 in {stride}, and the suite may miss the others"
+        )
+    })
+}
+
 struct Wiring<'a> {
     chart: &'a Chart,
     names: Names,
@@ -40,7 +56,7 @@ impl<'a> Wiring<'a> {
 
     /// Which of so many states or events to try for a transition.
     fn choices(&self, id: TransitionId, count: usize) -> impl Iterator<Item = usize> + use<> {
-        let stride = (self.chart.transitions.len() * count).div_ceil(MAX_MUTANTS).max(1);
+        let stride = stride(self.chart, count);
         (id % stride..count).step_by(stride)
     }
 
@@ -60,6 +76,15 @@ impl<'a> Wiring<'a> {
                 && !self.taken.contains(&(state, it.trigger))
                 && self.connects(state, it.target.unwrap_or(it.source))
         })
+    }
+
+    /// How a description ends, if it names one of so many states or events.
+    fn sampled(&self, count: usize) -> &'static str {
+        if stride(self.chart, count) > 1 { " (one of a sample)" } else { "" }
+    }
+
+    fn state(&self, state: StateId, after: &str) -> String {
+        format!("{}{after}{}", self.names.states[state], self.sampled(self.chart.states.len()))
     }
 
     fn mutation(&self, id: TransitionId, change: &str, edits: Vec<Edit>) -> Mutation {
@@ -82,7 +107,7 @@ impl<'a> Wiring<'a> {
                     && target != it.target.unwrap_or(it.source)
                     && self.connects(it.source, target)
                 {
-                    let change = format!("leads to {} instead", self.names.states[target]);
+                    let change = format!("leads to {}", self.state(target, " instead"));
                     mutants.push(self.mutation(id, &change, vec![Edit::SetTarget(id, target)]));
                 }
             }
@@ -113,7 +138,7 @@ pub fn wrong_source(chart: &Chart) -> Vec<Mutation> {
     let (wiring, mut mutants) = (Wiring::of(chart), Vec::new());
     for (id, ..) in wiring.triggered() {
         mutants.extend(wiring.other_sources(id).map(|source| {
-            let change = format!("leaves {} instead", wiring.names.states[source]);
+            let change = format!("leaves {}", wiring.state(source, " instead"));
             wiring.mutation(id, &change, vec![Edit::SetSource(id, source)])
         }));
     }
@@ -130,7 +155,8 @@ pub fn wrong_event(chart: &Chart) -> Vec<Mutation> {
             if !wiring.taken.contains(&(it.source, Trigger::Event(event)))
                 && wiring.fits(it, own, event)
             {
-                let change = format!("takes {} instead", chart.events[event].name);
+                let sampled = wiring.sampled(chart.events.len());
+                let change = format!("takes {} instead{sampled}", chart.events[event].name);
                 mutants.push(wiring.mutation(id, &change, vec![Edit::SetEvent(id, event)]));
             }
         }
@@ -174,7 +200,7 @@ pub fn extra_transition(chart: &Chart) -> Vec<Mutation> {
             if !inherits && seen.insert((source, it.target, label.clone())) {
                 let copy =
                     Transition { source, local: false, requirements: Vec::new(), ..it.clone() };
-                let change = format!("also leaves {}", wiring.names.states[source]);
+                let change = format!("also leaves {}", wiring.state(source, ""));
                 mutants.push(wiring.mutation(id, &change, vec![Edit::AddTransition(copy.into())]));
             }
         }

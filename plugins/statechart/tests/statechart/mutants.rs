@@ -121,3 +121,27 @@ fn mutants_in_other_formats_load_again() {
         assert_files_behave_like_mutants(&Diagram::new(ending, text), 1);
     }
 }
+
+#[test]
+fn a_sample_of_the_mutants_is_called_one() {
+    for (states, sampled) in [(10, false), (1001, true)] {
+        let edges = (0..states).map(|it| format!("s{it} -> s{} [label=\"a/b\"]\n", it.min(1)));
+        let text = format!("digraph {{ {} }}", String::from_iter(edges));
+        let diagram = crate::diagram::Diagram::new("dot", &text);
+        let mut operators = mutrig_statechart::plugin().operators.into_iter();
+        let operator = operators.find(|it| it.info().name == "wrong-initial-state").unwrap();
+        let mutant = operator.mutate_encoded(&diagram.model.view().unwrap()).unwrap().remove(0);
+        assert_eq!(mutant.description.ends_with("(one of a sample)"), sampled);
+
+        let request = mutrig_sdk::GenerateRequest {
+            scenario: diagram.scenario.clone(),
+            criteria: vec![mutrig_sdk::Criterion::Mutants],
+            k: 1,
+            mutants: vec![mutant.edits],
+            ..Default::default()
+        };
+        let host = crate::diagram::Collector::default();
+        let notes = diagram.behaviour.generate(&request, &host).unwrap().notes;
+        assert_eq!(notes.iter().any(|it| it.contains("a sample of 1 in 2")), sampled);
+    }
+}

@@ -63,6 +63,85 @@ fn guards_have_other_spellings() {
     assert_eq!(uml(&respelt).play("put(5), put(9)"), uml(CHOICE).play("put(5), put(9)"));
 }
 
+pub const IN_C: &str = "note as variables | n : uint8_t := 0 | on : bool | mode : <Eco>|<Max> | end note \
+    | [*] --> A | A --> A : up(by: 1..3) [!on && n != 4 || by == 3] / n += by; start_motor() \
+    | A --> A : down [n % 2 == 1] / --n; beep | A --> A : less [n > 0] / n--; beep \
+    | A --> B : go / if (n >= 3) { on = true; n++; } else if (n == 0) idle(); else beep \
+    | B --> A : back / n = 0, on = !on\\nmode = Max";
+
+#[test]
+fn code_can_be_spelled_as_in_c() {
+    let expected = [
+        "> 0 false Eco A",
+        "start_motor > 3 false Eco A",
+        "beep > 2 false Eco A",
+        "-",
+        "beep > 1 false Eco A",
+        "beep > 1 false Eco B",
+        "> 0 true Max A",
+        "-",
+        "start_motor > 3 true Max A",
+        "> 4 true Max B",
+    ];
+    assert_eq!(uml(IN_C).play("up(3), down, down, less, go, back, up(1), up(3), go"), expected);
+    assert_eq!(uml(IN_C).play("go")[1], "idle > 0 false Eco B");
+}
+
+#[test]
+fn c_is_exported_as_its_vdm_is() {
+    let exports = |label: &str| {
+        let diagram =
+            uml(&format!("note as variables | n : 0..9 | end note | [*] --> A | A : {label}"));
+        ["vdmpp", "promela"].map(|format| {
+            let text = String::from_utf8(diagram.model.export(format).unwrap().bytes).unwrap();
+            let code = text.lines().filter(|line| !line.contains("A : "));
+            Vec::from_iter(code).join("\n")
+        })
+    };
+    assert_eq!(exports("go/n++"), exports("go / n := n + 1"));
+    assert_eq!(
+        exports("go [!(n == 1) && n % 2 != 0] / n *= n - 1"),
+        exports("go [not (n = 1) and n rem 2 <> 0] / n := n * (n - 1)")
+    );
+}
+
+#[test]
+fn mutants_of_c_can_be_read_again() {
+    let diagram = uml(IN_C);
+    let mutants = diagram.mutants();
+    for (_, mutant) in mutants.iter().filter(|it| it.1.description.starts_with("in the")) {
+        let file = diagram.model.mutant_file(&mutant.edits).unwrap();
+        let read = Diagram::new("puml", &String::from_utf8_lossy(&file.bytes));
+        assert_eq!(read.inputs().len(), 5, "{}", mutant.description);
+    }
+    for change in
+        ["`n += by` becomes `n := n - (by)`", "`n--` becomes `n := n + 1`", "`n % 2 <> 1`"]
+    {
+        assert!(mutants.iter().any(|it| it.1.description.contains(change)), "{change}");
+    }
+}
+
+#[test]
+fn a_guard_in_c_without_data_is_on_states_or_else_prose() {
+    let two = uml(&TWO.replace("[not Lit]", "[!Lit && !in Open]"));
+    assert_eq!(two.play("push, push, push"), uml(TWO).play("push, push, push"));
+    assert_eq!(uml("[*] --> A | A --> A : go [hot && !full]").inputs(), ["go [hot && !full]"]);
+}
+
+#[test]
+fn the_way_to_a_violation_has_only_inputs() {
+    let mealy = Diagram::new("dot", r#"digraph { a -> b [label="x/1"]; b -> c [label="y/2"] }"#);
+    let report = mealy.check(true);
+    assert_eq!((report.states, report.edges), (3, 2));
+    assert_eq!(report.violations[0].steps, ["x", "y"].map(|it| mealy.event(it)));
+
+    let mut request =
+        mutrig_sdk::CheckRequest { scenario: mealy.scenario.clone(), ..Default::default() };
+    request.search.method = mutrig_sdk::Method::Colony;
+    let ants = mealy.behaviour.check(&request, &crate::diagram::Collector::default()).unwrap();
+    assert_eq!(ants.violations[0].steps, report.violations[0].steps);
+}
+
 #[test]
 fn diagrams_run_together_and_signal_to_each_other() {
     let two = uml(TWO);
@@ -206,10 +285,21 @@ fn what_cannot_be_honoured_is_refused_with_its_place() {
         ("[*] --> A | A --> ==B==", "synchronisation bar"),
         ("[*] --> A | A : go / defer", "deferred events"),
         ("!include other.puml", "`!include` is not supported"),
-        ("[*] --> A | A --> A : go [n > 1]", "m.puml:2:15: unknown name `n`; declare variables"),
+        (
+            "[*] --> A | A --> A : go [n > 1]",
+            "m.puml:2:15: unknown name `n`; declare it in a `note",
+        ),
+        ("[*] --> A | A --> A : go / --n; beep", "`n : 0..255 := 0`"),
+        ("[*] --> A | A --> A : go / n--; beep", "unknown name `n`"),
+        ("[*] --> A | A --> A : go(uint8_t v) [v > 0]", "as in `go(v: 0..255)`"),
+        ("[*] --> A | A --> A : go [millis() > 800]", "as in `poll(millis: nat)`"),
+        ("[*] --> A | A --> A : go(f: nat) [f & 4]", "to test the bit 4"),
+        ("[*] --> A | note as variables | uint8_t n = 0; | end note", "`count : 0..255 := 0`"),
         ("[*] --> A | A --> A : go n := 1", "no name for an event"),
         ("[*] --> A | A --> A : go(p: nat) [p > 1", "no name for an event"),
         ("[*] --> A | A --> A : go / n++", "m.puml:2:"),
+        ("[*] --> A | note as variables | n : nat | end note | A : do / n++", "has no trigger"),
+        ("[*] --> A | note as variables | n : nat | end note | A --> A : go n++", "no name for an"),
         ("[*] --> A | A : n := 1", "has no trigger"),
         ("[*] --> A | A : entry [x] / beep", "cannot have a guard"),
         ("[*] --> A | A --> A : f(p: nat) | A --> B : f(q: bool)", "write them alike"),

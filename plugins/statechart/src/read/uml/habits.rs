@@ -108,7 +108,7 @@ fn sent(statement: &Statement) -> Vec<&str> {
     match statement {
         Statement::Emit(name) => vec![name],
         Statement::Code(code) => {
-            let calls = pattern!(r"(?:^|[;(]|->|\b(?:then|else|do|in)\b)[\s(]*(\w+)");
+            let calls = pattern!(r"(?:^|[;(){{}}]|->|\b(?:then|else|do|in)\b)[\s(]*(\w+)");
             let mut names = Vec::new();
             let mut rest = code.text.as_str();
             while let Some(name) =
@@ -116,7 +116,7 @@ fn sent(statement: &Statement) -> Vec<&str> {
             {
                 rest = &code.text[name.end()..];
                 names.extend(
-                    pattern!(r"^\s*($|[(;),]|else|end)").is_match(rest).then_some(name.as_str()),
+                    pattern!(r"^\s*($|[(;),}}]|else|end)").is_match(rest).then_some(name.as_str()),
                 );
             }
             names

@@ -89,13 +89,16 @@ impl<'a> Meaning<'a, '_> {
         if !events.contains(&prose(label.trigger)) {
             label.trigger = label.trigger.strip_prefix("on ").unwrap_or(label.trigger);
         }
-        let marked = pattern!(r"\s/|/\s|[)\]]/|/.*(:=|\()").is_match(line)
+        let assigns = line.contains(":=")
+            || self.has_data && pattern!(r"/.*(\w\s*[-+*%]?=[^=]|\+\+|\w--|--\w)").is_match(line);
+        let marked = assigns
+            || pattern!(r"\s/|/\s|[)\]]/|/.*\(").is_match(line)
             || pattern!(r"(?i)^(entry|exit)$").is_match(label.trigger)
             || label.events().iter().any(|(name, _)| events.contains(name));
         let activity = label.trigger.eq_ignore_ascii_case("do");
         if label.action.is_some() && marked && !activity {
             Ok(Some(label))
-        } else if line.contains(":=") {
+        } else if assigns {
             let error =
                 self.draft.error(span_in(self.text, line), "this assignment has no trigger");
             Err(error.help("put `entry /`, `exit /` or `event /` before it"))
@@ -147,7 +150,8 @@ impl<'a> Meaning<'a, '_> {
         span: Span,
     ) -> Result<()> {
         if pattern!(r":=|\[[^\]]*$").is_match(label.trigger)
-            || self.has_data && pattern!(r"^[^(]*[\[\]=]|\)\s*\S*[\[\]=]").is_match(label.trigger)
+            || self.has_data
+                && pattern!(r"^[^(]*[\[\]=]|\)\s*\S*[\[\]=]|\s\w+(\+\+|--)").is_match(label.trigger)
         {
             let error =
                 self.draft.error(span_in(self.text, label.trigger), "this is no name for an event");
@@ -171,7 +175,7 @@ impl<'a> Meaning<'a, '_> {
                         it[0].into()
                     }
                 };
-                let text = pattern!(r"(^\s*|\(|\b(?:not|and|or)\s+)in\s+(\w+)")
+                let text = pattern!(r"(^\s*|[(!&|]\s*|\b(?:not|and|or)\s+)in\s+(\w+)")
                     .replace_all(&code.text, bare)
                     .into();
                 Guard::When(Code { text, ..code })
@@ -200,10 +204,10 @@ impl<'a> Meaning<'a, '_> {
 
     /// Whether a guard is code although there is no data.
     fn is_condition(&self, guard: &str) -> bool {
-        let mut words = guard.split(|it: char| it.is_whitespace() || "()".contains(it));
+        let mut words = guard.split(|it: char| it.is_whitespace() || "()!&|".contains(it));
         let known =
             |word| pattern!("^(|not|and|or|in|true|false)$").is_match(word) || self.is_state(word);
-        guard.contains(['<', '>', '=', '&', '|']) || words.all(known)
+        guard.contains(['<', '>', '=']) || words.all(known)
     }
 
     /// `set(p)` is the event that another label gives as `set(p: nat)`.
@@ -221,33 +225,53 @@ impl<'a> Meaning<'a, '_> {
     }
 
     fn statements(&self, action: &str) -> Vec<Statement> {
-        let is_list = !pattern!(r"=|\b(if|cases|for|while|let|dcl)\b").is_match(action);
+        let is_list =
+            !pattern!(r"\b(if|cases|for|while|let|dcl|forall|exists1?)\b").is_match(action);
         let listed = |it| it == ';' || is_list && it == ',';
         let parts = split(action, listed).into_iter().flat_map(|part| {
-            // Calls on lines of their own need no semicolon.
+            // Calls and assignments on lines of their own need no semicolon.
             let lines = split(part, |it| it == BREAK);
-            let calls = lines.iter().all(|it| pattern!(r"^\w+(\(.*\))?$").is_match(it));
-            if calls && part.contains('(') { lines } else { vec![part] }
+            let whole = pattern!(r"^[\w.]+(\(.*\)|\+\+|--|\s*[-+*:]?=.*[\w)>\]}}])?$");
+            let apart = lines.iter().all(|it| whole.is_match(it))
+                && pattern!(r"[(=]|\+\+|--").is_match(part)
+                && !pattern!(r"\b(and|or|not|div|mod|rem|then|else)\s*{BREAK}").is_match(part);
+            if apart { lines } else { vec![part] }
         });
         let mut statements = Vec::new();
         for part in parts.filter(|&part| part != "-") {
             match statements.last_mut() {
+                // Or the semicolon before it would make an output of it.
+                Some(Statement::Code(code)) if pattern!(r"^else\b").is_match(part) => {
+                    *code = self.extended(code, part);
+                }
                 _ if !self.is_code(part) => {
                     statements.push(Statement::Emit(prose(part.trim_end_matches("()"))));
                 }
                 // What a statement declares stays known to those after it.
                 Some(Statement::Code(code)) if code.text.starts_with("dcl ") => {
-                    let end = span_in(self.text, part).end;
-                    *code = self.code(&self.text[code.span.start as usize..end as usize]);
+                    *code = self.extended(code, part);
                 }
-                _ => statements.push(Statement::Code(self.code(part))),
+                _ => statements.push(Statement::Code(self.statement(part))),
             }
         }
         statements
     }
 
+    /// `--n` becomes `n--`, since the language would take it for a comment.
+    fn statement(&self, text: &str) -> Code {
+        let code = self.code(text);
+        let prefix = pattern!(r"(^|[;(){{]\s*|\b(?:then|else|do)\s+)(\+\+|--)([\w.]+)");
+        Code { text: prefix.replace_all(&code.text, "$1$3$2").into(), ..code }
+    }
+
+    /// The code, and all that follows up to the end of that part.
+    fn extended(&self, code: &Code, part: &str) -> Code {
+        self.statement(&self.text[code.span.start as usize..span_in(self.text, part).end as usize])
+    }
+
     fn is_code(&self, statement: &str) -> bool {
-        let computes = pattern!(r"(?s)=|\+\+|\w--|^skip$|^\w+\s*\(([\d\s,-]|true|false)+\)$");
+        let computes =
+            pattern!(r"(?s)=|\+\+|\w--|^--\w|\w --$|^skip$|^\w+\s*\(([\d\s,-]|true|false)+\)$");
         let looks_so = pattern!(r"(?s)^(if|cases|for|while|let|dcl)\b|^\w*\s*\(.+\)$");
         computes.is_match(statement) || self.has_data && looks_so.is_match(statement)
     }
