@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use mutrig_input::{Position, read_file};
-use mutrig_sdk::{Behaviour, File, FormalismInfo, Limits, Model, Oracle};
+use mutrig_sdk::{Behaviour, File, FormalismInfo, Limits, Message, Model, Oracle};
 use mutrig_target::{Bindings, Rig};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -122,8 +122,11 @@ impl<'a> Subject<'a> {
     pub fn fingerprint(&self, interface: &Interface) -> String {
         let scenario = &interface.scenario;
         let faults: Vec<_> = scenario.faults.iter().map(|fault| &fault.when.text).collect();
+        // Written without edits, a model includes what it takes from other files, such as a drawn net.
+        let whole = Message::join([]).and_then(|no_edits| self.model.mutant_file(&no_edits));
         let content = serde_json::json!([
             self.digest,
+            whole.ok().map(|file| xxh3_64(&file.bytes)),
             scenario.roles,
             scenario.observed,
             scenario.unspecified,

@@ -1,6 +1,6 @@
 //! `.epn.toml`, overlays and exports.
 
-use mutrig_sdk::{Claim, File};
+use mutrig_sdk::{Claim, File, Message};
 
 use crate::behaviour::{BOILER, VENDING};
 use crate::{Subject, file};
@@ -41,6 +41,21 @@ fn code_is_laid_over_a_drawn_net() {
     ] {
         assert!(error(&overlay(rest)).contains(complaint), "{}", error(&overlay(rest)));
     }
+}
+
+/// A stored suite's fingerprint relies on this.
+#[test]
+fn an_overlay_written_without_edits_changes_with_its_net_but_not_with_its_folder() {
+    let written = |drawn: &str| {
+        let directory = tempfile::tempdir().unwrap();
+        std::fs::write(directory.path().join("drawn.pnml"), drawn).unwrap();
+        let name = directory.path().join("m.epn.toml");
+        let model =
+            Subject::load(&file(name.to_str().unwrap(), "net = 'drawn.pnml'")).unwrap().model;
+        Message::join([]).and_then(|no_edits| model.mutant_file(&no_edits)).unwrap().bytes
+    };
+    assert_eq!(written(DRAWN), written(DRAWN));
+    assert_ne!(written(DRAWN), written(&DRAWN.replace("<text>1<", "<text>2<")));
 }
 
 #[test]
