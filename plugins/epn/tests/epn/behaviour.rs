@@ -138,3 +138,13 @@ fn statuses_agree_with_the_written_mutants() {
     }
     assert!(effective >= 10, "{effective}");
 }
+
+#[test]
+fn a_fault_without_a_value_counts_as_reached() {
+    let queue = "places.p = 1
+variables.queue = 'seq of nat := []'
+transitions.put = { in = 'p', action = 'queue := [1]' }";
+    let way = |fault| Subject::of(queue).fault(fault).way().unwrap();
+    assert_eq!(way("hd queue = 1"), "");
+    assert_eq!(way("queue <> [] and hd queue = 1"), "put");
+}
