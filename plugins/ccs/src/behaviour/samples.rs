@@ -62,6 +62,32 @@ fn around(constant: Value) -> Vec<Value> {
     }
 }
 
+/// About the value that the expression's one variable needs for it to have this result.
+fn solve(expression: &Expr, result: i64) -> Option<i64> {
+    let Expr::Binary(sign, operands) = expression else {
+        return matches!(expression, Expr::Variable(_)).then_some(result);
+    };
+    let (unknown, constant, is_left) = with_constant(operands)?;
+    let result = match (sign, is_left) {
+        (Sign::Plus, _) => result.checked_sub(constant),
+        (Sign::Minus, true) => result.checked_add(constant),
+        (Sign::Minus, false) => constant.checked_sub(result),
+        (Sign::Times, _) => result.checked_div(constant),
+        (Sign::Divide, true) => result.checked_mul(constant),
+        _ => None,
+    };
+    solve(unknown, result?)
+}
+
+/// If one operand is a number: the other, that number, and whether the other is on the left.
+fn with_constant([left, right]: &[Expr; 2]) -> Option<(&Expr, i64, bool)> {
+    match (left.value(&|_| None), right.value(&|_| None)) {
+        (_, Ok(Value::Int(constant))) => Some((left, constant, true)),
+        (Ok(Value::Int(constant)), _) => Some((right, constant, false)),
+        _ => None,
+    }
+}
+
 /// All tuples if they are few, and else enough that each place has each of its values.
 fn combine(places: &[Vec<&Value>]) -> Samples {
     let count = places.iter().fold(1_usize, |count, values| count.saturating_mul(values.len()));
@@ -141,6 +167,10 @@ impl Groups {
             Expr::Binary(_, operands) => {
                 if let Some(variable) = condition.variable() {
                     operands.iter().for_each(|it| self.flows(it, Member::Variable(variable)));
+                    let boundary = with_constant(operands)
+                        .and_then(|(unknown, result, _)| solve(unknown, result));
+                    self.constants
+                        .extend(boundary.map(|it| (Member::Variable(variable), Value::Int(it))));
                 }
             }
         }

@@ -135,3 +135,17 @@ fn an_open_input_is_tried_around_its_constants_and_takes_any_value() {
     let inputs = [put.clone(), put, Event::plain(store.action("get"))];
     assert_eq!(shows(&store, &store, &inputs).unwrap(), [",,full,got(-70)"]);
 }
+
+#[test]
+fn an_open_input_is_tried_at_the_boundary_of_a_sum() {
+    for (condition, boundary) in
+        [("x * 2 > 100", 50), ("70 <= 3 * x + 10", 20), ("90 - x / 4 = 5 * 16", 40), ("-x < 7", -7)]
+    {
+        let subject = Subject::of(&format!("(put(x):(if ({condition}) (~full:STOP) (STOP)))"));
+        let mut oracle = subject.behaviour.oracle(&subject.scenario).unwrap();
+        let start = oracle.boot().unwrap()[0].state;
+        let tried = subject.written(&oracle.inputs(start).unwrap());
+        let around = format!("put({}) put({boundary}) put({})", boundary - 1, boundary + 1);
+        assert!(tried.contains(&around), "{condition}: {tried}");
+    }
+}
