@@ -2,9 +2,12 @@
 
 use std::cell::Cell;
 use std::ops::Add;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use mutrig_sdk::{Error, Host, Limit, Limits, Progress, Result};
+
+/// How long a call may go on after its time limit, to deliver what it has found.
+const OVERTIME: Duration = Duration::from_secs(1);
 
 /// One long call: its limits, its clock and its host.
 pub struct Job<'a> {
@@ -28,10 +31,19 @@ impl<'a> Job<'a> {
 
     /// Whether time is left. An error if the call was cancelled.
     pub fn in_time(&self) -> Result<bool> {
+        Ok(self.overrun()?.is_none())
+    }
+
+    /// Whether even the time to deliver is over. An error if the call was cancelled.
+    pub(crate) fn is_overdue(&self) -> Result<bool> {
+        Ok(self.overrun()? >= Some(OVERTIME))
+    }
+
+    fn overrun(&self) -> Result<Option<Duration>> {
         if self.host.cancelled() {
             return Err(Error::Cancelled);
         }
-        Ok(self.deadline.is_none_or(|deadline| Instant::now() < deadline))
+        Ok(self.deadline.and_then(|deadline| Instant::now().checked_duration_since(deadline)))
     }
 
     /// The most states that one search may store.

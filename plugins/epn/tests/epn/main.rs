@@ -4,6 +4,7 @@ mod behaviour;
 mod colony;
 mod files;
 mod genetic;
+mod limits;
 mod prom;
 
 use std::sync::Mutex;

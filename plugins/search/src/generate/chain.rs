@@ -103,6 +103,9 @@ impl<'w, 'a, 'm, 't, M: Model, S: Mutant> Writer<'w, 'a, 'm, 't, M, S> {
                 continue;
             }
             suite.job.progress("goals put into tests", done as u64, Some(goals.len() as u64));
+            if !suite.has_time()? {
+                break;
+            }
             let mut test = Draft { steps: suite.atlas.steps(&goal.route), mutants, useful: 0 };
             if !suite.admits(&test.steps) {
                 continue;
@@ -113,7 +116,9 @@ impl<'w, 'a, 'm, 't, M: Model, S: Mutant> Writer<'w, 'a, 'm, 't, M, S> {
             if looks || effort.has_data {
                 test = self.write(test.steps, looks)?;
             }
-            self.suite.add_killing(&test.steps, test.mutants)?;
+            if !test.steps.is_empty() {
+                self.suite.add_killing(&test.steps, test.mutants)?;
+            }
         }
         Ok(())
     }
@@ -126,7 +131,9 @@ impl<'w, 'a, 'm, 't, M: Model, S: Mutant> Writer<'w, 'a, 'm, 't, M, S> {
         // After a choice, a further goal would depend on the target's making it.
         let certain = self.test.steps.iter().all(|step| step.choice.is_none());
         let most = self.suite.room.map_or(MOST_INPUTS, |room| room.min(MOST_INPUTS));
-        while let Some(from) = place.filter(|_| looks && certain) {
+        while let Some(from) = place.filter(|_| looks && certain)
+            && self.suite.job.in_time()?
+        {
             let (room, work) =
                 ((most + 1).saturating_sub(self.test.steps.len()), self.suite.ledger.work());
             let inputs = self.nearest_goal(from, room)?;
@@ -145,6 +152,9 @@ impl<'w, 'a, 'm, 't, M: Model, S: Mutant> Writer<'w, 'a, 'm, 't, M, S> {
         steps: impl IntoIterator<Item = Step>,
     ) -> Result<Option<Place>> {
         for step in steps {
+            if !self.suite.has_time()? {
+                return Ok(None);
+            }
             let beliefs = &mut self.suite.atlas.beliefs;
             let input = beliefs.label(&step.input);
             let branches = beliefs.answers(place.belief, input)?;

@@ -37,10 +37,10 @@ pub fn coverage<M: Model>(
     let mut tracker = Tracker::new(model, mutants, &others);
     for (done, run) in runs.iter().enumerate() {
         job.progress("tests measured", done as u64, Some(runs.len() as u64));
-        job.in_time()?;
         tracker.begin_test();
         let mut place = Place::OFF;
         for &taken in run {
+            job.in_time()?;
             let branches = beliefs.answers(place.belief, taken.input)?;
             for mutant in tracker.step(beliefs, place.belief, &branches, Some(taken)) {
                 killed[mutant as usize] = true;

@@ -32,7 +32,9 @@ mod suite;
 mod tracker;
 mod ways;
 
-use mutrig_sdk::{Coverage, Criterion, GenerateReport, GenerateRequest, Result, Status, Violation};
+use mutrig_sdk::{
+    Coverage, Criterion, GenerateReport, GenerateRequest, Limit, Result, Status, Violation,
+};
 
 use crate::{Job, Model};
 pub use measure::coverage;
@@ -82,12 +84,13 @@ pub fn generate<M: Model>(
     }
     suite.flush()?;
 
-    let Suite { killed, overflowed, .. } = suite;
+    let Suite { killed, overflowed, late, .. } = suite;
     let fate = |(killed, led_to_fault)| Fate {
         status: Some(Status::Killed).filter(|_| killed),
         led_to_fault,
     };
     let mut report = study.report(request, killed.into_iter().zip(led_to_fault).map(fate));
+    report.limit = late.then_some(Limit::Time).or(report.limit);
     report
         .notes
         .extend(overflowed.then(|| "the step budget left some goals without a test".into()));

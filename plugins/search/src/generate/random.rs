@@ -1,6 +1,7 @@
 //! Random walks, which look for what no criterion foresees.
 
 use fastrand::Rng;
+use hashbrown::HashSet;
 use mutrig_sdk::{Event, Result, Role};
 
 use super::suite::{MOST_INPUTS, Suite};
@@ -13,13 +14,16 @@ const ALL_INPUTS: usize = 1_000;
 /// One input in so many is picked from all, enabled or not.
 const BLIND: u32 = 8;
 
-/// Adds walks until the step budget is spent.
+/// Adds walks until the step budget is spent. One that repeats another is left out.
 pub fn add_walks<M: Model>(suite: &mut Suite<M>) -> Result<()> {
     let mut rng = Rng::with_seed(suite.job.limits.seed);
     let mut left = suite.room.unwrap_or(ALL_INPUTS);
-    while left > 0 && suite.job.in_time()? {
+    let mut walks = HashSet::new();
+    while left > 0 && suite.has_time()? {
         let steps = walk(suite, left.min(MOST_INPUTS), &mut rng)?;
-        suite.add(&steps, Vec::new(), None)?;
+        if walks.insert(steps.clone()) {
+            suite.add(&steps, Vec::new(), None)?;
+        }
         if steps.len() == 1 {
             break;
         }

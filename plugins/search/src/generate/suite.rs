@@ -28,6 +28,8 @@ pub struct Suite<'a, 'm, M> {
     pub room: Option<usize>,
     /// A test did not fit the step budget.
     pub overflowed: bool,
+    /// The time limit left goals without a test.
+    pub late: bool,
     sent: BTreeSet<u32>,
     /// The actions that some test shows taking effect.
     shown: BTreeSet<u32>,
@@ -52,6 +54,7 @@ impl<'a, 'm, M: Model> Suite<'a, 'm, M> {
             killed: vec![false; mutants],
             room: request.steps.map(|steps| steps.try_into().unwrap_or(usize::MAX)),
             overflowed: false,
+            late: false,
             sent: BTreeSet::new(),
             shown: BTreeSet::new(),
             chunk: Vec::new(),
@@ -64,6 +67,12 @@ impl<'a, 'm, M: Model> Suite<'a, 'm, M> {
         let fits = self.room.is_none_or(|room| steps.len() - 1 <= room);
         self.overflowed |= !fits;
         fits
+    }
+
+    /// Whether there is time for a test that is still wanted. An error if the call was cancelled.
+    pub fn has_time(&mut self) -> Result<bool> {
+        self.late |= self.job.is_overdue()?;
+        Ok(!self.late)
     }
 
     /// Adds a test that it [admits](Self::admits).

@@ -1,0 +1,57 @@
+//! What ends a generation early.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
+
+use mutrig_sdk::{Criterion, GenerateRequest, Host, Limit, Limits, Progress, Test};
+
+use crate::Subject;
+
+const FORK: &str = r#"
+places = { start = 1 }
+variables = { way = "0..2 := 0" }
+transitions.left = { in = "start", action = "way := 1" }
+transitions.right = { in = "start", action = "way := 2" }
+"#;
+
+/// Takes so long over the first goal that the time is then up.
+struct Dawdler {
+    delay: Duration,
+    goals: AtomicU32,
+}
+
+impl Host for Dawdler {
+    fn cancelled(&self) -> bool {
+        false
+    }
+
+    fn progress(&self, progress: &Progress) {
+        if progress.stage.starts_with("goals") && self.goals.fetch_add(1, Ordering::Relaxed) == 0 {
+            std::thread::sleep(self.delay);
+        }
+    }
+
+    fn tests(&self, _: Vec<Test>) {}
+}
+
+#[test]
+fn the_time_limit_ends_the_writing_of_tests_and_is_reported() {
+    let (subject, time) = (Subject::of(FORK), Duration::from_millis(300));
+    let request = GenerateRequest {
+        scenario: subject.scenario.clone(),
+        criteria: vec![Criterion::Transitions],
+        limits: Limits { time: Some(time), ..Limits::default() },
+        ..GenerateRequest::default()
+    };
+    let host = Dawdler { delay: time + Duration::from_secs(1), goals: AtomicU32::new(0) };
+    let report = subject.behaviour.generate(&request, &host).unwrap();
+    assert_eq!((report.limit, report.coverage[0].covered), (Some(Limit::Time), 0));
+    assert!(host.goals.into_inner() <= 1);
+}
+
+#[test]
+fn a_model_with_few_walks_gets_each_once() {
+    let request = GenerateRequest { criteria: vec![Criterion::Random], ..Default::default() };
+    let (report, tests) = Subject::of(FORK).generate(request);
+    assert_eq!((report.coverage[0].covered, tests.len()), (2, 2));
+}
