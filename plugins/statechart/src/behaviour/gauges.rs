@@ -154,17 +154,18 @@ impl Gauges {
             self.all.iter().find(|it| it.0 == name && !hidden).map(|it| &it.1)
         };
         let respelt = |it: &Captures| match (gauge(&it[1]), &it[2], &it[3]) {
-            (Some(Gauge::Region(_)), "=" | "<>", name)
+            (Some(Gauge::Region(_)), "=" | "==" | "<>" | "!=", name)
                 if matches!(gauge(name), Some(Gauge::States(_))) =>
             {
                 format!("{} {} <{name}>", &it[1], &it[2])
             }
-            (Some(Gauge::States(_)), ">=" | "=", "1")
-            | (Some(Gauge::States(_)), ">" | "<>", "0") => it[1].into(),
-            (Some(Gauge::States(_)), "=", "0") => format!("(not {})", &it[1]),
+            (Some(Gauge::States(_)), ">=" | "=" | "==", "1")
+            | (Some(Gauge::States(_)), ">" | "<>" | "!=", "0") => it[1].into(),
+            (Some(Gauge::States(_)), "=" | "==", "0") => format!("(not {})", &it[1]),
             _ => it[0].into(),
         };
-        let text = pattern!(r"({NAME})\s*(>=|<>|=|>)\s*({NAME})").replace_all(&fault.text, respelt);
+        let text =
+            pattern!(r"({NAME})\s*(>=|<>|!=|==|=|>)\s*({NAME})").replace_all(&fault.text, respelt);
         Snippet { text: text.into(), at: fault.at.clone() }
     }
 

@@ -168,6 +168,7 @@ fn faults_name_states_and_variables() {
         ("state = High and Off = 0", "max"),
         ("On >= 1 and state <> \"High\"", "on"),
         ("On and not Low", "max"),
+        ("state == High && state != Low && Off == 0", "max"),
         ("state = <Low>", "on"),
         ("Off", ""),
     ] {
