@@ -71,11 +71,21 @@ static void handle(enum event event, uint8_t digit)
 #ifdef BUG_listens_while_blocked
     listens = safe.state != STATE_OPEN;
 #endif
-    if (event == EV_DIGIT && listens) {
+    bool takes_digits = listens, closes = safe.state == STATE_OPEN;
+#ifdef BUG_keeps_digits_while_blocked
+    takes_digits = safe.state != STATE_OPEN;
+#endif
+#ifdef BUG_listens_while_open
+    listens = safe.state != STATE_BLOCKED;
+#endif
+#ifdef BUG_unblocks_on_close
+    closes = safe.state != STATE_LOCKED;
+#endif
+    if (event == EV_DIGIT && takes_digits) {
         on_digit(digit);
     } else if (event == EV_ENTER && listens) {
         on_enter();
-    } else if (event == EV_CLOSE && safe.state == STATE_OPEN) {
+    } else if (event == EV_CLOSE && closes) {
         bolt_extend();
         safe.state = STATE_LOCKED;
     } else if (event == EV_TIMER && safe.state == STATE_BLOCKED) {

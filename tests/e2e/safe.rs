@@ -3,10 +3,13 @@
 use mutrig_tests::{Project, SIM};
 
 /// Each bug with what a failure must mention.
-const BUGS: [(&str, &str); 3] = [
+const BUGS: [(&str, &str); 6] = [
     ("ignores_extra_digits", "bolt!RETRACT"),
+    ("keeps_digits_while_blocked", "buzzer!"),
     ("listens_while_blocked", "buzzer!"),
+    ("listens_while_open", "buzzer!"),
     ("remembers_failures", "failures"),
+    ("unblocks_on_close", "bolt!EXTEND"),
 ];
 
 #[test]

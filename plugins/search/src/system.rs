@@ -103,6 +103,11 @@ pub trait Model: System + Sized {
     fn active(&self, _state: &[u8]) -> Vec<u32> {
         Vec::new()
     }
+    /// Where the target's processes wait, if that is all that says which inputs they take. A suite
+    /// sends each input that is ignored at such a place.
+    fn places(&self, _state: &[u8]) -> Vec<u32> {
+        Vec::new()
+    }
     /// For each guard, how far the variables are from meeting it. That steers towards far ones.
     fn guard_gaps(&self, _state: &[u8]) -> Vec<u64> {
         Vec::new()

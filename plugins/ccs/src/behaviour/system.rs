@@ -212,6 +212,12 @@ impl Model for Variant {
         }))
     }
 
+    fn places(&self, state: &[u8]) -> Vec<u32> {
+        let state = State::decode(state);
+        let meetings = meetings(self.machine().program, &state.process);
+        meetings.iter().flat_map(Meeting::parties).map(|party| party.leaf.term as u32).collect()
+    }
+
     fn reads(&self, fault: u32) -> Vec<u32> {
         self.watch.reads(fault as usize).to_vec()
     }

@@ -149,3 +149,25 @@ fn an_open_input_is_tried_at_the_boundary_of_a_sum() {
         assert!(tried.contains(&around), "{condition}: {tried}");
     }
 }
+
+#[test]
+fn each_input_is_sent_wherever_it_is_ignored() {
+    let model = "(define Idle() (fill:~on:Filling ++ heat:~on:Heating ++ open:~ajar:Idle))
+        (define Filling() (stop:~off:Idle ++ heat:~on:Both))
+        (define Heating() (stop:~off:Idle))
+        (define Both() (stop:~off:~off:Idle))
+        (Idle)";
+    let (subject, host) = (Subject::of(model), Collector::default());
+    let (scenario, criteria) = (subject.scenario.clone(), vec![Criterion::Mutants]);
+    let request = GenerateRequest { scenario, criteria, limits: LIMITS, ..Default::default() };
+    subject.behaviour.generate(&request, &host).unwrap();
+    let tests = host.0.into_inner().unwrap();
+    for state in ["Filling", "Heating", "Both"] {
+        let lax =
+            model.replace(&format!("{state}() ("), &format!("{state}() (open:~ajar:Idle ++ "));
+        let lax = Subject::of(&lax);
+        let shown =
+            |target| Vec::from_iter(tests.iter().map(|it| shows(target, &subject, &it.inputs)));
+        assert_ne!(shown(&lax), shown(&subject), "{state}");
+    }
+}

@@ -237,6 +237,12 @@ impl Model for Driven {
         actions::value(&self.spec, numbers(state).nth(at).unwrap_or(0), scalar)
     }
 
+    fn places(&self, state: &[u8]) -> Vec<u32> {
+        let machine = self.machine(state);
+        let places = machine.processes().map(|process| machine.at(process));
+        places.filter(|&at| !self.environment.holds(&self.spec, at)).collect()
+    }
+
     fn alike(&self, one: &[u8], other: &[u8]) -> bool {
         let count = self.rig.scenario.observed.len();
         let shown =

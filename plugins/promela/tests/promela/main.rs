@@ -4,6 +4,7 @@ mod exporting;
 mod mutants;
 mod oracle;
 mod programs;
+mod refusals;
 mod repairs;
 mod semantics;
 mod spin;

@@ -77,6 +77,9 @@ pub fn generate<M: Model>(
     let witnesses = cases.iter_mut().map(|case| case.witness.take());
     let goals = goals::goals(&mut suite, witnesses.filter(|_| asked(Criterion::Mutants)))?;
     chain::add_tests(&mut suite, mutants, &goals, undecided)?;
+    if asked(Criterion::Mutants) {
+        refusals::add_sequels(&mut suite)?;
+    }
     suite.show_effects()?;
     if asked(Criterion::Random) {
         random::add_walks(&mut suite)?;
