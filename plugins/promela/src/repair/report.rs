@@ -89,6 +89,7 @@ pub fn why_none(findings: &Findings, is_hopeless: bool, program: &Program) -> St
     }
     let mut reason = match findings.verified {
         _ if findings.limit.is_some() => "a limit was reached before any candidate could be verified as a repair".into(),
+        0 if program.joined.is_some() => "no atomic block, swap or rendezvous in this file rules out this counterexample".into(),
         0 => "no ordering can help: no atomic block, swap or rendezvous rules out this counterexample".into(),
         count if findings.gave_up => format!("none of the {count} smallest candidates is a repair, and larger ones were not tried"),
         count => format!("no ordering was found to help: none of the {count} candidates with atomic blocks, swaps and rendezvous is a repair"),

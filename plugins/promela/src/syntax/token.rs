@@ -41,9 +41,10 @@ pub enum Gap {
 impl<'a> Token<'a> {
     /// Makes `tokens` stand for the text at `span`, where they replace what came after `gap`.
     pub fn substitute(tokens: &mut [Token<'a>], span: Span, gap: Gap) {
-        let last = tokens.len().saturating_sub(1);
+        // A semicolon at the end of a macro is no part of its last statement.
+        let last = tokens.iter().rposition(|token| token.text != ";").unwrap_or(0);
         for (index, token) in tokens.iter_mut().enumerate() {
-            let (opens, closes) = (span.opens && index == 0, span.closes && index == last);
+            let (opens, closes) = (span.opens && index == 0, span.closes && index >= last);
             token.span = Span { opens, closes, ..span };
             token.gap = if index == 0 { gap } else { token.gap.min(Gap::Space) };
         }

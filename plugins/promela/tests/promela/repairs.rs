@@ -159,3 +159,24 @@ fn an_included_file_stays_as_it_is() {
         RepairReport::default()
     );
 }
+
+#[test]
+fn a_race_in_an_included_file_is_not_called_hopeless() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("p.h"), "byte n; proctype p() { byte t; t = n; n = t + 1 }")
+        .unwrap();
+    let text = "#include \"p.h\"\ninit { run p(); run p(); _nr_pr == 1; assert(n == 2) }";
+    let name = folder.path().join("m.pml").display().to_string();
+    let reason = repair_with(&name, text.as_bytes(), RepairRequest::default()).unwrap().reason;
+    assert!(reason.as_ref().is_some_and(|it| !it.contains("no ordering")), "{reason:?}");
+}
+
+#[test]
+fn macros_may_end_in_semicolons() {
+    is_repaired("macros", "atomic", "make `LOAD STORE` (line 5) atomic");
+}
+
+#[test]
+fn locks_at_the_head_of_a_loop_are_swapped() {
+    is_repaired("inversion", "swap", "run `take(b)` (line 3) before `take(a)` (line 3)");
+}

@@ -102,7 +102,12 @@ pub fn swaps(counterexample: &Counterexample) -> Vec<Edit> {
         let [first, second] = place.siblings.get(place.index..place.index + 2)? else {
             return None;
         };
-        let is_guard = place.index == 0 && place.parent.is_some_and(|it| !it.is_call());
+        // The first statement of a loop's only option chooses nothing.
+        let may_choose = |parent: &Statement| match &parent.kind {
+            StatementKind::Do(options) => options.len() > 1,
+            _ => !parent.is_call(),
+        };
+        let is_guard = place.index == 0 && place.parent.is_some_and(may_choose);
         let are_bound = Access::of(from_ref(first)).conflicts(&Access::of(from_ref(second)));
         let swaps = is_movable(first)
             && is_movable(second)
