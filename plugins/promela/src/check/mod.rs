@@ -5,6 +5,7 @@
 
 mod codec;
 mod cycles;
+mod parents;
 mod reach;
 mod store;
 mod worker;

@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use mutrig_sdk::{Limit, Result};
 use mutrig_search::{Job, parallel};
 
+use super::parents::Parents;
 use super::store::{MOST_STATES, Store};
 use super::worker::{Goal, Setting, Worker};
 use super::{Cause, Fault, Options, Property, Report, Stop, Violation};
@@ -30,7 +31,7 @@ const FLAG: u32 = 1 << 31;
 struct Search<'a> {
     property: Property<'a>,
     store: Store,
-    parents: Vec<u32>,
+    parents: Parents,
     queue: VecDeque<u32>,
     stack: Vec<u32>,
     /// Each with the first state that showed it.
@@ -64,7 +65,7 @@ pub fn search(
     let mut search = Search {
         property,
         store: setting.store(),
-        parents: vec![0],
+        parents: Parents::new(),
         queue: [0].into(),
         stack,
         found,
@@ -182,11 +183,12 @@ impl Search<'_> {
     }
 
     fn limit(&self, options: &Options, job: &Job) -> Result<Option<Limit>> {
-        let numbers = self.parents.len() + self.queue.capacity() + self.stack.len();
+        let lists =
+            self.parents.bytes() + size_of::<u32>() * (self.queue.capacity() + self.stack.len());
         let waiting = !self.queue.is_empty() || !self.stack.is_empty();
         let limit = if !job.in_time()? {
             Some(Limit::Time)
-        } else if self.store.bytes() + (numbers * size_of::<u32>()) as u64 > job.limits.memory {
+        } else if self.store.bytes() + lists as u64 > job.limits.memory {
             Some(Limit::Memory)
         } else {
             (u64::from(self.store.count()) > options.most_states.min(MOST_STATES))
@@ -196,7 +198,7 @@ impl Search<'_> {
     }
 
     fn way(&mut self, worker: &mut Worker, cause: Cause, state: u32) -> Vec<Move> {
-        let parent = |&state: &u32| (state != 0).then(|| self.parents[state as usize]);
+        let parent = |&state: &u32| (state != 0).then(|| self.parents.of(state));
         let mut states = Vec::from_iter(std::iter::successors(Some(state), parent));
         states.reverse();
         let alarm = if let Cause::Alarm(alarm) = cause { Some(Goal::Alarm(alarm)) } else { None };

@@ -107,6 +107,38 @@ fn random_formulas_have_spins_verdicts() {
     });
 }
 
+/// A run that ends is fair. `pan -f` can miss one, so there pan is asked without fairness.
+#[test]
+fn random_formulas_have_spins_verdicts_under_fairness() {
+    compare(6, false, |text, spec| {
+        let options = Options { fair: true, most_states: MOST_STATES, ..Options::default() };
+        let job = Job::new(limits(1), &Quiet);
+        let ours = check(spec, &[Property::Formula(0)], &options, &job).unwrap();
+        let ends = ours.violations.iter().any(|it| it.cycle == Some(it.moves.len()));
+        let flags = if ends { &["-a"][..] } else { &["-a", "-f"] };
+        let theirs = Pan::new(text, &["-DNFAIR=3"])?.ask(flags)?;
+        ours.limit.is_none().then(|| same(!ours.violations.is_empty(), theirs.violated))
+    });
+}
+
+#[test]
+fn a_counterexample_can_run_from_far_into_a_search() {
+    let spec = spec(
+        "byte a, b, c;
+         active proctype P() { do :: a++ :: b++ :: c++ :: assert(a != 35 || b != 25 || c != 20) od }",
+    );
+    for dive in [false, true] {
+        let options = Options { dive, reduce: false, ..Options::default() };
+        let job = Job::new(limits(1), &Quiet);
+        let report = check(&spec, &[Property::Safety], &options, &job).unwrap();
+        let mut machine = Machine::new(&spec).unwrap();
+        let moves = &report.violations[0].moves;
+        moves.iter().for_each(|made| _ = machine.apply(made));
+        assert!(report.states > 80_000 && (dive || moves.len() == 81));
+        assert!(machine.take_alarm().is_some());
+    }
+}
+
 #[test]
 fn random_cycles_without_progress_are_spins() {
     compare(5, false, |text, _| {

@@ -97,6 +97,14 @@ fn fairness_and_progress_are_on_request() {
     finds(text, &[]);
 }
 
+/// `pan -a` finds it too, but `pan -a -f` reports no error.
+#[test]
+fn a_run_that_ends_is_fair() {
+    let text = "bit x; active proctype P() { x = 1 }";
+    let report = report(text, CheckRequest { fair: true, ..with_ltl("<>[] (x == 0)") });
+    assert_eq!(kinds(&report), ["ltl"]);
+}
+
 #[test]
 fn claims_and_trace_assertions_are_the_models_own_properties() {
     let system =
