@@ -28,3 +28,16 @@ fn a_promela_model_catches_the_safes_bugs() {
         wrong.mutrig(&["run", "campaign.toml", "--suite", "suite.json"]).exits(1).says(mention);
     }
 }
+
+#[test]
+fn a_stored_suite_loses_its_statuses_when_an_included_file_changes() {
+    let safe = Project::example("safe", &[]);
+    let model = std::fs::read_to_string(safe.path().join("safe.pml")).unwrap();
+    safe.on(&SIM.replace("lift.elf", "safe.elf"));
+    safe.write("safe.pml", "#include \"body.pml\"\n").write("body.pml", &model);
+    safe.mutrig(&["generate", "campaign.toml", "--out", "suite.json"]).exits(0);
+    let is_stale = || safe.run_suite().exits(0).stderr.contains("generated for another model");
+    assert!(!is_stale());
+    safe.write("body.pml", format!("{model}\nbit spare;\n"));
+    assert!(is_stale());
+}

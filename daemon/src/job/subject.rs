@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use mutrig_input::{Position, read_file};
+use mutrig_input::{Position, files_read, read_file};
 use mutrig_sdk::{Behaviour, File, FormalismInfo, Limits, Message, Model, Oracle};
 use mutrig_target::{Bindings, Rig};
 use xxhash_rust::xxh3::xxh3_64;
@@ -18,8 +18,8 @@ pub struct Subject<'a> {
     pub formalism: FormalismInfo,
     pub model: Box<dyn Model>,
     pub catalogue: &'a Catalogue,
-    /// Identifies the model file's content.
-    digest: u64,
+    /// Identifies the content of the model's file and of those that it includes.
+    digests: Vec<u64>,
 }
 
 /// A model with states and actions, as the campaign drives it.
@@ -49,11 +49,14 @@ impl<'a> Subject<'a> {
         })?;
         let file = File { name: path.display().to_string(), bytes };
         let reader = catalogue.formalism_for(&file)?;
-        let (formalism, digest) = (reader.info(), xxh3_64(&file.bytes));
+        let (formalism, earlier) = (reader.info(), files_read());
         let model = reader.load(&file).map_err(|cause| {
             Error::from(cause).within(format!("formalism `{}`", formalism.name))
         })?;
-        Ok(Self { campaign, formalism, model, catalogue, digest })
+        let included = files_read().into_iter().filter(|(path, _)| !earlier.contains_key(path));
+        let mut digests = Vec::from_iter(included.map(|(_, read)| read.hash));
+        digests.push(xxh3_64(&file.bytes));
+        Ok(Self { campaign, formalism, model, catalogue, digests })
     }
 
     pub fn driven(&self) -> Result<Driven> {
@@ -125,7 +128,7 @@ impl<'a> Subject<'a> {
         // Written without edits, a model includes what it takes from other files, such as a drawn net.
         let whole = Message::join([]).and_then(|no_edits| self.model.mutant_file(&no_edits));
         let content = serde_json::json!([
-            self.digest,
+            self.digests,
             whole.ok().map(|file| xxh3_64(&file.bytes)),
             scenario.roles,
             scenario.observed,

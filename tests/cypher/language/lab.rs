@@ -7,7 +7,7 @@ use mutrig_neo4j::{Attempt, Database, Session, Trial};
 use mutrig_sdk::{
     Access, Answer, Comparison, Fields, File, Likeness, Message, Model, Queries, Statement,
 };
-use mutrig_tests::Neo4j;
+use mutrig_tests::{NEO4J_PASSWORD, Neo4j};
 
 pub struct Subject {
     pub model: Box<dyn Model>,
@@ -87,6 +87,8 @@ pub fn run(session: &mut Session, trial: &Trial, texts: &[&str]) -> Attempt<Vec<
 }
 
 pub fn with_session<T>(work: impl FnOnce(&mut Session) -> T) -> T {
+    let is_set = std::env::var("NEO4J_PASSWORD").is_ok_and(|password| password == NEO4J_PASSWORD);
+    assert!(is_set, "use tests/run, or set NEO4J_PASSWORD={NEO4J_PASSWORD}");
     let neo4j = Neo4j::shared();
     let table = Table::parse(&Source::new("test", format!("uri = \"{}\"", neo4j.uri))).unwrap();
     work(&mut Session::new(&Database::read(table).unwrap(), Default::default()))

@@ -98,6 +98,14 @@ impl Firmware {
         self.boot(&Qemu::read(&mut table(&format!("machine = '{machine}'\n{keys}"))).unwrap())
     }
 
+    /// With the folder on the command line of whatever runs it, for [`processes`] to find.
+    pub fn start_marked(&self) -> Running<'_> {
+        match self.board {
+            Board::Host | Board::FixedHost => self.start(""),
+            _ => self.start(&format!("args = ['-name', {:?}]", self.folder.path())),
+        }
+    }
+
     /// Connects, and runs to the first `ready` with that armed.
     pub fn boot(&self, adapter: &dyn Adapter) -> Running<'_> {
         let mut running = Running { port: adapter.connect(&self.image).unwrap(), firmware: self };

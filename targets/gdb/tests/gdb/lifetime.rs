@@ -16,7 +16,7 @@ fn a_qemu_that_is_killed_is_fatal() {
     let firmware = Firmware::build(Board::CortexM3);
     for (signal, is_running) in [(Signal::KILL, false), (Signal::KILL, true), (Signal::TERM, true)]
     {
-        let mut running = firmware.start("");
+        let mut running = firmware.start_marked();
         running.order(Do::Spin, 0);
         let [qemu] = processes(firmware.folder.path().to_str().unwrap())[..] else { panic!() };
         let killer = std::thread::spawn(move || {
@@ -51,7 +51,7 @@ fn nothing_outlives_its_port() {
     for board in [Board::CortexM3, Board::Host] {
         let firmware = Firmware::build(board);
         let alive = || processes(firmware.folder.path().to_str().unwrap()).len();
-        let running = firmware.start("");
+        let running = firmware.start_marked();
         assert_eq!(alive(), 1);
         drop(running);
         eventually(|| alive() == 0);
