@@ -13,8 +13,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-import aalpy  # type: ignore[import-untyped]
-from aalpy.oracles import WpMethodEqOracle  # type: ignore[import-untyped]
+import aalpy
+from aalpy.oracles import WpMethodEqOracle
 
 Suite = list[list[str]]
 # A state, an input and the wrong target.
