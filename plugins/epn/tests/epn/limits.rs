@@ -1,9 +1,9 @@
-//! What ends a generation early.
+//! What ends a check or a generation early.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use mutrig_sdk::{Criterion, GenerateRequest, Host, Limit, Limits, Progress, Test};
+use mutrig_sdk::{CheckRequest, Criterion, GenerateRequest, Host, Limit, Limits, Progress, Test};
 
 use crate::Subject;
 
@@ -54,4 +54,33 @@ fn a_model_with_few_walks_gets_each_once() {
     let request = GenerateRequest { criteria: vec![Criterion::Random], ..Default::default() };
     let (report, tests) = Subject::of(FORK).generate(request);
     assert_eq!((report.coverage[0].covered, tests.len()), (2, 2));
+}
+
+/// Counts how often the ants look at the clock, which they do after a fixed amount of work.
+#[derive(Default)]
+struct Polls(AtomicU32);
+
+impl Host for Polls {
+    fn cancelled(&self) -> bool {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        false
+    }
+
+    fn progress(&self, _: &Progress) {
+        self.0.store(0, Ordering::Relaxed);
+    }
+
+    fn tests(&self, _: Vec<Test>) {}
+}
+
+#[test]
+fn ants_only_glance_at_an_endless_model_unless_a_fault_is_stated() {
+    let subject = Subject::of(
+        "places.p = 1\nvariables.n = 0\ntransitions.up = { read = 'p', action = 'n := n + 1' }",
+    );
+    let request = CheckRequest { scenario: subject.scenario.clone(), ..Default::default() };
+    let host = Polls::default();
+    assert!(!subject.behaviour.check(&request, &host).unwrap().complete);
+    let polls = host.0.into_inner();
+    assert!((1..200).contains(&polls), "{polls}");
 }

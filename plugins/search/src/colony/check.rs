@@ -34,7 +34,12 @@ pub fn check<M: Model>(
             if exact.limit.is_none() {
                 return Ok(exact);
             }
-            match extend(&model()?, request.search, WORK_AFTER_EXACT, exact.clone(), job) {
+            let model = model()?;
+            // Variables seldom let an exact search end, so every plain check would wait for ants.
+            let is_routine =
+                model.scenario().faults.is_empty() && !model.outline().variables.is_empty();
+            let work = if is_routine { WORK_OF_A_GLANCE } else { WORK_AFTER_EXACT };
+            match extend(&model, request.search, work, exact.clone(), job) {
                 // A net that never settles has no steps for ants to take, but can still be checked.
                 Err(Error::BadInput(_)) => Ok(exact),
                 report => Ok(CheckReport { states: exact.states, edges: exact.edges, ..report? }),
