@@ -12,7 +12,7 @@ const DATA_SHARE: u64 = 16;
 /// The states that each scout may find, and its work.
 const SCOUT: (u64, u64) = (8_000, 1_500_000);
 /// The same for mapping the original and for checking it, beyond what scouts found: without data,
-/// with it, and with sampled arguments.
+/// with it, and with arguments that are sampled or are solved in endless states.
 const MAP: [(u64, u64); 3] = [(200_000, 200_000_000), (30_000, 12_000_000), (10_000, 2_000_000)];
 const CHECK: [(u64, u64); 3] = [(5_000_000, u64::MAX), (300_000, u64::MAX), (50_000, 10_000_000)];
 
@@ -21,7 +21,8 @@ const CHECK: [(u64, u64); 3] = [(5_000_000, u64::MAX), (300_000, u64::MAX), (50_
 #[derive(Clone, Copy)]
 pub struct Effort {
     pub has_data: bool,
-    sampled: bool,
+    /// Each state costs much, and no search is likely to end in a proof.
+    is_hopeless: bool,
 }
 
 impl Effort {
@@ -32,10 +33,11 @@ impl Effort {
         job: &Job,
     ) -> Result<(Self, Numbered<u32>)> {
         let (states, work) = job.limits.states.map_or(SCOUT, |states| (states / 8, u64::MAX));
-        let scouted = graph.scout(outline, &Budget::whole(job, states, work))?;
+        let (scouted, endless) = graph.scout(outline, &Budget::whole(job, states, work))?;
         let has_arguments = parameterised(graph.system.signature()).next().is_some();
         let has_data = has_arguments || !outline.variables.is_empty();
-        Ok((Self { has_data, sampled: graph.sampled }, scouted))
+        let is_hopeless = graph.sampled || has_arguments && endless;
+        Ok((Self { has_data, is_hopeless }, scouted))
     }
 
     pub fn share(self, default: u64) -> u64 {
@@ -62,7 +64,7 @@ impl Effort {
         job: &'a Job,
     ) -> Budget<'a> {
         let (used, (states, work)) =
-            (graph.usage(), all[usize::from(self.has_data) + usize::from(self.sampled)]);
+            (graph.usage(), all[usize::from(self.has_data) + usize::from(self.is_hopeless)]);
         match job.limits.states {
             Some(states) => Budget::whole(job, states, u64::MAX),
             None => Budget::whole(job, used.states + states, used.work.saturating_add(work)),

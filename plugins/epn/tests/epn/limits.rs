@@ -3,7 +3,9 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use mutrig_sdk::{CheckRequest, Criterion, GenerateRequest, Host, Limit, Limits, Progress, Test};
+use mutrig_sdk::{
+    CheckRequest, Criterion, GenerateRequest, Host, Limit, Limits, Method, Progress, Search, Test,
+};
 
 use crate::Subject;
 
@@ -83,4 +85,15 @@ fn ants_only_glance_at_an_endless_model_unless_a_fault_is_stated() {
     assert!(!subject.behaviour.check(&request, &host).unwrap().complete);
     let polls = host.0.into_inner();
     assert!((1..200).contains(&polls), "{polls}");
+}
+
+#[test]
+fn a_check_of_endless_values_with_arguments_ends_early() {
+    let subject = Subject::of(
+        "places.p = 1\nvariables.n = 0
+transitions.add = { read = 'p', args = 'k: 1..2', action = 'n := n + k' }",
+    );
+    let search = Search { method: Method::Exact, ..Search::default() };
+    let report = subject.check(CheckRequest { search, ..Default::default() });
+    assert!(!report.complete && report.states < 100_000, "{}", report.states);
 }

@@ -11,6 +11,9 @@ use super::{Graph, OFF};
 use crate::collections::{Numbered, Tree};
 use crate::{Budget, Model, Outline, Usage};
 
+/// Variables that still take new values after so many are thought to have no end of them.
+const MANY_VALUES: usize = 2_000;
+
 /// What must be new in a state, together with all that is no variable.
 #[derive(Clone, Copy)]
 enum Width {
@@ -24,18 +27,20 @@ enum Width {
 
 impl<M: Model> Graph<'_, M> {
     /// Expands what up to four scouts find, who each have the budget. Returns those states, with the
-    /// narrowest scout's first.
-    pub fn scout(&mut self, outline: &Outline, budget: &Budget) -> Result<Numbered<u32>> {
+    /// narrowest scout's first, and whether the variables seem to have no end of values.
+    pub fn scout(&mut self, outline: &Outline, budget: &Budget) -> Result<(Numbered<u32>, bool)> {
         let names = &self.system.signature().observables;
         let (variables, context): (Vec<u32>, Vec<u32>) = (0..names.len() as u32)
             .partition(|&it| outline.variables.contains(&names[it as usize]));
-        let mut found = Numbered::default();
+        let (mut found, mut endless) = (Numbered::default(), false);
         let widths = [Width::Gap, Width::Value, Width::FlaggedValue, Width::TwoValues];
         // Two look at single variables, and two at pairs.
         for width in widths.into_iter().take(2 * variables.len()) {
-            self.follow(&mut Scout::new(width, &variables, &context), budget, &mut found)?;
+            let mut scout = Scout::new(width, &variables, &context);
+            self.follow(&mut scout, budget, &mut found)?;
+            endless |= scout.values.len() > MANY_VALUES && budget.limit()?.is_some();
         }
-        Ok(found)
+        Ok((found, endless))
     }
 
     fn follow(
