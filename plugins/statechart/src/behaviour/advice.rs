@@ -10,15 +10,16 @@ pub fn advise(error: Diagnostic, chart: &Chart, source: &Source) -> Diagnostic {
         return error;
     };
     let passes = |event: &&str| {
-        let given = event.split_once('(').map_or("", |it| it.1);
+        let given = event.split_once('(').filter(|it| !it.0.contains('[')).map_or("", |it| it.1);
         given.split([',', ' ', ')']).any(|word| word == name)
     };
+    let mut guards = chart.transitions.iter().filter_map(|it| it.guard.code());
     let help = if let Some(event) = chart.events.iter().map(|it| it.name.as_str()).find(passes) {
         let event = event.split('(').next().unwrap_or(event);
         format!("give each parameter its type, as in `{event}({name}: 0..255)`")
     } else if error.help.is_some() && !chart.declarations.text.is_empty() {
         return error;
-    } else if source.text().contains(&format!("{name}(")) {
+    } else if guards.any(|it| it.text.contains(&format!("{name}("))) {
         format!(
             "only outputs call the firmware; let an event bring the value, as in `poll({name}: nat)`"
         )

@@ -301,6 +301,7 @@ fn what_cannot_be_honoured_is_refused_with_its_place() {
         ("[*] --> A | A --> A : go / n++", "m.puml:2:"),
         ("[*] --> A | note as variables | n : nat | end note | A : do / n++", "has no trigger"),
         ("[*] --> A | note as variables | n : nat | end note | A --> A : go n++", "no name for an"),
+        ("' n(3) | [*] --> A | A --> A : go [n > 1]", "declare it in"),
         ("[*] --> A | A : n := 1", "has no trigger"),
         ("[*] --> A | A : entry [x] / beep", "cannot have a guard"),
         ("[*] --> A | A --> A : f(p: nat) | A --> B : f(q: bool)", "write them alike"),
