@@ -96,10 +96,10 @@ def compare(mutrig: str, file: Path) -> None:
         "`transitions`": generated(mutrig, file, "--criterion", "transitions"),
         "`random`": generated(mutrig, file, "--criterion", "random", "--steps", budget),
     }
-    letters = {str(letter): letter for letter in machine.get_input_alphabet()}
+    letters = {str(letter).strip(): letter for letter in machine.get_input_alphabet()}
     faults = (len(machine.states) - 1) * len(machine.states) * len(letters)
     for name, (suite, seconds) in suites.items():
-        tests = [[letters[str(letter)] for letter in test] for test in suite]
+        tests = [[letters[str(letter).strip()] for letter in test] for test in suite]
         steps, share = sum(map(len, suite)), f"{len(caught(machine, tests))} of {faults}"
         print(f"| {file.stem} | {name} | {len(suite)} | {steps} | {share} | {seconds:.2f} s |")
 
