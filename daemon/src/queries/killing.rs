@@ -24,6 +24,8 @@ const PROPOSALS: u32 = 8;
 const SHRINK_ATTEMPTS: usize = 12;
 /// The most other cases that one is tried beside.
 const MERGE_ATTEMPTS: usize = 3;
+/// Of a graph that kills by an order. Twelve shuffled rows of two kinds are sorted once in 924 times.
+const COPIES: usize = 6;
 
 pub struct Hunt<'a> {
     file: &'a Path,
@@ -156,8 +158,9 @@ impl Search<'_, '_> {
             }
         }
         let needed = self.without_redundant(found)?;
-        let small = needed.into_iter().map(|case| self.shrink(case)).collect::<Result<_>>()?;
-        self.merge(small)
+        let finish = |case| self.shrink(case).and_then(|small| self.steady(small));
+        let finished = needed.into_iter().map(finish).collect::<Result<_>>()?;
+        self.merge(finished)
     }
 
     /// For as many of the mutants as can be searched side by side. One case often kills the rest.
@@ -204,6 +207,18 @@ impl Search<'_, '_> {
             }
         }
         Ok(case)
+    }
+
+    /// Unsorted rows come in the order of ids, which Neo4j reuses, so two may be sorted by chance.
+    fn steady(&mut self, case: Found) -> Result<Found> {
+        let (session, setup) = (self.pool.one(), setup(&case.parts));
+        let texts = Vec::from_iter(case.kills.iter().map(|&it| self.texts[it].as_str()));
+        let baseline = Baseline::take(session, self.query, &setup, &case.parts[0].parameters)?;
+        if !baseline.map_or(Ok(false), |it| it.is_reordered_by(session, &texts))? {
+            return Ok(case);
+        }
+        let copies = Found { parts: vec![case.parts[0].clone(); COPIES], ..case.clone() };
+        Ok(if self.holds(&copies)? { copies } else { case })
     }
 
     fn merge(&mut self, cases: Vec<Found>) -> Result<Vec<Found>> {

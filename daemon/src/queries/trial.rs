@@ -93,6 +93,19 @@ impl<'a> Baseline<'a> {
         })
     }
 
+    /// Whether one of the mutants gives the original's rows in another order.
+    pub fn is_reordered_by(&self, session: &mut Session, mutants: &[&str]) -> Result<bool> {
+        let texts = [&[self.query.statement.command.text.as_str()], mutants].concat();
+        let mut answers = rows(self.run(session, &texts)?).into_iter();
+        let Some(original) = answers.next().flatten() else { return Ok(false) };
+        let count = |rows: &[Vec<Datum>], row| rows.iter().filter(|&it| it == row).count();
+        Ok(answers.flatten().any(|rows| {
+            rows != original
+                && rows.len() == original.len()
+                && original.iter().all(|row| count(&rows, row) == count(&original, row))
+        }))
+    }
+
     /// A clock may have moved, and ids differ between transactions. So the mutant runs between two
     /// runs of the original, and has to differ from both.
     fn recheck(&self, session: &mut Session, mutant: &str) -> Result<Judgement> {
