@@ -30,7 +30,7 @@ fn a_promela_model_catches_the_safes_bugs() {
 }
 
 #[test]
-fn a_stored_suite_loses_its_statuses_when_an_included_file_changes() {
+fn an_included_model_passes_too_and_its_suite_knows_when_it_changes() {
     let safe = Project::example("safe", &[]);
     let model = std::fs::read_to_string(safe.path().join("safe.pml")).unwrap();
     safe.on(&SIM.replace("lift.elf", "safe.elf"));

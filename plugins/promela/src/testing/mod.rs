@@ -149,15 +149,19 @@ impl Driven {
 
     /// Whether the mutant changes only what stands for the tester.
     fn spares_the_target(&self, edits: &Message) -> Result<bool> {
-        let environment = Vec::from_iter(
-            self.spec.runnable().filter(|it| self.environment.holds(&self.spec, it.start)),
-        );
+        // Edits point into the text with its includes put in.
+        let program = &self.rig.program;
+        let joined = program.joined.as_ref().map(|text| crate::compile(&program.edited(text)?));
+        let joined = joined.transpose()?;
+        let spec = joined.as_ref().unwrap_or(&self.spec);
+        let environment =
+            Vec::from_iter(spec.runnable().filter(|it| self.environment.holds(spec, it.start)));
         let within = |splice: &mutrig_sdk::Splice| {
             environment
                 .iter()
                 .any(|it| it.span.start <= splice.span.start && splice.span.end <= it.span.end)
         };
-        Ok(self.rig.program.joined.is_none() && edits.decode::<Vec<_>>()?.iter().all(within))
+        Ok(edits.decode::<Vec<_>>()?.iter().all(within))
     }
 }
 
