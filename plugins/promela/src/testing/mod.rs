@@ -8,7 +8,7 @@ mod environment;
 mod steps;
 mod verdicts;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use actions::Bound;
 pub use actions::signature;
@@ -22,7 +22,7 @@ use crate::machine::Machine;
 use crate::mutation;
 use crate::reduce::{Reduction, Watched};
 use crate::spec::{Action, Scalar, Spec};
-use crate::syntax::Program;
+use crate::syntax::{Program, Span};
 use crate::verify::{self, Questions};
 
 /// What a model and its mutants share.
@@ -46,6 +46,7 @@ pub struct Driven {
     reduction: Reduction,
     bound: Bound,
     environment: Environment,
+    environment_spans: OnceLock<Vec<Span>>,
     /// The cell and the type of each observable.
     observables: Vec<(u32, Scalar)>,
     /// The target's statements, in order.
@@ -109,6 +110,7 @@ impl Driven {
             reduction,
             bound,
             environment,
+            environment_spans: OnceLock::new(),
             observables,
             transitions,
             initial,
@@ -147,19 +149,24 @@ impl Driven {
         machine
     }
 
-    /// Whether the mutant changes only what stands for the tester.
-    fn spares_the_target(&self, edits: &Message) -> Result<bool> {
-        // Edits point into the text with its includes put in.
+    /// In the text that edits point into, which has its includes put in.
+    fn environment_spans(&self) -> Result<&[Span]> {
+        if let Some(spans) = self.environment_spans.get() {
+            return Ok(spans);
+        }
         let program = &self.rig.program;
         let joined = program.joined.as_ref().map(|text| crate::compile(&program.edited(text)?));
         let joined = joined.transpose()?;
         let spec = joined.as_ref().unwrap_or(&self.spec);
-        let environment =
-            Vec::from_iter(spec.runnable().filter(|it| self.environment.holds(spec, it.start)));
+        let environment = spec.runnable().filter(|it| self.environment.holds(spec, it.start));
+        Ok(self.environment_spans.get_or_init(|| environment.map(|it| it.span).collect()))
+    }
+
+    /// Whether the mutant changes only what stands for the tester.
+    fn spares_the_target(&self, edits: &Message) -> Result<bool> {
+        let environment = self.environment_spans()?;
         let within = |splice: &mutrig_sdk::Splice| {
-            environment
-                .iter()
-                .any(|it| it.span.start <= splice.span.start && splice.span.end <= it.span.end)
+            environment.iter().any(|it| it.start <= splice.span.start && splice.span.end <= it.end)
         };
         Ok(edits.decode::<Vec<_>>()?.iter().all(within))
     }
