@@ -26,8 +26,9 @@ const RARE_LISTS: [&str; 10] = [
     "Violation.statements",
     "Violation.chart",
 ];
-const RARE_OPTIONS: [&str; 7] = [
+const RARE_OPTIONS: [&str; 8] = [
     "Checked.lockstep",
+    "Mutant.suppressed",
     "Mutant.reason",
     "Mutant.at",
     "Mutant.killing_case",

@@ -8,6 +8,7 @@ impl Report {
             Kind::Checked(checked) => self.checked = Some(checked),
             Kind::Mutants(chunk) => self.mutants.extend(chunk.mutants),
             Kind::Tests(chunk) => self.tests.extend(chunk.tests),
+            Kind::Score(score) => self.score = Some(score),
             Kind::Generated(generated) => self.generated = Some(generated),
             Kind::Repaired(repaired) => self.repaired = Some(*repaired),
             Kind::Document(chunk) => self.document.extend(chunk),

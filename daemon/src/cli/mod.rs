@@ -61,7 +61,7 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         Command::Repair { model, repair } => job(model, Work::Repair(repair.into())),
         Command::Export { model, to } => job(model, Work::Export(proto::Export { format: to })),
         Command::Run { campaign, suite, killing_data, detach } => {
-            let work = Work::Run(proto::Run { suite, killing_data, except: Vec::new() });
+            let work = Work::Run(proto::Run { suite, killing_data, ..Default::default() });
             if !detach {
                 return job(campaign, work);
             }

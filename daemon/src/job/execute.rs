@@ -53,7 +53,15 @@ pub fn as_ordered(
             files_read().into_iter().map(|(path, it)| (path.display().to_string(), it.hash));
         let (suite, tests) =
             (suite::file::write(&suite, &prepared.driven.interface), suite.tests.len() as u64);
-        Plan { suite, shards: 0, tests, wants, inputs: inputs.collect(), origin }
+        Plan {
+            suite,
+            shards: 0,
+            tests,
+            wants,
+            inputs: inputs.collect(),
+            origin,
+            below_score: false,
+        }
     });
     execute(subject, prepared, suite, context, |course, mut runner| {
         if let Some(plan) = plan {
