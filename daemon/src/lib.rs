@@ -1,20 +1,28 @@
 //! Model-based mutation testing with hardware in the loop.
 //!
-//! Every command is a [`job`]: a request in, a stream of events out. The [`cli`] runs a job in its
-//! own process or hands it to the [`service`], which runs the same code in a worker. A job joins
-//! what [`plugins`] know of models with what [`targets`] know of boards, as a [`campaign`] says,
-//! and the [`executor`] gives the verdicts. [`queries`] does the same for mutants of queries,
-//! and [`lockstep`] explores a model against the live target.
+//! Each module uses only those further down this list.
+//!
+//! - [`cli`] runs a job in its own process, or hands it to the [`service`].
+//! - [`service`] queues jobs, and runs each in a worker.
+//! - [`job`] is what every command comes to: a request in, a stream of events out.
+//! - [`lockstep`] explores a model against the live target, and [`queries`] runs mutants of queries.
+//! - [`subject`] is a campaign with its model loaded.
+//! - [`executor`] runs a [`suite`] on a target, and gives the verdicts.
+//! - [`campaign`] says how what [`plugins`] know of models fits what [`targets`] know of boards.
+//! - [`context`] holds a job's limits, and takes its events.
 
 mod campaign;
 pub mod cli;
+mod context;
 mod error;
 mod executor;
 mod job;
 mod lockstep;
 mod mutants;
+mod output;
 mod plugins;
 mod queries;
 mod service;
+mod subject;
 mod suite;
 mod targets;

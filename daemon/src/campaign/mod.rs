@@ -4,6 +4,7 @@ mod case;
 pub mod criterion;
 mod generation;
 mod interface;
+pub mod notation;
 mod placement;
 mod wiring;
 

@@ -5,8 +5,9 @@ use std::sync::{Mutex, OnceLock};
 use mutrig_proto::{Assignment, JobRequest, Report};
 
 use super::live::Live;
+use crate::context::Cancel;
 use crate::error::Result;
-use crate::job::{self, Cancel};
+use crate::job;
 use crate::service::client::Client;
 use crate::service::{Address, default_state};
 

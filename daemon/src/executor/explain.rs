@@ -17,8 +17,8 @@ use super::suite::Course;
 use super::suspects::trace;
 use super::symptom::{Concern, Likeness, Symptom};
 use crate::campaign::RunOptions;
+use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::job::Context;
 use crate::mutants::Mutant;
 
 const RERUNS: u32 = 2;

@@ -8,8 +8,8 @@ use super::judge::{Judge, Step};
 use super::referee::{Allowed, Referee};
 use super::tree::Fork;
 use crate::campaign::{Interface, RunOptions};
+use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::job::Context;
 
 /// How often one test is started after transient errors.
 const ATTEMPTS: u32 = 5;

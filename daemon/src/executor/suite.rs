@@ -14,8 +14,8 @@ use super::suspects::Evidence;
 use super::symptom::Symptom;
 use super::tree::{Fork, Tree};
 use crate::campaign::Interface;
+use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::job::Context;
 use crate::suite::Test;
 
 pub const STAGE: &str = "tests run";

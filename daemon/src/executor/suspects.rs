@@ -6,8 +6,8 @@ use mutrig_sdk::{Behaviour, ImitateRequest, Scenario, Trace};
 
 use super::judge::Step;
 use super::runner::inputs_of;
+use crate::context::Context;
 use crate::error::Result;
-use crate::job::Context;
 use crate::mutants::Mutant;
 
 const MAX_SUSPECTS: usize = 5;

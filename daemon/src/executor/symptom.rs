@@ -6,7 +6,6 @@ use super::judge::Step;
 use super::referee::Allowed;
 use crate::campaign::Interface;
 use crate::campaign::value::{equal, to_target};
-use crate::suite::notation;
 
 /// What is wrong with the first wrong step of a path.
 pub struct Symptom {
@@ -110,6 +109,6 @@ fn compare(step: &Step, allowed: &Allowed, interface: &Interface) -> Vec<(Concer
 /// A runaway target can give thousands of outputs.
 fn written(events: &[Event], interface: &Interface) -> String {
     const SHOWN: usize = 12;
-    let text = notation::write(&interface.steps(&events[..events.len().min(SHOWN)]));
+    let text = interface.spell(&events[..events.len().min(SHOWN)]);
     if events.len() > SHOWN { format!("{text} and {} more", events.len() - SHOWN) } else { text }
 }

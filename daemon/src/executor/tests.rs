@@ -14,7 +14,7 @@ use mutrig_target::{Bindings, Finding, Outcome, Rig, SnapshotId, Snapshots, Targ
 
 use super::{Course, Referee, Runner, settle};
 use crate::campaign::{Campaign, Interface, RunOptions};
-use crate::job::{Cancel, Context};
+use crate::context::{Cancel, Context};
 use crate::mutants::Ids;
 use crate::suite::Test;
 

@@ -3,11 +3,12 @@ use mutrig_proto::event::Kind;
 use mutrig_proto::{Check, Checked, Outcome};
 use mutrig_sdk::{CheckReport, CheckRequest};
 
-use super::context::limit_name;
-use super::subject::Subject;
-use super::{Context, output};
+use super::limit_name;
+use crate::context::Context;
 use crate::error::Result;
 use crate::lockstep;
+use crate::output;
+use crate::subject::Subject;
 
 pub fn check(mut subject: Subject, options: &Check, context: &Context) -> Result<Outcome> {
     subject.campaign.override_faults(&options.faults);

@@ -2,15 +2,17 @@ use mutrig_input::{Position, Snippet};
 use mutrig_proto::{Cover, Outcome};
 use mutrig_sdk::CoverageRequest;
 
-use super::subject::Subject;
-use super::{Context, generate};
+use super::generate;
+use crate::campaign::notation;
+use crate::context::Context;
 use crate::error::Result;
+use crate::subject::Subject;
 use crate::suite;
 
 pub fn coverage(mut subject: Subject, options: &Cover, context: &Context) -> Result<Outcome> {
     generate::override_goals(&mut subject, &options.goals.clone().unwrap_or_default())?;
     let driven = subject.driven()?;
-    let read = |text| suite::notation::read(&Snippet::new("--test", text), &driven.interface);
+    let read = |text| notation::read(&Snippet::new("--test", text), &driven.interface);
     let mut tests = options.tests.iter().map(read).collect::<mutrig_input::Result<Vec<_>>>()?;
     if let Some(file) = &options.suite {
         let stored = suite::file::read(file.as_ref(), &driven.interface)?;

@@ -8,10 +8,11 @@ use mutrig_proto::event::Kind;
 use mutrig_proto::{Debug, Outcome};
 
 use super::execute::Prepared;
-use super::subject::Subject;
-use super::{Context, run};
+use super::run;
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::executor::{Runner, Symptom};
+use crate::subject::Subject;
 
 const POLL: Duration = Duration::from_millis(20);
 

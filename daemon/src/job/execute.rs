@@ -5,12 +5,13 @@ use mutrig_proto::event::Kind;
 use mutrig_proto::{Executed, Outcome, Plan, Reply, Tally, Verdict, order, reply};
 use mutrig_target::Rig;
 
-use super::generate::Generation;
-use super::subject::{Driven, Subject};
-use super::{Context, upload};
+use super::upload;
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::executor::{self, Activity, Course, Referee, Runner};
+use crate::subject::{Driven, Subject};
 use crate::suite;
+use crate::suite::Suite;
 
 /// All that a suite needs, checked as far as it can be without running.
 pub struct Prepared {
@@ -23,7 +24,7 @@ pub struct Prepared {
 pub fn alone(
     subject: &Subject,
     prepared: Prepared,
-    suite: Generation,
+    suite: Suite,
     context: &Context,
 ) -> Result<Outcome> {
     execute(subject, prepared, suite, context, |course, mut runner| {
@@ -37,7 +38,7 @@ pub fn alone(
 pub fn as_ordered(
     subject: &Subject,
     prepared: Prepared,
-    suite: Generation,
+    suite: Suite,
     origin: Option<u64>,
     context: &Context,
 ) -> Result<Outcome> {
@@ -101,7 +102,7 @@ pub fn require_unchanged(plan: &Plan) -> Result<()> {
 fn execute(
     subject: &Subject,
     Prepared { driven, referee, rig }: Prepared,
-    suite: Generation,
+    suite: Suite,
     context: &Context,
     run: impl FnOnce(&mut Course, Option<&mut Runner>) -> Result<Tally>,
 ) -> Result<Outcome> {

@@ -6,21 +6,13 @@ use mutrig_sdk::{
     Combination, Coverage, Criterion, GenerateReport, GenerateRequest, Host, Limit, Status,
 };
 
-use super::Context;
-use super::context::limit_name;
-use super::subject::{Driven, Subject};
+use super::limit_name;
 use crate::campaign::{Interface, criterion};
+use crate::context::Context;
 use crate::error::Result;
 use crate::mutants::{Ids, Mutant};
-use crate::suite::Test;
-
-pub struct Generation {
-    pub tests: Vec<Test>,
-    /// Present if the criteria needed them.
-    pub mutants: Option<Vec<Mutant>>,
-    /// A limit left the suite without some tests, so it cannot give a pass.
-    pub cut_short: bool,
-}
+use crate::subject::{Driven, Subject};
+use crate::suite::{Suite, Test};
 
 pub fn generate(mut subject: Subject, options: &Generate, context: &Context) -> Result<Outcome> {
     override_goals(&mut subject, options)?;
@@ -84,7 +76,7 @@ pub fn generated(
 }
 
 /// Generates the campaign's suite and reports its mutants, unless the model itself reaches a fault.
-pub fn suite(subject: &Subject, driven: &Driven, context: &Context) -> Result<Option<Generation>> {
+pub fn suite(subject: &Subject, driven: &Driven, context: &Context) -> Result<Option<Suite>> {
     let (interface, host) = (&driven.interface, context.host());
     let (request, report, mutants) = generated(subject, driven, &host, context)?;
 
@@ -110,7 +102,7 @@ pub fn suite(subject: &Subject, driven: &Driven, context: &Context) -> Result<Op
         }
     };
     let tests = tests.into_iter().map(identify).collect();
-    Ok(Some(Generation { tests, mutants, cut_short }))
+    Ok(Some(Suite { tests, mutants, cut_short }))
 }
 
 /// Sends the coverage and the mutants' statuses, and says whether the model itself is sound.
@@ -142,7 +134,7 @@ pub fn emit_report(
             let (status, reason) = (named(status).into(), reasons.remove(&index));
             proto::Mutant { status, reason, ..mutant.named() }
         });
-        super::mutate::emit(judged, context);
+        context.emit_mutants(judged);
     }
     sound
 }

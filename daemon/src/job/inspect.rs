@@ -6,12 +6,12 @@ use mutrig_proto::event::Kind;
 use mutrig_proto::{Export, Offer, Outcome};
 use mutrig_target::{Finding, Health};
 
-use super::Context;
-use super::subject::Subject;
 use crate::campaign::Campaign;
+use crate::context::Context;
 use crate::error::Result;
 use crate::plugins::Catalogue;
 use crate::queries;
+use crate::subject::Subject;
 
 pub fn export(subject: &Subject, options: &Export, context: &Context) -> Result<Outcome> {
     let formats: Vec<_> =

@@ -1,34 +1,28 @@
 //! One request, carried out from start to finish. The command line and the workers both call this.
 
 mod check;
-mod context;
 mod coverage;
 mod debug;
 mod execute;
 mod generate;
 mod inspect;
-mod lease;
 mod mutate;
-pub mod output;
 mod repair;
 mod run;
-mod subject;
 mod upload;
 
 use mutrig_input::Position;
 use mutrig_proto::event::Kind;
 use mutrig_proto::job_request::Work;
 use mutrig_proto::{Assignment, Finished, JobRequest, Outcome, Reply, Started, reply};
+use mutrig_sdk::Limit;
 
-pub use context::{Cancel, Context, Foreman, Sink, machine_memory};
-pub use generate::Generation;
-pub use lease::waiting_for;
-pub use mutate::emit as emit_mutants;
-pub use subject::{Driven, Subject};
 pub use upload::{digest, gather};
 
+use crate::context::{Cancel, Context, Foreman, Sink};
 use crate::error::{Error, Result};
 use crate::plugins::Catalogue;
+use crate::subject::{self, Subject};
 
 pub fn new_id() -> String {
     format!("{:012x}", fastrand::u64(..1 << 48))
@@ -92,4 +86,8 @@ fn dispatch(request: &JobRequest, context: &Context) -> Result<Outcome> {
         ),
         Work::ListPlugins(_) => Ok(inspect::list_plugins(&catalogue, context)),
     }
+}
+
+fn limit_name(limit: Limit) -> String {
+    format!("{limit:?}").to_lowercase()
 }

@@ -1,13 +1,15 @@
 use std::path::Path;
 
 use mutrig_proto as proto;
-use mutrig_proto::event::Kind;
+
 use mutrig_proto::{Mutate, Outcome, Status};
 
-use super::subject::Subject;
-use super::{Context, generate, output};
+use super::generate;
+use crate::context::Context;
 use crate::error::Result;
 use crate::mutants::Mutant;
+use crate::output;
+use crate::subject::Subject;
 
 pub fn mutate(mut subject: Subject, options: &Mutate, context: &Context) -> Result<Outcome> {
     subject.campaign.generation.override_operators(&options.operators);
@@ -20,16 +22,12 @@ pub fn mutate(mut subject: Subject, options: &Mutate, context: &Context) -> Resu
         }
     };
     match &options.out {
-        None => emit(mutants.iter().map(Mutant::named), context),
+        None => context.emit_mutants(mutants.iter().map(Mutant::named)),
         Some(directory) => {
-            emit(write_all(&subject, &mutants, directory.as_ref(), context)?, context)
+            context.emit_mutants(write_all(&subject, &mutants, directory.as_ref(), context)?)
         }
     }
     Ok(Outcome::Clean)
-}
-
-pub fn emit(mutants: impl IntoIterator<Item = proto::Mutant>, context: &Context) {
-    context.emit_chunks(mutants, |mutants| Kind::Mutants(proto::Mutants { mutants }));
 }
 
 fn write_all(

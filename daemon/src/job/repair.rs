@@ -7,10 +7,12 @@ use mutrig_sdk::{File, RepairRequest};
 use similar::TextDiff;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::context::limit_name;
-use super::subject::Subject;
-use super::{Context, check, output};
+use super::check;
+use super::limit_name;
+use crate::context::Context;
 use crate::error::Result;
+use crate::output;
+use crate::subject::Subject;
 
 pub fn repair(mut subject: Subject, options: &Repair, context: &Context) -> Result<Outcome> {
     subject.campaign.override_faults(&options.faults);

@@ -7,16 +7,18 @@ use mutrig_proto::selection::By;
 use mutrig_proto::{Outcome, Plan, Replay, Reply, Run, Selection, reply};
 use mutrig_sdk::Criterion;
 
-use super::Context;
 use super::execute::{self, Prepared};
-use super::generate::{self, Generation};
-use super::subject::{Driven, Subject};
+use super::generate;
 use crate::campaign::Campaign;
+use crate::campaign::notation;
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::executor::{self, Referee};
 use crate::mutants::{Ids, Mutant};
 use crate::plugins::Catalogue;
 use crate::queries;
+use crate::subject::{Driven, Subject};
+use crate::suite::Suite;
 use crate::suite::{self, Test};
 
 pub fn run(
@@ -101,12 +103,7 @@ pub fn replay(subject: &Subject, options: &Replay, context: &Context) -> Result<
         select(subject, &prepared.driven, &options.test.clone().unwrap_or_default(), context)?;
     let tests = with_witnesses(vec![test], &mut prepared)?;
     generate::emit_tests(&tests, &prepared.driven.interface, context);
-    execute::alone(
-        subject,
-        prepared,
-        Generation { tests, mutants: None, cut_short: false },
-        context,
-    )
+    execute::alone(subject, prepared, Suite { tests, mutants: None, cut_short: false }, context)
 }
 
 /// Finds every mistake that can be found before the first test, and before generation takes time.
@@ -136,16 +133,11 @@ fn earlier<'a>(origin: u64, context: &'a Context) -> Option<&'a Plan> {
     Some(plan)
 }
 
-fn planned(
-    subject: &Subject,
-    driven: &Driven,
-    plan: &Plan,
-    context: &Context,
-) -> Result<Generation> {
+fn planned(subject: &Subject, driven: &Driven, plan: &Plan, context: &Context) -> Result<Suite> {
     let source = Source::new("the planned suite", String::from_utf8_lossy(&plan.suite));
     let stored = suite::file::parse(&source, &driven.interface)?;
     let mutants = with_combinations(subject, &stored.mutants, context)?;
-    Ok(Generation { tests: stored.tests, mutants, cut_short: stored.cut_short })
+    Ok(Suite { tests: stored.tests, mutants, cut_short: stored.cut_short })
 }
 
 /// Tests that are taken out of their suite need those that show their inputs to arrive.
@@ -164,7 +156,7 @@ fn obtain(
     driven: &Driven,
     file: Option<&str>,
     context: &Context,
-) -> Result<Option<Generation>> {
+) -> Result<Option<Suite>> {
     let Some(file) = file else { return generate::suite(subject, driven, context) };
     let stored = suite::file::read(Path::new(file), &driven.interface)?;
     let mutants = with_combinations(subject, &stored.mutants, context)?;
@@ -172,9 +164,9 @@ fn obtain(
         Some(fingerprint) if fingerprint != subject.fingerprint(&driven.interface) => context.note(format!(
             "{file} was generated for another model or campaign, so its mutants' statuses are left out"
         )),
-        _ => super::mutate::emit(stored.mutants, context),
+        _ => context.emit_mutants(stored.mutants),
     }
-    Ok(Some(Generation { tests: stored.tests, mutants, cut_short: stored.cut_short }))
+    Ok(Some(Suite { tests: stored.tests, mutants, cut_short: stored.cut_short }))
 }
 
 /// All mutants, if a stored suite has combinations that the operators alone would not make again.
@@ -202,7 +194,7 @@ pub fn select(
     context: &Context,
 ) -> Result<Test> {
     let steps = |text| {
-        let inputs = suite::notation::read(&Snippet::new("--test", text), &driven.interface)?;
+        let inputs = notation::read(&Snippet::new("--test", text), &driven.interface)?;
         Ok(Test::new(inputs, &driven.interface, &mut Ids::default()))
     };
     let id = match &selection.by {

@@ -8,10 +8,10 @@ use mutrig_proto::{File, JobRequest};
 use mutrig_target::Bindings;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::subject::{self, Subject};
 use crate::error::{Error, Result};
 use crate::lockstep;
 use crate::plugins::Catalogue;
+use crate::subject::{self, Subject};
 
 /// Reads all that the job would, without touching a target. Each file keeps its absolute path.
 pub fn gather(request: &JobRequest) -> Result<Vec<File>> {

@@ -13,7 +13,6 @@ use super::{Explored, Settings};
 use crate::campaign::Interface;
 use crate::error::{Error, Result};
 use crate::executor::{Judge, Referee, Step, Symptom};
-use crate::suite::notation;
 
 /// For each action, the most arguments that are remembered, to be sent where they are not enabled.
 const REMEMBERED: usize = 4;
@@ -150,7 +149,7 @@ impl Conformance<'_> {
                 message: Some(summary),
                 ..Violation::default()
             };
-            let steps = notation::write(&self.interface.steps(&failure.steps));
+            let steps = self.interface.spell(&failure.steps);
             let test = shlex::try_quote(&steps).unwrap_or_default();
             report.notes.push(format!("`mutrig replay CAMPAIGN --test {test}` explains it"));
             report.violations.push(failure);

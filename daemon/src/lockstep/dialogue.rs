@@ -13,7 +13,6 @@ use super::property::Property;
 use super::{Explored, Settings, linked};
 use crate::campaign::Interface;
 use crate::error::{Error, Result};
-use crate::suite::notation;
 
 /// The most states of the product, unless the job says otherwise.
 const STATES: u64 = 2_000_000;
@@ -299,9 +298,7 @@ impl Response {
         if let (Some(event), Self::Gave(values)) = (&mut event, self) {
             event.args.clone_from(values);
         }
-        let step = event.map_or("the boot".into(), |it| {
-            format!("`{}`", notation::write(&interface.steps(&[it])))
-        });
+        let step = event.map_or("the boot".into(), |it| format!("`{}`", interface.spell(&[it])));
         match self {
             Self::Taken | Self::Gave(_) => format!("{step} happened"),
             Self::Refused(_) => format!("{step} did not happen"),

@@ -11,8 +11,8 @@ use mutrig_target::Bindings;
 use super::linked::{End, Linked};
 use super::socket::Socket;
 use crate::campaign::{Campaign, Interface};
+use crate::context::Context;
 use crate::error::Result;
-use crate::job::Context;
 
 #[derive(Default)]
 pub struct Links {

@@ -21,9 +21,10 @@ use mutrig_input::Position;
 use mutrig_proto as proto;
 use mutrig_sdk::{CheckReport, CheckRequest, PartnerRequest};
 
+use crate::context::Context;
 use crate::error::Result;
 use crate::executor::Referee;
-use crate::job::{Context, Driven, Subject};
+use crate::subject::{Driven, Subject};
 use links::Links;
 pub use links::lines;
 use property::Property;

@@ -5,8 +5,8 @@ use mutrig_sdk::{CheckRequest, Fault, Limits, Violation};
 use mutrig_search::ltl::{self, Automaton, Ending, Options};
 
 use super::product::{Product, node_of};
+use crate::context::Context;
 use crate::error::Result;
-use crate::job::Context;
 
 pub struct Property {
     /// What a stage's `holds` is about: these, and then the faults.

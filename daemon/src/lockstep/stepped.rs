@@ -9,10 +9,9 @@ use mutrig_target::{Observation, Outcome, Rig, Snapshots, Target};
 use super::dialogue::{Exchange, Response};
 use super::map::Live;
 use crate::campaign::Interface;
+use crate::context::Context;
 use crate::error::Result;
 use crate::executor;
-use crate::job::Context;
-use crate::suite::notation;
 
 pub struct Stepped<'a> {
     target: Box<dyn Target>,
@@ -63,7 +62,7 @@ impl Live for Stepped<'_> {
     }
 
     fn tell(&self, input: Option<&Event>, reply: &Observation) -> String {
-        let written = |events: &[Event]| notation::write(&self.interface.steps(events));
+        let written = |events: &[Event]| self.interface.spell(events);
         let step = input
             .map_or("the boot".into(), |it| format!("`{}`", written(std::slice::from_ref(it))));
         let end = match &reply.outcome {

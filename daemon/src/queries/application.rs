@@ -13,8 +13,8 @@ use mutrig_target::Child;
 
 use super::score::{self, Scored};
 use crate::campaign::{Application, Campaign};
+use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::job::Context;
 use crate::mutants::{self, Ids};
 use crate::plugins::Catalogue;
 

@@ -12,8 +12,9 @@ use super::pool::Pool;
 use super::score::{self, Scored};
 use super::trial::{Baseline, Judgement, Query, kill};
 use crate::campaign::CaseEntry;
+use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::job::{Context, Subject};
+use crate::subject::Subject;
 
 /// The most mutants that share one transaction's setup.
 const MAX_BATCH: usize = 24;

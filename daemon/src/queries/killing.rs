@@ -15,8 +15,9 @@ use super::campaign::judge_all;
 use super::pool::Pool;
 use super::score::Scored;
 use super::trial::{Baseline, Judgement, Query, kill};
+use crate::context::Context;
 use crate::error::Result;
-use crate::job::{Context, output};
+use crate::output;
 
 /// For each mutant.
 const PROPOSALS: u32 = 8;

@@ -23,8 +23,8 @@ pub use application::run as run_application;
 pub use campaign::run;
 
 use crate::campaign::Campaign;
+use crate::context::Context;
 use crate::error::Result;
-use crate::job::Context;
 use crate::plugins::Catalogue;
 
 /// For `mutrig doctor`.

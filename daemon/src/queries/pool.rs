@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mutrig_neo4j::{Database, Session};
 
+use crate::context::Context;
 use crate::error::Result;
-use crate::job::Context;
 
 pub struct Pool<'a> {
     sessions: Vec<Session<'a>>,

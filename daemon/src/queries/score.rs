@@ -5,8 +5,8 @@ use mutrig_proto::event::Kind;
 use mutrig_proto::{Executed, Outcome, Status, TestResult, Verdict};
 use mutrig_sdk::{Access, Command, Error, Message, Queries, Variant};
 
+use crate::context::Context;
 use crate::error::Result;
-use crate::job::{Context, emit_mutants};
 use crate::mutants::Mutant;
 
 pub struct Scored {
@@ -86,7 +86,7 @@ pub fn conclude(
             (Verdict::Pass, Outcome::Clean)
         };
     context.emit_chunks(results, |results| Kind::Results(proto::Results { results }));
-    emit_mutants(named, context);
+    context.emit_mutants(named);
     context.emit(Kind::Executed(Executed { verdict: verdict.into(), complete, steps }));
     outcome
 }

@@ -14,7 +14,8 @@ use std::time::Duration;
 use mutrig_proto::{Assignment, Event, Order, Reply, Signal, order, signal};
 use prost::Message;
 
-use crate::job::{self, Cancel, Foreman};
+use crate::context::{Cancel, Foreman};
+use crate::job;
 
 const HEARTBEAT: Duration = Duration::from_millis(250);
 

@@ -9,14 +9,14 @@ use mutrig_proto as proto;
 use mutrig_sdk::{Choice, Event, Observation, Role, Value};
 use serde::{Deserialize, Serialize};
 
+use super::Suite;
 use super::Test;
-use crate::campaign::Interface;
-use crate::job::Generation;
+use crate::campaign::{Interface, notation};
 use crate::mutants::Ids;
 
 pub const VERSION: u32 = 1;
 
-pub struct Suite {
+pub struct SuiteFile {
     pub tests: Vec<Test>,
     pub mutants: Vec<proto::Mutant>,
     /// Of the model and campaign that it was generated for.
@@ -77,12 +77,12 @@ struct StoredMutant {
     parts: Vec<String>,
 }
 
-pub fn read(path: &Path, interface: &Interface) -> Result<Suite> {
+pub fn read(path: &Path, interface: &Interface) -> Result<SuiteFile> {
     parse(&Source::read(path)?, interface)
 }
 
 /// Of the mutants, it keeps the combinations, which the operators alone would not make again.
-pub fn write(suite: &Generation, interface: &Interface) -> Vec<u8> {
+pub fn write(suite: &Suite, interface: &Interface) -> Vec<u8> {
     #[derive(Serialize)]
     struct Written {
         version: u32,
@@ -99,7 +99,7 @@ pub fn write(suite: &Generation, interface: &Interface) -> Vec<u8> {
     serde_json::to_vec(&written).expect("plain data always serialises")
 }
 
-pub fn parse(source: &Source, interface: &Interface) -> Result<Suite> {
+pub fn parse(source: &Source, interface: &Interface) -> Result<SuiteFile> {
     let stored: StoredSuite = serde_json::from_str(source.text()).map_err(|cause| {
         let (line, column) = (cause.line() as u32, cause.column().max(1) as u32);
         let message = cause.to_string();
@@ -114,7 +114,7 @@ pub fn parse(source: &Source, interface: &Interface) -> Result<Suite> {
         );
         return Err(reader.locate("version").error(message));
     }
-    Ok(Suite {
+    Ok(SuiteFile {
         tests: stored.tests.into_iter().map(|test| reader.test(test)).collect::<Result<_>>()?,
         mutants: stored
             .mutants
@@ -151,7 +151,7 @@ impl Reader<'_> {
 
     fn events(&self, steps: Vec<StoredStep>, role: Role) -> Result<Vec<Event>> {
         let event = |StoredStep { action, args }| {
-            super::event(self.interface, role, &action, args, || self.locate(&action))
+            notation::event(self.interface, role, &action, args, || self.locate(&action))
         };
         steps.into_iter().map(event).collect()
     }

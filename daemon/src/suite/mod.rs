@@ -1,14 +1,20 @@
 //! Tests with their ids, from a plugin, a file or the command line.
 
 pub mod file;
-pub mod notation;
 
-use mutrig_input::{Result, Snippet};
 use mutrig_proto as proto;
-use mutrig_sdk::{Choice, Event, Role, Value};
+use mutrig_sdk::{Choice, Event};
 
 use crate::campaign::Interface;
-use crate::mutants::Ids;
+use crate::mutants::{Ids, Mutant};
+
+pub struct Suite {
+    pub tests: Vec<Test>,
+    /// Present if the criteria needed them.
+    pub mutants: Option<Vec<Mutant>>,
+    /// A limit left the suite without some tests, so it cannot give a pass.
+    pub cut_short: bool,
+}
 
 pub struct Test {
     pub id: String,
@@ -32,7 +38,7 @@ impl Test {
         ids: &mut Ids,
     ) -> Self {
         let fault_name = fault.as_deref().unwrap_or_default();
-        let content = format!("{}\n{fault_name}", notation::write(&interface.steps(&inputs)));
+        let content = format!("{}\n{fault_name}", interface.spell(&inputs));
         Self {
             id: ids.of(content.as_bytes()),
             inputs,
@@ -55,33 +61,4 @@ impl Test {
             choices: self.choices.iter().map(choice).collect(),
         }
     }
-}
-
-/// Checks a step that a user wrote. `locate` is only called to report an error.
-fn event(
-    interface: &Interface,
-    role: Role,
-    name: &str,
-    args: Vec<Value>,
-    locate: impl Fn() -> Snippet,
-) -> Result<Event> {
-    let labelled = || interface.wiring.labels.iter().find(|(_, label)| label.is(name, &args));
-    let (action, args) = match interface.find_action(name, role) {
-        Some(action) => (action, args),
-        None => {
-            (labelled().map_or_else(|| interface.action(&locate()), |it| Ok(*it.0))?, Vec::new())
-        }
-    };
-    if interface.scenario.roles[action as usize] != role {
-        let role = if role == Role::Input { "input" } else { "output" };
-        let error = locate().error(format!("`{name}` is no {role} in this campaign"));
-        return Err(error.help("a test lists inputs only; generate a suite from the campaign file"));
-    }
-    let parameters = interface.signature.actions[action as usize].parameters.len();
-    if args.len() != parameters {
-        return Err(
-            locate().error(format!("`{name}` takes {parameters} arguments, not {}", args.len()))
-        );
-    }
-    Ok(Event { action, args })
 }

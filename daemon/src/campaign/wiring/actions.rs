@@ -10,7 +10,7 @@ use super::label::{self, Args, Label};
 use super::value::{equal, to_model, to_target};
 use super::vocabulary::Vocabulary;
 use crate::campaign::Interface;
-use crate::suite::notation;
+use crate::campaign::notation;
 
 /// The actions that one output binding stands for.
 pub struct Output {

@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use mutrig_proto::{Failure, Frame};
 
 use super::{count, model, printable, steps, table};
-use crate::suite::notation;
+use crate::campaign::notation;
 
 const MAX_LINES: usize = 12;
 /// Of files, and of the functions in each.

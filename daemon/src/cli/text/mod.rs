@@ -136,6 +136,6 @@ fn steps(steps: &[mutrig_proto::Step]) -> String {
     if steps.is_empty() {
         "(the initial state)".into()
     } else {
-        crate::suite::notation::write(steps)
+        crate::campaign::notation::write(steps)
     }
 }

@@ -9,8 +9,8 @@ use mutrig_proto::{Finished, Reply, order, reply};
 use super::driver::Driver;
 use super::gate::{Permit, Ticket, can_take, names};
 use super::process::Process;
+use crate::context::waiting_for;
 use crate::error::{Error, incomplete};
-use crate::job;
 use crate::service::metrics::count;
 use crate::service::nats::Posting;
 
@@ -98,7 +98,7 @@ impl<'a> Hand<'a> {
         if let Some(reply::Kind::Busy(device)) = &reply.kind {
             self.let_go().await;
             if !std::mem::replace(&mut self.has_waited, true) {
-                driver.tell(Kind::Note(job::waiting_for(device))).await;
+                driver.tell(Kind::Note(waiting_for(device))).await;
             }
             tokio::time::sleep(BUSY_TIME).await;
             return Ok(None);

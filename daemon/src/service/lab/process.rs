@@ -17,8 +17,8 @@ use tokio_stream::StreamExt;
 use tokio_util::codec::{FramedRead, LengthDelimitedCodec};
 use tokio_util::sync::CancellationToken;
 
+use crate::context::Cancel;
 use crate::error::{Error, incomplete};
-use crate::job::Cancel;
 use crate::service::Config;
 use crate::service::admission::Upload;
 use crate::service::worker::frame;

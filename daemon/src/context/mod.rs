@@ -1,15 +1,25 @@
+//! What every part of a job is given: its limits, its leases, and where its events go.
+
+mod cancel;
+mod host;
+mod lease;
+
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use mutrig_proto::event::Kind;
-use mutrig_proto::{Assignment, Finished, Outcome, Progress, Reply, order};
-use mutrig_sdk::{Host, Limit, Limits, Test};
+use mutrig_proto::{Assignment, Finished, Mutant, Mutants, Outcome, Progress, Reply, order};
+use mutrig_sdk::Limits;
 use mutrig_target::{Permit, Rig, Target};
 use prost::Message;
 use sysinfo::{MemoryRefreshKind, System};
 
-use super::lease::Leases;
+pub use cancel::Cancel;
+use host::JobHost;
+use lease::Leases;
+pub use lease::waiting_for;
+
 use crate::error::{Error, Result};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -19,51 +29,11 @@ const MAX_THREADS: usize = 256;
 
 pub type Sink<'a> = dyn Fn(Kind) + Sync + 'a;
 
-/// Asks a job to stop, from any thread.
-#[derive(Clone, Default)]
-pub struct Cancel(Arc<Flags>);
-
-#[derive(Default)]
-struct Flags {
-    requested: AtomicBool,
-    heeded: AtomicBool,
-}
-
 /// The daemon, as a job in a worker sees it.
 pub trait Foreman: Sync {
     fn reply(&self, reply: Reply);
     /// Waits for the next one. There is none once the daemon is done with this worker.
     fn order(&self) -> Option<order::Kind>;
-}
-
-impl Cancel {
-    /// How long a cancelled job gets to tidy up before its process ends without it.
-    pub const GRACE: Duration = Duration::from_secs(5);
-
-    /// Never returns: a job that does not end the process in time is stuck, in a plugin perhaps.
-    pub fn request_or_exit(&self) {
-        self.request();
-        std::thread::sleep(Self::GRACE);
-        eprintln!("error: the job did not stop when it was cancelled");
-        std::process::exit(3);
-    }
-
-    pub fn request(&self) {
-        self.0.requested.store(true, Ordering::Relaxed);
-    }
-
-    pub fn requested(&self) -> bool {
-        // Many threads ask, and only a change need be written.
-        if !self.0.heeded.load(Ordering::Relaxed) {
-            self.0.heeded.store(true, Ordering::Relaxed);
-        }
-        self.0.requested.load(Ordering::Relaxed)
-    }
-
-    /// Whether the job has asked since this was last called, as one that is not stuck does.
-    pub fn was_heeded(&self) -> bool {
-        self.0.heeded.swap(false, Ordering::Relaxed)
-    }
 }
 
 /// What a job may spend, and where its events go.
@@ -178,6 +148,10 @@ impl<'a> Context<'a> {
         }
     }
 
+    pub fn emit_mutants(&self, mutants: impl IntoIterator<Item = Mutant>) {
+        self.emit_chunks(mutants, |mutants| Kind::Mutants(Mutants { mutants }));
+    }
+
     pub fn emit_document(&self, bytes: &[u8]) {
         bytes.chunks(CHUNK_BYTES).for_each(|chunk| self.emit(Kind::Document(chunk.into())));
     }
@@ -206,38 +180,8 @@ impl<'a> Context<'a> {
     }
 
     pub fn host(&self) -> JobHost<'_> {
-        JobHost { context: self, tests: Mutex::default() }
+        JobHost::new(self)
     }
-}
-
-/// The job as a plugin sees it.
-pub struct JobHost<'a> {
-    context: &'a Context<'a>,
-    tests: Mutex<Vec<Test>>,
-}
-
-impl JobHost<'_> {
-    pub fn into_tests(self) -> Vec<Test> {
-        self.tests.into_inner().expect("collecting tests does not panic")
-    }
-}
-
-impl Host for JobHost<'_> {
-    fn cancelled(&self) -> bool {
-        self.context.cancelled()
-    }
-
-    fn progress(&self, progress: &mutrig_sdk::Progress) {
-        self.context.progress(&progress.stage, progress.done, progress.total, 0);
-    }
-
-    fn tests(&self, chunk: Vec<Test>) {
-        self.tests.lock().expect("collecting tests does not panic").extend(chunk);
-    }
-}
-
-pub fn limit_name(limit: Limit) -> String {
-    format!("{limit:?}").to_lowercase()
 }
 
 pub fn machine_memory() -> u64 {

@@ -4,7 +4,13 @@ use mutrig_input::{Result, Snippet};
 use mutrig_proto::Step;
 use mutrig_sdk::{Event, Role, Value};
 
-use crate::campaign::Interface;
+use super::Interface;
+
+impl Interface {
+    pub fn spell(&self, events: &[Event]) -> String {
+        write(&self.steps(events))
+    }
+}
 
 pub fn write(steps: &[Step]) -> String {
     steps.iter().map(write_step).collect::<Vec<_>>().join(" ")
@@ -28,11 +34,40 @@ fn ends_name(character: char) -> bool {
 }
 
 pub fn read(text: &Snippet, interface: &Interface) -> Result<Vec<Event>> {
-    let event = |(offset, name, args): Written| {
+    let check = |(offset, name, args): Written| {
         let locate = || Snippet { text: name.clone(), at: text.error_at(offset, "").at };
-        super::event(interface, Role::Input, &name, args, locate)
+        event(interface, Role::Input, &name, args, locate)
     };
-    Parser { text, rest: &text.text }.steps()?.into_iter().map(event).collect()
+    Parser { text, rest: &text.text }.steps()?.into_iter().map(check).collect()
+}
+
+/// Checks a step that a user wrote. `locate` is only called to report an error.
+pub fn event(
+    interface: &Interface,
+    role: Role,
+    name: &str,
+    args: Vec<Value>,
+    locate: impl Fn() -> Snippet,
+) -> Result<Event> {
+    let labelled = || interface.wiring.labels.iter().find(|(_, label)| label.is(name, &args));
+    let (action, args) = match interface.find_action(name, role) {
+        Some(action) => (action, args),
+        None => {
+            (labelled().map_or_else(|| interface.action(&locate()), |it| Ok(*it.0))?, Vec::new())
+        }
+    };
+    if interface.scenario.roles[action as usize] != role {
+        let role = if role == Role::Input { "input" } else { "output" };
+        let error = locate().error(format!("`{name}` is no {role} in this campaign"));
+        return Err(error.help("a test lists inputs only; generate a suite from the campaign file"));
+    }
+    let parameters = interface.signature.actions[action as usize].parameters.len();
+    if args.len() != parameters {
+        return Err(
+            locate().error(format!("`{name}` takes {parameters} arguments, not {}", args.len()))
+        );
+    }
+    Ok(Event { action, args })
 }
 
 /// A step's offset, name and arguments.

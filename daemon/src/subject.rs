@@ -1,3 +1,5 @@
+//! A campaign with its model loaded: what each job starts from.
+
 use std::path::Path;
 
 use mutrig_input::{Position, files_read, read_file};
@@ -5,8 +7,8 @@ use mutrig_sdk::{Behaviour, File, FormalismInfo, Limits, Message, Model, Oracle}
 use mutrig_target::{Bindings, Rig};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Context;
 use crate::campaign::{Campaign, Interface};
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::executor::watched_bindings;
 use crate::mutants::{self, Mutant};
