@@ -28,6 +28,8 @@ mod steps;
 mod system;
 mod terrain;
 mod unbounded;
+mod unchanged;
+pub mod varint;
 
 pub use behaviour::{START, behaviour};
 pub use budget::Job;
@@ -41,3 +43,4 @@ pub use oracle::oracle;
 pub use outline::{Decision, Outline, Part};
 pub use system::{Arguments, Guide, Model, Mutant, Question, System, is_stuck};
 pub use unbounded::Growth;
+pub use unchanged::Unchanged;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mutrig_pn::firing::Marking;
 use mutrig_sdk::views::net::{MAX_TOKENS, Net, PlaceId};
 use mutrig_sdk::{Error, Event, Message, Position, Result, Scenario, Signature, Value};
-use mutrig_search::{Arguments, Model, Moves, Outline, Part, Question, System};
+use mutrig_search::{Model, Outline, Part, Question, System, Unchanged};
 use mutrig_vdm::{Condition, Data, Name, Program, Store};
 
 use super::Compiled;
@@ -96,43 +96,11 @@ impl Original {
             (_, Value::Text(_)) => None,
         }
     }
-
-    fn unchanged(&self) -> Variant<'_> {
-        Variant::new(self, Edits::default())
-    }
 }
 
-impl System for Original {
-    fn initial(&self) -> Vec<u8> {
-        self.unchanged().initial()
-    }
-
-    fn moves(&self, state: &[u8], moves: &mut Moves) {
-        self.unchanged().moves(state, moves);
-    }
-
-    fn arguments(&self, state: &[u8], action: u32) -> Arguments {
-        self.unchanged().arguments(state, action)
-    }
-
-    fn moves_on(&self, state: &[u8], event: &Event, moves: &mut Moves) {
-        self.unchanged().moves_on(state, event, moves);
-    }
-
-    fn answers(&self, state: &[u8], question: Question) -> bool {
-        self.unchanged().answers(state, question)
-    }
-
-    fn gap(&self, state: &[u8], question: Question) -> u64 {
-        self.unchanged().gap(state, question)
-    }
-
-    fn control<'s>(&self, state: &'s [u8]) -> &'s [u8] {
-        &state[..state.len() - self.split(state).1.len()]
-    }
-
-    fn pumped(&self, earlier: &[u8], later: &[u8], transitions: &[u32]) -> Vec<u32> {
-        self.unchanged().pumped(earlier, later, transitions)
+impl Unchanged for Original {
+    fn unchanged(&self) -> impl System {
+        Variant::new(self, Edits::default())
     }
 }
 

@@ -139,7 +139,7 @@ impl System for Variant<'_> {
     }
 
     fn control<'s>(&self, state: &'s [u8]) -> &'s [u8] {
-        self.original.control(state)
+        &state[..state.len() - self.original.split(state).1.len()]
     }
 
     fn pumped(&self, earlier: &[u8], later: &[u8], transitions: &[u32]) -> Vec<u32> {

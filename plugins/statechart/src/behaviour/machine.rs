@@ -146,7 +146,7 @@ impl Machine {
     /// In UML an eventless transition waits for the regions of its source, unless they can never
     /// finish and its guard says when.
     pub fn waits_for_regions(&self, arrow: &Arrow) -> bool {
-        let waits = arrow.guard == super::Test::None || self.nodes[arrow.source].can_finish;
+        let waits = arrow.guard == Test::None || self.nodes[arrow.source].can_finish;
         waits && self.chart.dialect != Dialect::Scxml
     }
 

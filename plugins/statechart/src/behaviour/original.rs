@@ -6,7 +6,7 @@ use mutrig_sdk::views::chart::Kind;
 use mutrig_sdk::{
     Event, GenerateReport, GenerateRequest, Message, Position, Result, Scenario, Signature, Value,
 };
-use mutrig_search::{Arguments, Job, Model, Moves, Outline, Question, System};
+use mutrig_search::{Job, Model, Outline, Question, System, Unchanged};
 use mutrig_vdm::{Condition, Data, Name, Program};
 
 use super::configuration::Configuration;
@@ -46,10 +46,6 @@ impl Original {
         })
     }
 
-    fn unchanged(&self) -> Variant<'_> {
-        Variant::unchanged(self)
-    }
-
     /// The variables come first, and then the gauges.
     fn observable(&self, name: Name) -> u32 {
         match name {
@@ -59,33 +55,9 @@ impl Original {
     }
 }
 
-impl System for Original {
-    fn initial(&self) -> Vec<u8> {
-        self.unchanged().initial()
-    }
-
-    fn moves(&self, state: &[u8], moves: &mut Moves) {
-        self.unchanged().moves(state, moves);
-    }
-
-    fn arguments(&self, state: &[u8], action: u32) -> Arguments {
-        self.unchanged().arguments(state, action)
-    }
-
-    fn moves_on(&self, state: &[u8], event: &Event, moves: &mut Moves) {
-        self.unchanged().moves_on(state, event, moves);
-    }
-
-    fn answers(&self, state: &[u8], question: Question) -> bool {
-        self.unchanged().answers(state, question)
-    }
-
-    fn gap(&self, state: &[u8], question: Question) -> u64 {
-        self.unchanged().gap(state, question)
-    }
-
-    fn control<'s>(&self, state: &'s [u8]) -> &'s [u8] {
-        Configuration::split(&self.machine.chart, state).0.0
+impl Unchanged for Original {
+    fn unchanged(&self) -> impl System {
+        Variant::unchanged(self)
     }
 }
 
@@ -125,7 +97,7 @@ impl Model for Original {
     fn describe(&self, state: &[u8]) -> String {
         let Machine { chart, gauges, .. } = &*self.machine;
         let mut parts = gauges.describe(chart, &Configuration::split(chart, state).0);
-        parts.push(self.program.describe(&Run::new(&self.unchanged(), state, false).store));
+        parts.push(self.program.describe(&Run::new(&Variant::unchanged(self), state, false).store));
         parts.retain(|part| !part.is_empty());
         parts.join(", ")
     }
@@ -149,7 +121,7 @@ impl Model for Original {
     }
 
     fn misfit(&self, input: &Event) -> Option<String> {
-        self.unchanged().read(input).err()
+        Variant::unchanged(self).read(input).err()
     }
 
     fn active(&self, state: &[u8]) -> Vec<u32> {
@@ -158,8 +130,8 @@ impl Model for Original {
     }
 
     fn guard_gaps(&self, state: &[u8]) -> Vec<u64> {
-        let variant = self.unchanged();
-        let run = super::run::Run::new(&variant, state, false);
+        let variant = Variant::unchanged(self);
+        let run = Run::new(&variant, state, false);
         self.program.guard_gaps(&run.store, &run.supply())
     }
 

@@ -173,7 +173,7 @@ impl System for Variant<'_> {
     }
 
     fn control<'s>(&self, state: &'s [u8]) -> &'s [u8] {
-        self.original.control(state)
+        Configuration::split(&self.machine.chart, state).0.0
     }
 }
 

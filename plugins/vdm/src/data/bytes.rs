@@ -1,5 +1,7 @@
 //! The one form in bytes of each value of a type. No range has a say in it, so mutants share it.
 
+use mutrig_search::varint::{put, take};
+
 use super::{Data, Type};
 
 impl Type {
@@ -43,25 +45,4 @@ impl Type {
             _ => Data::Bool(take(bytes) != 0),
         }
     }
-}
-
-/// Seven bits to a byte, the lowest first.
-fn put(mut number: u64, bytes: &mut Vec<u8>) {
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
-}
-
-fn take(bytes: &mut &[u8]) -> u64 {
-    let (mut number, mut shift) = (0, 0);
-    while let Some(&byte) = bytes.split_off_first() {
-        number |= u64::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            break;
-        }
-        shift += 7;
-    }
-    number
 }
