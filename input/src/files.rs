@@ -61,6 +61,11 @@ pub fn files_read() -> BTreeMap<PathBuf, FileRead> {
     record().clone()
 }
 
+/// Starts [`files_read`] afresh, for a process that reads a model a second time.
+pub fn forget_files_read() {
+    record().clear();
+}
+
 fn record() -> MutexGuard<'static, BTreeMap<PathBuf, FileRead>> {
     READ.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
 }

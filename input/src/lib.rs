@@ -8,7 +8,9 @@ mod table;
 pub mod xml;
 
 pub use diagnostic::{Diagnostic, Position, Snippet};
-pub use files::{FileRead, MAX_FILE_BYTES, UPLOAD_VARIABLE, files_read, read_file};
+pub use files::{
+    FileRead, MAX_FILE_BYTES, UPLOAD_VARIABLE, files_read, forget_files_read, read_file,
+};
 pub use nearest::nearest;
 pub use source::Source;
 pub use table::{Data, Item, Table};

@@ -90,6 +90,7 @@ pub trait RawBehaviour: Send + Sync {
     fn check(&self, request: Bytes, host: HostRef<'_>) -> Reply;
     fn generate(&self, request: Bytes, host: HostRef<'_>) -> Reply;
     fn coverage(&self, request: Bytes, host: HostRef<'_>) -> Reply;
+    fn walk(&self, request: Bytes, host: HostRef<'_>) -> Reply;
     fn imitate(&self, request: Bytes, host: HostRef<'_>) -> Reply;
     fn oracle(&self, scenario: Bytes) -> Reply<OracleBox>;
     fn partner(&self, request: Bytes) -> Reply<ROption<PartnerBox>>;

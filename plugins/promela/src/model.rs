@@ -6,7 +6,7 @@ use mutrig_sdk::views::promela;
 use mutrig_sdk::{
     Behaviour, CheckReport, CheckRequest, CoverageRequest, File, Formalism, FormalismInfo,
     GenerateReport, GenerateRequest, Host, ImitateRequest, Message, Model, Oracle, Position,
-    RepairReport, RepairRequest, Result, Role, Scenario, Signature, View,
+    RepairReport, RepairRequest, Result, Role, Scenario, Signature, View, Walk, WalkRequest,
 };
 use mutrig_search::Job;
 
@@ -101,6 +101,10 @@ impl Behaviour for Loaded {
         host: &dyn Host,
     ) -> Result<Option<GenerateReport>> {
         self.driven()?.coverage(request, host)
+    }
+
+    fn walk(&self, request: &WalkRequest, host: &dyn Host) -> Result<Option<Walk>> {
+        self.driven()?.walk(request, host)
     }
 
     fn imitate(&self, request: &ImitateRequest, host: &dyn Host) -> Result<Vec<Vec<u32>>> {

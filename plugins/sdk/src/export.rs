@@ -136,6 +136,10 @@ impl RawBehaviour for Exported<dyn Behaviour> {
         answer(|| self.0.coverage(&decode(request)?, &ImportedHost(host)))
     }
 
+    fn walk(&self, request: Bytes, host: HostRef<'_>) -> Reply {
+        answer(|| self.0.walk(&decode(request)?, &ImportedHost(host)))
+    }
+
     fn imitate(&self, request: Bytes, host: HostRef<'_>) -> Reply {
         answer(|| self.0.imitate(&decode(request)?, &ImportedHost(host)))
     }

@@ -1,7 +1,8 @@
 use crate::{
     CheckReport, CheckRequest, Claim, CoverageRequest, Event, File, FormalismInfo, GenerateReport,
     GenerateRequest, ImitateRequest, Message, Offer, PartnerRequest, Progress, Queries, Reaction,
-    RepairReport, RepairRequest, Result, Scenario, Signature, Stage, StateId, Test, Value,
+    RepairReport, RepairRequest, Result, Scenario, Signature, Stage, StateId, Test, Value, Walk,
+    WalkRequest,
 };
 
 /// A kind of model, and the reader of its files.
@@ -45,6 +46,10 @@ pub trait Behaviour: Send + Sync {
     fn generate(&self, request: &GenerateRequest, host: &dyn Host) -> Result<GenerateReport>;
     /// What given tests cover and kill. Present if the formalism can tell.
     fn coverage(&self, _: &CoverageRequest, _: &dyn Host) -> Result<Option<GenerateReport>> {
+        Ok(None)
+    }
+    /// Where given tests lead, for reports. Present if the formalism can tell.
+    fn walk(&self, _: &WalkRequest, _: &dyn Host) -> Result<Option<Walk>> {
         Ok(None)
     }
     /// For each trace, the indices of the mutants that could have produced it.

@@ -3,6 +3,7 @@
 use mutrig_sdk::{
     Behaviour, CheckReport, CheckRequest, CoverageRequest, Event, GenerateReport, GenerateRequest,
     Host, ImitateRequest, Method, Oracle, Position, Result, Role, Scenario, Signature, Violation,
+    Walk, WalkRequest,
 };
 
 use crate::{Job, Model, colony, ltl};
@@ -87,6 +88,11 @@ where
     ) -> Result<Option<GenerateReport>> {
         let job = Job::new(request.goals.limits, host);
         crate::coverage(&(self.model)(&request.goals.scenario)?, request, &job).map(Some)
+    }
+
+    fn walk(&self, request: &WalkRequest, host: &dyn Host) -> Result<Option<Walk>> {
+        let job = Job::new(request.limits, host);
+        crate::generate::walk(&(self.model)(&request.scenario)?, request, &job).map(Some)
     }
 
     fn imitate(&self, request: &ImitateRequest, host: &dyn Host) -> Result<Vec<Vec<u32>>> {

@@ -7,6 +7,8 @@ pub struct Outline {
     /// The states of a diagram. With none, the criterion `states` counts all settled states.
     pub states: Vec<Part>,
     pub transitions: Vec<Part>,
+    /// For each transition, its line in the model's file, if transitions are statements.
+    pub lines: Vec<u32>,
     pub statements: Vec<String>,
     pub decisions: Vec<Decision>,
     /// A model that has any may have no end of states, and is searched with that in mind.

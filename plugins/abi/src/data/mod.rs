@@ -11,6 +11,7 @@ mod query;
 mod repair;
 mod search;
 mod step;
+mod walk;
 
 pub use check::*;
 pub use datum::*;
@@ -23,3 +24,4 @@ pub use query::*;
 pub use repair::*;
 pub use search::*;
 pub use step::*;
+pub use walk::*;

@@ -13,7 +13,8 @@ use std::sync::Arc;
 
 use mutrig_sdk::{
     Behaviour, CheckReport, CheckRequest, CoverageRequest, GenerateReport, GenerateRequest, Host,
-    ImitateRequest, Oracle, Partner, PartnerRequest, Result, Role, Scenario, Signature,
+    ImitateRequest, Oracle, Partner, PartnerRequest, Result, Role, Scenario, Signature, Walk,
+    WalkRequest,
 };
 
 pub use design::Design;
@@ -68,6 +69,10 @@ impl Behaviour for Processes {
         host: &dyn Host,
     ) -> Result<Option<GenerateReport>> {
         self.tested.coverage(request, host)
+    }
+
+    fn walk(&self, request: &WalkRequest, host: &dyn Host) -> Result<Option<Walk>> {
+        self.tested.walk(request, host)
     }
 
     fn imitate(&self, request: &ImitateRequest, host: &dyn Host) -> Result<Vec<Vec<u32>>> {

@@ -186,6 +186,7 @@ impl Model for Variant {
         let variables = program.names.variables.iter().filter(|_| self.tested).cloned().collect();
         Outline {
             transitions: prefixes.iter().map(part).collect(),
+            lines: prefixes.iter().map(|&term| program.position(term).line).collect(),
             variables,
             ..Outline::default()
         }

@@ -222,8 +222,10 @@ impl Model for Driven {
     }
 
     fn outline(&self) -> Outline {
+        let line =
+            |&statement: &u32| self.spec.files.position(self.spec.statement(statement).span).line;
         let part = |&statement: &u32| {
-            let line = self.spec.files.position(self.spec.statement(statement).span).line;
+            let line = line(&statement);
             Part::named(format!(
                 "{}:{line} {}",
                 self.spec.proctype_of(statement).name,
@@ -233,6 +235,7 @@ impl Model for Driven {
         let variables = self.rig.signature.observables.clone();
         Outline {
             transitions: self.transitions.iter().map(part).collect(),
+            lines: self.transitions.iter().map(line).collect(),
             variables,
             ..Outline::default()
         }

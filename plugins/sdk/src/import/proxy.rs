@@ -14,6 +14,7 @@ use crate::{
     Formalism, FormalismInfo, GenerateReport, GenerateRequest, Host, ImitateRequest, Message,
     Model, Mutation, Offer, OperatorInfo, Oracle, Partner, PartnerRequest, Plugin, Queries,
     Reaction, RepairReport, RepairRequest, Result, Scenario, Signature, Stage, StateId, Value,
+    Walk, WalkRequest,
 };
 
 pub fn plugin(reply: Reply<RawPlugin>) -> Result<Plugin> {
@@ -121,6 +122,10 @@ impl Behaviour for Proxy<BehaviourBox> {
         host: &dyn Host,
     ) -> Result<Option<GenerateReport>> {
         data(self.0.coverage(encode(request), ExportedHost(host).raw()))
+    }
+
+    fn walk(&self, request: &WalkRequest, host: &dyn Host) -> Result<Option<Walk>> {
+        data(self.0.walk(encode(request), ExportedHost(host).raw()))
     }
 
     fn imitate(&self, request: &ImitateRequest, host: &dyn Host) -> Result<Vec<Vec<u32>>> {

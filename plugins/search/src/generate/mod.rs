@@ -30,6 +30,7 @@ mod rounds;
 mod study;
 mod suite;
 mod tracker;
+mod walk;
 mod ways;
 
 use mutrig_sdk::{
@@ -41,6 +42,7 @@ pub use measure::coverage;
 pub use pursue::{Finding, plain_way};
 use study::{Fate, Study};
 use suite::Suite;
+pub use walk::walk;
 
 /// Sends the suite to the job's host, and returns the rest.
 pub fn generate<M: Model>(

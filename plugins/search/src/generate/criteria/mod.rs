@@ -16,7 +16,7 @@ mod survey;
 mod weights;
 
 pub use ledger::Ledger;
-pub use observer::Place;
+pub use observer::{Observer, Place};
 pub use weights::Weights;
 
 /// Stands for a transition where a variable has its initial value.

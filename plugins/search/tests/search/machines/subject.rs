@@ -137,6 +137,7 @@ impl Model for Subject {
         };
         let writes = transitions().any(|(_, it)| !it.body.is_empty());
         Outline {
+            lines: Vec::new(),
             states: (0..PLACES).map(|place| Part::named(format!("s{place}"))).collect(),
             transitions: transitions()
                 .map(|(index, it)| part(format!("t{index}"), it.from))
