@@ -3,28 +3,30 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::{Diagnostic, Position, Result, Snippet, Source, nearest};
 
 /// A table whose keys are taken one by one. [`Table::finish`] refuses those that are left.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Table {
     pub at: Position,
     entries: Vec<Item>,
+    #[serde(skip)]
     known: Vec<&'static str>,
 }
 
 /// A value with its key. The elements of a list have the list's key.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Item {
     pub key: Snippet,
     pub at: Position,
     pub data: Data,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Data {
     Text(Snippet),
     Integer(i128),
@@ -107,9 +109,13 @@ impl Table {
     }
 
     fn unknown(&self, item: &Item) -> Diagnostic {
+        let keys = match self.known[..] {
+            [] => "this table takes no keys".into(),
+            _ => format!("the keys here are {}", quoted(self.known.iter().copied())),
+        };
         item.key
             .error(format!("unknown key `{}`", item.key.text))
-            .help(format!("the keys here are {}", quoted(self.known.iter().copied())))
+            .help(keys)
             .suggest(&item.key.text, self.known.iter().copied())
     }
 }

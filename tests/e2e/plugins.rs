@@ -7,17 +7,17 @@ use crate::{each, list};
 
 /// The lift, with one of the workspace's libraries in `plugins/`.
 fn lift_with(library: &str, variables: &[&str]) -> Lift {
-    let (lift, file) = (Lift::build(variables), format!("lib{library}.so"));
-    std::fs::create_dir(lift.path().join("plugins")).unwrap();
-    std::os::unix::fs::symlink(artifacts().join(&file), lift.path().join("plugins").join(file))
-        .unwrap();
+    let (lift, library) = (Lift::build(variables), artifacts().join(library));
+    let plugins = lift.path().join("plugins");
+    std::fs::create_dir(&plugins).unwrap();
+    std::os::unix::fs::symlink(&library, plugins.join(library.file_name().unwrap())).unwrap();
     lift
 }
 
 #[test]
 fn the_shared_library_alone_does_what_the_linked_plugin_does() {
     for variables in [&[][..], &["BUG=door_interlock"]] {
-        let lift = lift_with("mutrig_pn_plugin", variables);
+        let lift = lift_with("libmutrig_pn_plugin.so", variables);
         lift.on(QEMU)
             .mutrig(&["check", "lift.pnml", "--no-bundled-plugins"])
             .exits(2)
@@ -47,14 +47,14 @@ fn the_shared_library_alone_does_what_the_linked_plugin_does() {
 
 #[test]
 fn the_main_job_runs_on_the_shared_library_alone() {
-    let lift = lift_with("mutrig_pn_plugin", &[]);
+    let lift = lift_with("libmutrig_pn_plugin.so", &[]);
     let plugins = lift.path().join("plugins").display().to_string();
     main_job(&Daemon::start(&["--no-bundled-plugins", "--plugins", &plugins]));
 }
 
 #[test]
 fn an_operator_from_another_library_yields_mutants_that_are_killed() {
-    let lift = lift_with("mutrig_example_operator", &["BUG=flag_not_cleared"]);
+    let lift = lift_with("examples/libempty_handler.so", &["BUG=flag_not_cleared"]);
     lift.on(QEMU).edit(|campaign| {
         campaign.replace("[generate]", "[generate]\noperators = [\"empty-handler\"]")
     });
@@ -69,7 +69,7 @@ fn an_operator_from_another_library_yields_mutants_that_are_killed() {
 
 #[test]
 fn a_panic_fails_one_job() {
-    let (lift, daemon) = (lift_with("mutrig_panicking_plugin", &[]), Daemon::start(&[]));
+    let (lift, daemon) = (lift_with("libmutrig_panicking_plugin.so", &[]), Daemon::start(&[]));
     for server in [&[][..], &["--server", &daemon.address]] {
         let mutate =
             |plugins: &[&str]| lift.mutrig(&[&["mutate", "lift.pnml"], plugins, server].concat());
@@ -83,7 +83,7 @@ fn a_panic_fails_one_job() {
 
 #[test]
 fn each_kind_of_bad_plugin_fails_its_own_job_while_a_neighbour_passes() {
-    let lift = lift_with("mutrig_panicking_plugin", &[]);
+    let lift = lift_with("libmutrig_panicking_plugin.so", &[]);
     for (operator, limits, cause) in [
         ("panicking", "", "panicked"),
         ("segfaulting", "", "SIGSEGV"),

@@ -7,7 +7,9 @@ static ARTIFACTS: LazyLock<PathBuf> = LazyLock::new(|| {
     let executable = std::env::current_exe().expect("the test knows its path");
     let directory = executable.ancestors().nth(2).expect("tests run from target/PROFILE/deps");
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--quiet", "--workspace"]).current_dir(crate::repository(""));
+    cargo
+        .args(["build", "--quiet", "--workspace", "--lib", "--bins", "--examples"])
+        .current_dir(crate::repository(""));
     if directory.ends_with("release") {
         cargo.arg("--release");
     }

@@ -71,6 +71,7 @@ pub trait RawFormalism: Send + Sync {
 #[sabi_trait]
 pub trait RawOperator: Send + Sync {
     fn mutate(&self, view: Bytes) -> Reply;
+    fn configured(&self, options: Bytes) -> Reply<OperatorBox>;
 }
 
 #[sabi_trait]
@@ -82,6 +83,7 @@ pub trait RawModel: Send + Sync {
     fn repair(&self, request: Bytes, host: HostRef<'_>) -> Reply;
     fn behaviour(&self) -> Reply<ROption<BehaviourBox>>;
     fn queries(&self) -> Reply<ROption<QueriesBox>>;
+    fn validate(&self, edits: Bytes) -> Reply;
 }
 
 #[sabi_trait]

@@ -17,5 +17,5 @@ pub use operators::OPERATORS;
 
 /// The `ccs` formalism and its operators.
 pub fn plugin() -> Plugin {
-    OPERATORS.into_iter().fold(Plugin::default().formalism(model::Calculus), Plugin::operator)
+    Plugin::default().formalism(model::Calculus).operators(OPERATORS)
 }

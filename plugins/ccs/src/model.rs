@@ -6,7 +6,8 @@ use std::sync::Arc;
 use mutrig_input::Source;
 use mutrig_sdk::views::ccs::Ccs;
 use mutrig_sdk::{
-    Behaviour, File, Formalism, FormalismInfo, Message, Model, Position, Result, Splice, View,
+    Behaviour, File, Formalism, FormalismInfo, Message, Model, Position, Result, Splice, Template,
+    View,
 };
 
 use crate::behaviour::{Design, Processes};
@@ -21,6 +22,12 @@ impl Formalism for Calculus {
             extensions: vec![".ccs".into()],
             exports: vec!["dot".into(), "svg".into()],
             views: vec![Ccs::id()],
+            template: Some(Template::new(
+                "repeat-output",
+                include_str!("../examples/repeat_output.rs"),
+                "sample.ccs",
+                include_str!("../examples/sample.ccs"),
+            )),
         }
     }
 

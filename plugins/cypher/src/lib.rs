@@ -16,7 +16,5 @@ use mutrig_sdk::views::cypher as view;
 
 /// The `cypher` formalism and its operators.
 pub fn plugin() -> Plugin {
-    operators::OPERATORS
-        .into_iter()
-        .fold(Plugin::default().formalism(model::Cypher), Plugin::operator)
+    Plugin::default().formalism(model::Cypher).operators(operators::OPERATORS)
 }

@@ -8,13 +8,13 @@ use mutrig_input::Source;
 use mutrig_sdk::{
     Access, Behaviour, Command, Comparison, Error, File, Formalism, FormalismInfo, Likeness,
     Message, Model, Position, Proposal, ProposeRequest, Queries, Result, Samples, Span, Splice,
-    Variant, View,
+    Template, Variant, View,
 };
 
 use crate::access::access;
 use crate::normal::normal_form;
 use crate::rule::Rule;
-use crate::text::{contains, slice, spliced};
+use crate::text::{slice, spliced};
 use crate::typing::{self, Fault, Typed};
 use crate::view::{Schema, Script, Statement};
 use crate::{data, syntax};
@@ -31,6 +31,12 @@ impl Formalism for Cypher {
             extensions: vec![".cypher".into(), ".cql".into(), ".cyp".into()],
             exports: Vec::new(),
             views: vec![Script::id()],
+            template: Some(Template::new(
+                "first-rows",
+                include_str!("../examples/first_rows.rs"),
+                "sample.cypher",
+                include_str!("../examples/sample.cypher"),
+            )),
         }
     }
 
@@ -80,7 +86,7 @@ impl QueryFile {
         // A removal takes the spaces before it along.
         let start = original.span.start.min(start);
         let whole = Span { start, ..original.span };
-        if !edits.iter().all(|edit| contains(whole, edit.span)) {
+        if !edits.iter().all(|edit| whole.contains(edit.span)) {
             return Err(invalid("the edits must lie within one statement"));
         }
         let text = spliced(&self.script.text, whole, &edits)?;

@@ -12,11 +12,7 @@ pub fn span(start: usize, end: usize) -> Span {
 }
 
 pub fn slice(text: &str, span: Span) -> &str {
-    &text[span.start as usize..span.end as usize]
-}
-
-pub fn contains(outer: Span, inner: Span) -> bool {
-    outer.start <= inner.start && inner.end <= outer.end
+    &text[span.range()]
 }
 
 /// A part of the text, after splices that lie within it.

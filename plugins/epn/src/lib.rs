@@ -15,6 +15,6 @@ use mutrig_sdk::Plugin;
 
 /// The `epn` formalism, and the operators on its code.
 pub fn plugin() -> Plugin {
-    let operators = mutrig_vdm::operators(code::listing, code::edits).into_iter();
-    operators.fold(Plugin::default().formalism(model::ExtendedNets), Plugin::operator)
+    let operators = mutrig_vdm::operators(code::listing, code::edits);
+    Plugin::default().formalism(model::ExtendedNets).operators(operators)
 }

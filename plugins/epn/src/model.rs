@@ -5,7 +5,8 @@ use std::sync::Arc;
 use mutrig_sdk::views::extended::ExtendedNet;
 use mutrig_sdk::views::net::Net;
 use mutrig_sdk::{
-    Behaviour, Claim, Error, File, Formalism, FormalismInfo, Message, Model, Position, Result, View,
+    Behaviour, Claim, Error, File, Formalism, FormalismInfo, Message, Model, Position, Result,
+    Template, View,
 };
 
 use crate::behaviour::{Compiled, behaviour};
@@ -24,6 +25,12 @@ impl Formalism for ExtendedNets {
             extensions: [read::ENDING, ".pnml", ".xml"].map(String::from).into(),
             exports: EXPORTS.map(String::from).into(),
             views: vec![Net::id(), ExtendedNet::id()],
+            template: Some(Template::new(
+                "repeat-action",
+                include_str!("../examples/repeat_action.rs"),
+                "sample.epn.toml",
+                include_str!("../examples/sample.epn.toml"),
+            )),
         }
     }
 
@@ -53,8 +60,12 @@ impl Model for ExtendedModel {
 
     /// The operators of nets know nothing of arguments, and so make mutants that mean nothing.
     fn sift(&self, mutants: &[Message]) -> Result<Vec<u32>> {
-        let valid = |edits| !matches!(self.edits(edits), Err(Error::InvalidMutant(_)));
+        let valid = |edits| !matches!(self.validate(edits), Err(Error::InvalidMutant(_)));
         Ok((0..).zip(mutants).filter(|(_, edits)| valid(edits)).map(|it| it.0).collect())
+    }
+
+    fn validate(&self, edits: &Message) -> Result<()> {
+        self.edits(edits).map(drop)
     }
 
     fn mutant_file(&self, edits: &Message) -> Result<File> {

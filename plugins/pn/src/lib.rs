@@ -20,5 +20,5 @@ pub use write::{promela, vdmpp, write};
 
 /// The `pn` formalism and its operators.
 pub fn plugin() -> Plugin {
-    OPERATORS.into_iter().fold(Plugin::default().formalism(model::PetriNets), Plugin::operator)
+    Plugin::default().formalism(model::PetriNets).operators(OPERATORS)
 }

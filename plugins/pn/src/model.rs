@@ -2,7 +2,8 @@
 
 use mutrig_sdk::views::net::{ArcKind, Edit, Net};
 use mutrig_sdk::{
-    Behaviour, Error, File, Formalism, FormalismInfo, Message, Model, Position, Result, View,
+    Behaviour, Error, File, Formalism, FormalismInfo, Message, Model, Position, Result, Template,
+    View,
 };
 
 use crate::behaviour::behaviour;
@@ -18,6 +19,12 @@ impl Formalism for PetriNets {
             extensions: ENDINGS.iter().map(|&(ending, _)| ending.into()).collect(),
             exports: ["dot", "pnml", "promela", "svg", "vdmpp"].map(String::from).into(),
             views: vec![Net::id()],
+            template: Some(Template::new(
+                "empty-handler",
+                include_str!("../examples/empty_handler.rs"),
+                "sample.net",
+                include_str!("../examples/sample.net"),
+            )),
         }
     }
 
@@ -39,6 +46,10 @@ struct NetModel {
 impl Model for NetModel {
     fn view(&self) -> Result<Message> {
         Ok(Message::encode(&self.net))
+    }
+
+    fn validate(&self, edits: &Message) -> Result<()> {
+        edit::validate(&self.net, &edits.decode::<Vec<_>>()?).map_err(Error::InvalidMutant)
     }
 
     fn mutant_file(&self, edits: &Message) -> Result<File> {

@@ -24,5 +24,5 @@ use mutrig_sdk::Plugin;
 
 /// The `promela` formalism and its operators.
 pub fn plugin() -> Plugin {
-    mutation::OPERATORS.into_iter().fold(Plugin::default().formalism(Promela), Plugin::operator)
+    Plugin::default().formalism(Promela).operators(mutation::OPERATORS)
 }

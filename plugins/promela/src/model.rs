@@ -6,7 +6,8 @@ use mutrig_sdk::views::promela;
 use mutrig_sdk::{
     Behaviour, CheckReport, CheckRequest, CoverageRequest, File, Formalism, FormalismInfo,
     GenerateReport, GenerateRequest, Host, ImitateRequest, Message, Model, Oracle, Position,
-    RepairReport, RepairRequest, Result, Role, Scenario, Signature, View, Walk, WalkRequest,
+    RepairReport, RepairRequest, Result, Role, Scenario, Signature, Template, View, Walk,
+    WalkRequest,
 };
 use mutrig_search::Job;
 
@@ -23,6 +24,12 @@ impl Formalism for Promela {
             extensions: [".pml", ".pm", ".prom"].map(String::from).into(),
             exports: Vec::new(),
             views: vec![promela::Promela::id()],
+            template: Some(Template::new(
+                "repeat-statement",
+                include_str!("../examples/repeat_statement.rs"),
+                "sample.pml",
+                include_str!("../examples/sample.pml"),
+            )),
         }
     }
 

@@ -85,6 +85,11 @@ impl RawOperator for Exported<dyn AnyOperator> {
     fn mutate(&self, view: Bytes) -> Reply {
         answer(|| self.0.mutate_encoded(&decode(view)?))
     }
+
+    fn configured(&self, options: Bytes) -> Reply<OperatorBox> {
+        let export = |operator| OperatorBox::from_value(Exported(operator), TD_Opaque);
+        guard(|| self.0.configured(decode(options)?).map(export))
+    }
 }
 
 impl RawModel for Exported<dyn Model> {
@@ -94,6 +99,10 @@ impl RawModel for Exported<dyn Model> {
 
     fn sift(&self, mutants: Bytes) -> Reply {
         answer(|| self.0.sift(&decode::<Vec<_>>(mutants)?))
+    }
+
+    fn validate(&self, edits: Bytes) -> Reply {
+        answer(|| self.0.validate(&decode(edits)?))
     }
 
     fn mutant_file(&self, edits: Bytes) -> Reply {

@@ -9,14 +9,15 @@ mod operator;
 mod plugin;
 mod queries;
 mod splice;
+pub mod testing;
 mod traits;
 pub mod views;
 mod wire;
 
 pub use mutrig_abi::data::*;
 pub use mutrig_abi::{ABI_VERSION, Message};
-pub use mutrig_input::{Diagnostic, Position, Snippet};
-pub use operator::{AnyOperator, Operator, View};
+pub use mutrig_input::{Diagnostic, Item, Position, Snippet, Table};
+pub use operator::{AnyOperator, BuiltIn, Mutations, Operator, View};
 pub use plugin::Plugin;
 pub use queries::Queries;
 pub use splice::Splice;

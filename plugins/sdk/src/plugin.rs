@@ -17,4 +17,8 @@ impl Plugin {
         self.operators.push(Box::new(operator));
         self
     }
+
+    pub fn operators(self, operators: impl IntoIterator<Item = impl Operator>) -> Self {
+        operators.into_iter().fold(self, Self::operator)
+    }
 }

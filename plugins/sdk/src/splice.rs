@@ -15,6 +15,10 @@ impl Splice {
         Self { span, text: text.into() }
     }
 
+    pub fn insert(at: u32, text: impl Into<String>) -> Self {
+        Self::new(Span { start: at, end: at }, text)
+    }
+
     /// The text after all the splices. Insertions at one place keep their order.
     pub fn apply(text: &str, splices: &[Self]) -> Result<String> {
         let mut splices = Vec::from_iter(splices);

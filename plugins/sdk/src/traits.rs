@@ -18,10 +18,15 @@ pub trait Formalism: Send + Sync {
 pub trait Model: Send + Sync {
     /// The model as its operators see it: an encoded [`crate::View`].
     fn view(&self) -> Result<Message>;
-    /// Of all the operators' mutants, the indices of those to keep, in order. A model of queries
-    /// drops duplicates, and mutants that it knows to be equivalent or ill-typed.
+    /// Of the mutants of [`crate::Operator::SIFTED`] operators, the indices of those to keep, in
+    /// order. A model can drop duplicates, and mutants that it knows to be equivalent or ill-typed.
     fn sift(&self, mutants: &[Message]) -> Result<Vec<u32>> {
         Ok((0..mutants.len() as u32).collect())
+    }
+    /// Fails with [`crate::Error::InvalidMutant`] if the edits make no valid model. It is asked
+    /// about each mutant that is not sifted.
+    fn validate(&self, edits: &Message) -> Result<()> {
+        self.mutant_file(edits).map(drop)
     }
     /// The mutant that the edits make, in the model's own format.
     fn mutant_file(&self, edits: &Message) -> Result<File>;

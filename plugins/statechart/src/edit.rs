@@ -94,6 +94,11 @@ impl Patch {
     }
 }
 
+/// Whether all code certainly stays as it is, and sees the same parameters.
+pub fn keeps_code(edit: &Edit) -> bool {
+    matches!(edit, Edit::SetSource(..) | Edit::SetTarget(..) | Edit::RemoveTransition(_))
+}
+
 pub fn statements_mut(chart: &mut Chart, site: Site) -> &mut Vec<Statement> {
     match site {
         Site::Effect(transition) => &mut chart.transitions[transition].effect,

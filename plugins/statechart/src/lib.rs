@@ -24,6 +24,5 @@ pub use read::read;
 /// The `statechart` formalism and its operators.
 pub fn plugin() -> Plugin {
     let plugin = Plugin::default().formalism(model::StateDiagrams);
-    let plugin = operators::OPERATORS.into_iter().fold(plugin, Plugin::operator);
-    operators::code::operators().into_iter().fold(plugin, Plugin::operator)
+    plugin.operators(operators::OPERATORS).operators(operators::code::operators())
 }

@@ -3,13 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use mutrig_sdk::views::chart::Chart;
-use mutrig_sdk::{Behaviour, Error, File, Formalism, FormalismInfo, Message, Model, Result, View};
+use mutrig_sdk::views::chart::{Chart, Edit};
+use mutrig_sdk::{
+    Behaviour, Error, File, Formalism, FormalismInfo, Message, Model, Result, Template, View,
+};
 
 use crate::behaviour::{Machine, behaviour};
 use crate::drawing::drawing;
-use crate::edit::Patch;
+use crate::edit::{Patch, keeps_code};
 use crate::format::ENDINGS;
+use crate::listing::listing;
 use crate::promela::promela;
 use crate::vdmpp::vdmpp;
 use crate::write::write;
@@ -26,6 +29,12 @@ impl Formalism for StateDiagrams {
             extensions: ENDINGS.iter().map(|&(ending, _)| ending.into()).collect(),
             exports: EXPORTS.map(Into::into).into(),
             views: vec![Chart::id()],
+            template: Some(Template::new(
+                "deaf-state",
+                include_str!("../examples/deaf_state.rs"),
+                "sample.puml",
+                include_str!("../examples/sample.puml"),
+            )),
         }
     }
 
@@ -46,6 +55,18 @@ struct Diagram {
 impl Model for Diagram {
     fn view(&self) -> Result<Message> {
         Ok(Message::encode(&self.machine.chart))
+    }
+
+    fn validate(&self, edits: &Message) -> Result<()> {
+        let Machine { chart, gauges, position, program, .. } = &*self.machine;
+        let edits: Vec<Edit> = edits.decode()?;
+        let keeps_code = edits.iter().all(keeps_code);
+        let patch = Patch::new(chart, edits).map_err(|it| Error::InvalidMutant(it.to_string()))?;
+        if !keeps_code {
+            let code = listing(&patch.overlaid(chart), gauges.supplied(), &|_| position.clone());
+            program.revised(&code).map_err(|it| Error::InvalidMutant(it.message))?;
+        }
+        Ok(())
     }
 
     fn mutant_file(&self, edits: &Message) -> Result<File> {

@@ -2,47 +2,33 @@
 
 use std::hint::black_box;
 
-use mutrig_sdk::views::net::{Edit, Net};
-use mutrig_sdk::{Mutation, Operator, Plugin, export_plugin};
+use mutrig_sdk::views::net::Net;
+use mutrig_sdk::{BuiltIn, Mutations, Plugin, export_plugin};
 
-struct Bad(&'static str, fn(&Net));
-
-impl Operator for Bad {
-    type View = Net;
-
-    fn name(&self) -> &str {
-        self.0
-    }
-
-    fn summary(&self) -> &str {
-        "Goes wrong"
-    }
-
-    fn mutate(&self, net: &Net) -> Vec<Mutation<Vec<Edit>>> {
-        self.1(net);
-        Vec::new()
-    }
+fn panic(net: &Net) -> Mutations<Net> {
+    panic!("{} places are too many", net.places.len())
 }
 
-fn segfault(_: &Net) {
+fn segfault(_: &Net) -> Mutations<Net> {
     // SAFETY: none; the first page is never mapped, and crashing is the purpose.
     unsafe { black_box(std::ptr::dangling_mut::<u64>()).write_volatile(0) }
+    Vec::new()
 }
 
-fn spin(_: &Net) {
+fn spin(_: &Net) -> Mutations<Net> {
     while black_box(true) {}
+    Vec::new()
 }
 
 /// It stops at 2 GiB, so that a failing test leaves the machine alone.
-fn eat(net: &Net) {
+fn eat(net: &Net) -> Mutations<Net> {
     black_box(Vec::from_iter((0..2048).map(|_| vec![1u8; 1 << 20])));
-    spin(net);
+    spin(net)
 }
 
-export_plugin!(
-    Plugin::default()
-        .operator(Bad("panicking", |net| panic!("{} places are too many", net.places.len())))
-        .operator(Bad("segfaulting", segfault))
-        .operator(Bad("spinning", spin))
-        .operator(Bad("eating", eat))
-);
+export_plugin!(Plugin::default().operators([
+    BuiltIn("panicking", "Panics", panic),
+    BuiltIn("segfaulting", "Crashes", segfault),
+    BuiltIn("spinning", "Never returns", spin),
+    BuiltIn("eating", "Takes much memory", eat),
+]));

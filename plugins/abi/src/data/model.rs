@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use mutrig_input::Snippet;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +15,26 @@ pub struct FormalismInfo {
     pub exports: Vec<String>,
     /// What its operators see. A model gives one view, which reads as each of these.
     pub views: Vec<ViewId>,
+    #[serde(default)]
+    pub template: Option<Template>,
+}
+
+/// What `mutrig plugin new` starts a crate of operators with.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Template {
+    /// The name of the operator that `source` defines.
+    pub operator: String,
+    /// The crate's `src/lib.rs`. Its tests find the sample's view in `../sample.view`.
+    pub source: String,
+    /// A small model, with the name that it gets in the crate.
+    pub sample: File,
+}
+
+impl Template {
+    pub fn new(operator: &str, source: &str, sample_name: &str, sample: &str) -> Self {
+        let sample = File { name: sample_name.into(), bytes: sample.into() };
+        Self { operator: operator.into(), source: source.into(), sample }
+    }
 }
 
 /// What a file's content says of whether a formalism should read it.
@@ -29,6 +51,8 @@ pub struct OperatorInfo {
     pub summary: String,
     /// It applies to every formalism that offers this view.
     pub view: ViewId,
+    /// The model may drop some of its mutants unreported.
+    pub sifted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +75,16 @@ pub struct File {
 pub struct Span {
     pub start: u32,
     pub end: u32,
+}
+
+impl Span {
+    pub fn contains(self, inner: Self) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 /// One fault that an operator plants.

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use mutrig_sdk::views::ccs::{Ccs, Data, Form, Operation, Sign};
 use mutrig_sdk::{Span, Splice, Value};
 
-use super::{MOST_OTHERS, Mutation, is_within, owner, replacement};
+use super::{MOST_OTHERS, Mutation, owner, replacement};
 
 pub fn change_value(ccs: &Ccs) -> Vec<Mutation> {
     let mut mutants = Vec::new();
@@ -82,7 +82,7 @@ fn neighbours(sign: Sign) -> &'static [&'static str] {
 
 /// The other variables that are in scope, and zero.
 fn others(ccs: &Ccs, variable: Span) -> Vec<&str> {
-    let around = ccs.processes.iter().filter(|process| is_within(variable, process.span));
+    let around = ccs.processes.iter().filter(|process| process.span.contains(variable));
     let received = around.flat_map(|process| match &process.form {
         Form::Prefix { prefix, .. } if let Data::Input(variables) = &prefix.data => &variables[..],
         _ => &[],

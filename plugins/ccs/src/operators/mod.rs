@@ -4,58 +4,31 @@ mod expressions;
 mod processes;
 
 use mutrig_sdk::views::ccs::{Ccs, Definition};
-use mutrig_sdk::{Operator, Span, Splice};
+use mutrig_sdk::{BuiltIn, Span, Splice};
 
 type Mutation = mutrig_sdk::Mutation<Vec<Splice>>;
 
-pub const OPERATORS: [CcsOperator; 7] = [
-    CcsOperator("drop-prefix", "A process skips an action", processes::drop_prefix),
-    CcsOperator("swap-prefixes", "Two actions come in the wrong order", processes::swap_prefixes),
-    CcsOperator(
-        "flip-direction",
-        "An output is an input, or the reverse",
-        processes::flip_direction,
-    ),
-    CcsOperator("drop-branch", "A choice lacks a branch", processes::drop_branch),
-    CcsOperator("change-value", "A wrong value is sent or passed on", expressions::change_value),
-    CcsOperator("change-condition", "An `if` tests the wrong thing", expressions::change_condition),
-    CcsOperator(
+pub const OPERATORS: [BuiltIn<Ccs>; 7] = [
+    BuiltIn("drop-prefix", "A process skips an action", processes::drop_prefix),
+    BuiltIn("swap-prefixes", "Two actions come in the wrong order", processes::swap_prefixes),
+    BuiltIn("flip-direction", "An output is an input, or the reverse", processes::flip_direction),
+    BuiltIn("drop-branch", "A choice lacks a branch", processes::drop_branch),
+    BuiltIn("change-value", "A wrong value is sent or passed on", expressions::change_value),
+    BuiltIn("change-condition", "An `if` tests the wrong thing", expressions::change_condition),
+    BuiltIn(
         "change-continuation",
         "A process stops, or goes on as another",
         processes::change_continuation,
     ),
 ];
 
-/// A name, a summary, and the function that lists the mutants.
-pub struct CcsOperator(&'static str, &'static str, fn(&Ccs) -> Vec<Mutation>);
-
-impl Operator for CcsOperator {
-    type View = Ccs;
-
-    fn name(&self) -> &str {
-        self.0
-    }
-
-    fn summary(&self) -> &str {
-        self.1
-    }
-
-    fn mutate(&self, ccs: &Ccs) -> Vec<Mutation> {
-        self.2(ccs)
-    }
-}
-
 /// The most other definitions or variables that are tried in one place.
 const MOST_OTHERS: usize = 8;
-
-fn is_within(inner: Span, outer: Span) -> bool {
-    outer.start <= inner.start && inner.end <= outer.end
-}
 
 /// The definition that a span is in.
 fn owner(ccs: &Ccs, span: Span) -> Option<&Definition> {
     let first = ccs.definitions.partition_point(|definition| definition.span.end <= span.start);
-    ccs.definitions.get(first).filter(|definition| is_within(span, definition.span))
+    ccs.definitions.get(first).filter(|definition| definition.span.contains(span))
 }
 
 /// `change` says what happens to the text in `span`.

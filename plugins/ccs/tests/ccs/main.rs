@@ -7,11 +7,10 @@ mod partner;
 mod reference;
 mod spin;
 
-use std::sync::Mutex;
-
+use mutrig_sdk::testing::Collector;
 use mutrig_sdk::{
-    Behaviour, CheckReport, CheckRequest, Event, Fault, File, Host, Limits, Model, Progress,
-    Result, Scenario, Signature, Snippet, Test, Value,
+    Behaviour, CheckReport, CheckRequest, Event, Fault, File, Limits, Model, Result, Scenario,
+    Signature, Snippet, Value,
 };
 
 const ECHO: &str = include_str!("../../../../examples/echo/echo.ccs");
@@ -21,21 +20,6 @@ const MUTEX: &str = include_str!("classics/mutex.ccs");
 
 const LIMITS: Limits =
     Limits { threads: 1, seed: 0, time: None, memory: 1 << 30, states: Some(20_000) };
-
-#[derive(Default)]
-struct Collector(Mutex<Vec<Test>>);
-
-impl Host for Collector {
-    fn cancelled(&self) -> bool {
-        false
-    }
-
-    fn progress(&self, _: &Progress) {}
-
-    fn tests(&self, chunk: Vec<Test>) {
-        self.0.lock().unwrap().extend(chunk);
-    }
-}
 
 fn load(text: impl Into<Vec<u8>>) -> Result<Box<dyn Model>> {
     mutrig_ccs::plugin().formalisms[0].load(&File { name: "m.ccs".into(), bytes: text.into() })

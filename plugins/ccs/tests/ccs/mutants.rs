@@ -95,7 +95,7 @@ fn a_test_tells_the_mutants_that_it_lists_from_the_model() {
         assert_eq!(report.coverage[1].covered, report.coverage[1].total, "{text}");
 
         let mut confirmed = 0;
-        for test in host.0.into_inner().unwrap() {
+        for test in host.into_tests() {
             let inputs = test.inputs;
             let allowed = shows(&subject, &subject, &inputs).unwrap();
             // Read from its own file, a mutant that lacks an end has other inputs and outputs.
@@ -161,7 +161,7 @@ fn each_input_is_sent_wherever_it_is_ignored() {
     let (scenario, criteria) = (subject.scenario.clone(), vec![Criterion::Mutants]);
     let request = GenerateRequest { scenario, criteria, limits: LIMITS, ..Default::default() };
     subject.behaviour.generate(&request, &host).unwrap();
-    let tests = host.0.into_inner().unwrap();
+    let tests = host.into_tests();
     for state in ["Filling", "Heating", "Both"] {
         let lax =
             model.replace(&format!("{state}() ("), &format!("{state}() (open:~ajar:Idle ++ "));

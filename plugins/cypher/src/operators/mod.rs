@@ -16,12 +16,13 @@ mod site;
 mod values;
 mod writes;
 
-use mutrig_sdk::{Mutation, Operator, Splice};
+use mutrig_sdk::{Mutations, Operator, Result};
 use site::Site;
 
 use crate::view::Script;
 
 /// A name, a summary, and the function that plants the faults at one site.
+#[derive(Clone)]
 pub struct QueryOperator(&'static str, &'static str, fn(&mut Site));
 
 /// Of two equal mutants the first is kept, so particular operators come before general ones.
@@ -98,6 +99,8 @@ pub const OPERATORS: [QueryOperator; 61] = [
 impl Operator for QueryOperator {
     type View = Script;
 
+    const SIFTED: bool = true;
+
     fn name(&self) -> &str {
         self.0
     }
@@ -106,11 +109,8 @@ impl Operator for QueryOperator {
         self.1
     }
 
-    fn mutate(&self, script: &Script) -> Vec<Mutation<Vec<Splice>>> {
-        script
-            .statements
-            .iter()
-            .flat_map(|statement| Site::visit(script, statement, self.2))
-            .collect()
+    fn mutate(&self, script: &Script) -> Result<Mutations<Script>> {
+        let statements = script.statements.iter();
+        Ok(statements.flat_map(|statement| Site::visit(script, statement, self.2)).collect())
     }
 }

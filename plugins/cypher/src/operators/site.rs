@@ -4,7 +4,7 @@ use mutrig_sdk::{Mutation, Span, Splice};
 
 use super::description::describe;
 use crate::syntax::is_word;
-use crate::text::{contains, quoted, repeated_columns, slice};
+use crate::text::{quoted, repeated_columns, slice};
 use crate::view::{
     Clause, ClauseKind, Expr, ExprKind, Filter, Part, Precedence, Script, Statement,
 };
@@ -184,7 +184,7 @@ impl<'a> Site<'a> {
         let clauses = self.ancestors().chain([self.part]).filter_map(Part::clause);
         for projection in clauses.filter_map(Clause::projection) {
             // An item that is removed has its comma removed too, and so does not count.
-            let holds_edits = |span| changed.iter().all(|&edit| contains(span, edit));
+            let holds_edits = |span: Span| changed.iter().all(|&edit| span.contains(edit));
             let Some(item) = projection.items.iter().find(|it| holds_edits(it.value.span)) else {
                 continue;
             };

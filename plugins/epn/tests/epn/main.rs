@@ -7,11 +7,10 @@ mod genetic;
 mod limits;
 mod prom;
 
-use std::sync::Mutex;
-
+use mutrig_sdk::testing::Collector;
 use mutrig_sdk::{
     Behaviour, CheckReport, CheckRequest, Event, Fault, File, GenerateReport, GenerateRequest,
-    Host, Model, Mutation, Progress, Result, Scenario, Snippet, Test, Value,
+    Model, Mutation, Result, Scenario, Snippet, Test, Value,
 };
 
 fn file(name: &str, text: impl Into<Vec<u8>>) -> File {
@@ -71,7 +70,7 @@ impl Subject {
     fn generate(&self, request: GenerateRequest) -> (GenerateReport, Vec<Test>) {
         let request = GenerateRequest { scenario: self.scenario.clone(), k: 1, ..request };
         let host = Collector::default();
-        (self.behaviour.generate(&request, &host).unwrap(), host.0.into_inner().unwrap())
+        (self.behaviour.generate(&request, &host).unwrap(), host.into_tests())
     }
 
     /// Such as `insert(10) take`.
@@ -99,20 +98,5 @@ impl Subject {
         let report = self.check(CheckRequest { full: true, ..CheckRequest::default() });
         assert!(report.complete);
         (report.states, report.edges)
-    }
-}
-
-#[derive(Default)]
-struct Collector(Mutex<Vec<Test>>);
-
-impl Host for Collector {
-    fn cancelled(&self) -> bool {
-        false
-    }
-
-    fn progress(&self, _: &Progress) {}
-
-    fn tests(&self, chunk: Vec<Test>) {
-        self.0.lock().unwrap().extend(chunk);
     }
 }

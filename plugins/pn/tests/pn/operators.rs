@@ -29,7 +29,7 @@ fn each_operator_describes_its_mutants() {
         (1, "\"open up\" and go are swapped"),
     ];
     for (operator, (count, first)) in OPERATORS.iter().zip(expected) {
-        let mutations = operator.mutate(&net);
+        let mutations = operator.mutate(&net).unwrap();
         assert_eq!((mutations.len(), mutations[0].description.as_str()), (count, first));
     }
 }

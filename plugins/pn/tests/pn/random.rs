@@ -104,5 +104,5 @@ pub fn file(rng: &mut Rng, format: Format) -> File {
 }
 
 pub fn mutations(net: &Net) -> Vec<Mutation<Vec<Edit>>> {
-    OPERATORS.iter().flat_map(|operator| operator.mutate(net)).collect()
+    OPERATORS.iter().flat_map(|operator| operator.mutate(net).unwrap()).collect()
 }

@@ -166,7 +166,7 @@ impl Driven {
     fn spares_the_target(&self, edits: &Message) -> Result<bool> {
         let environment = self.environment_spans()?;
         let within = |splice: &mutrig_sdk::Splice| {
-            environment.iter().any(|it| it.start <= splice.span.start && splice.span.end <= it.end)
+            environment.iter().any(|it| mutrig_sdk::Span::from(*it).contains(splice.span))
         };
         Ok(edits.decode::<Vec<_>>()?.iter().all(within))
     }

@@ -33,7 +33,7 @@ fn mutants(text: &str) -> (Program, Vec<Mutant>) {
     let program = Program::parse(Source::new("m.pml", text)).unwrap();
     let (view, mut all) = (view(&program).unwrap(), Vec::new());
     for operator in const { &OPERATORS } {
-        all.extend(operator.mutate(&view).into_iter().map(|it| Mutant {
+        all.extend(operator.mutate(&view).unwrap().into_iter().map(|it| Mutant {
             operator: operator.name(),
             description: it.description,
             edits: Message::encode(&it.edits),

@@ -1,31 +1,14 @@
 //! A suite catches a target that takes an input which the model ignores.
 
-use std::sync::Mutex;
-
 use mutrig_promela::Promela;
+use mutrig_sdk::testing::Collector;
 use mutrig_sdk::{
-    Behaviour, Criterion, File, Formalism, GenerateRequest, Host, Observation, Progress, Role,
-    Scenario, Test,
+    Behaviour, Criterion, File, Formalism, GenerateRequest, Observation, Role, Scenario, Test,
 };
 
 use crate::limits;
 
 const SAFE: &str = include_str!("../../../../examples/safe/safe.pml");
-
-#[derive(Default)]
-struct Collector(Mutex<Vec<Test>>);
-
-impl Host for Collector {
-    fn cancelled(&self) -> bool {
-        false
-    }
-
-    fn progress(&self, _: &Progress) {}
-
-    fn tests(&self, chunk: Vec<Test>) {
-        self.0.lock().unwrap().extend(chunk);
-    }
-}
 
 fn bound(text: &str) -> (Box<dyn Behaviour>, Scenario) {
     let model = Promela.load(&File { name: "m.pml".into(), bytes: text.into() }).unwrap();
@@ -61,7 +44,7 @@ fn each_input_is_sent_wherever_it_is_ignored() {
     let (criteria, limits) = (vec![Criterion::Mutants], limits(1));
     let request = GenerateRequest { scenario, criteria, limits, ..GenerateRequest::default() };
     behaviour.generate(&request, &host).unwrap();
-    let tests = host.0.into_inner().unwrap();
+    let tests = host.into_tests();
 
     let while_blocked = |option| format!("do :: {option} :: expire: timeout -> break od");
     for (old, new) in [

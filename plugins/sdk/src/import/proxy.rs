@@ -13,8 +13,8 @@ use crate::{
     AnyOperator, Behaviour, CheckReport, CheckRequest, Claim, CoverageRequest, Event, File,
     Formalism, FormalismInfo, GenerateReport, GenerateRequest, Host, ImitateRequest, Message,
     Model, Mutation, Offer, OperatorInfo, Oracle, Partner, PartnerRequest, Plugin, Queries,
-    Reaction, RepairReport, RepairRequest, Result, Scenario, Signature, Stage, StateId, Value,
-    Walk, WalkRequest,
+    Reaction, RepairReport, RepairRequest, Result, Scenario, Signature, Stage, StateId, Table,
+    Value, Walk, WalkRequest,
 };
 
 pub fn plugin(reply: Reply<RawPlugin>) -> Result<Plugin> {
@@ -66,6 +66,11 @@ impl AnyOperator for OperatorProxy {
         self.info.clone()
     }
 
+    fn configured(&self, options: Table) -> Result<Box<dyn AnyOperator>> {
+        let object = object(self.object.configured(encode(&options)))?;
+        Ok(Box::new(Self { info: self.info(), object }))
+    }
+
     fn mutate_encoded(&self, view: &Message) -> Result<Vec<Mutation>> {
         data(self.object.mutate(encode(view)))
     }
@@ -80,6 +85,10 @@ impl Model for Proxy<ModelBox> {
 
     fn sift(&self, mutants: &[Message]) -> Result<Vec<u32>> {
         data(self.0.sift(encode(mutants)))
+    }
+
+    fn validate(&self, edits: &Message) -> Result<()> {
+        data(self.0.validate(encode(edits)))
     }
 
     fn mutant_file(&self, edits: &Message) -> Result<File> {

@@ -26,7 +26,7 @@ impl View for Ccs {
 impl Ccs {
     /// The text in a span. A name is given by its span alone.
     pub fn at(&self, span: Span) -> &str {
-        &self.text[span.start as usize..span.end as usize]
+        &self.text[span.range()]
     }
 }
 

@@ -108,7 +108,7 @@ pub struct Channel {
 
 impl Promela {
     pub fn text(&self, span: Span) -> &str {
-        &self.text[span.start as usize..span.end as usize]
+        &self.text[span.range()]
     }
 
     pub fn statement(&self, id: StatementId) -> &Statement {

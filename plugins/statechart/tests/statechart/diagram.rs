@@ -1,12 +1,12 @@
 //! A loaded diagram, and ways to question it.
 
 use std::collections::BTreeSet;
-use std::sync::Mutex;
 
+pub use mutrig_sdk::testing::Collector;
 use mutrig_sdk::{
     Behaviour, CheckReport, CheckRequest, Criterion, Event, Fault, File, GenerateReport,
-    GenerateRequest, Host, Model, Mutation, Observation, Progress, Result, Role, Scenario,
-    Signature, Snippet, Test, Value,
+    GenerateRequest, Model, Mutation, Observation, Result, Role, Scenario, Signature, Snippet,
+    Test, Value,
 };
 
 pub const PAPER: &str = "@startuml
@@ -28,21 +28,6 @@ pub struct Diagram {
     pub signature: Signature,
     /// As with no campaign.
     pub scenario: Scenario,
-}
-
-#[derive(Default)]
-pub struct Collector(Mutex<Vec<Test>>);
-
-impl Host for Collector {
-    fn cancelled(&self) -> bool {
-        false
-    }
-
-    fn progress(&self, _: &Progress) {}
-
-    fn tests(&self, chunk: Vec<Test>) {
-        self.0.lock().unwrap().extend(chunk);
-    }
 }
 
 pub fn file(ending: &str, text: &str) -> File {
@@ -166,7 +151,7 @@ impl Diagram {
             ..GenerateRequest::default()
         };
         let host = Collector::default();
-        (self.behaviour.generate(&request, &host).unwrap(), host.0.into_inner().unwrap())
+        (self.behaviour.generate(&request, &host).unwrap(), host.into_tests())
     }
 }
 

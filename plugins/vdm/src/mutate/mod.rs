@@ -4,7 +4,7 @@ mod changes;
 
 use std::collections::{HashMap, HashSet};
 
-use mutrig_sdk::{Mutation, Operator, Span, View};
+use mutrig_sdk::{Mutation, Mutations, Operator, Result, Span, View};
 
 use self::changes::{Change, Changer, Site};
 use crate::syntax::{Node, Op};
@@ -28,6 +28,7 @@ const KINDS: &[(&str, &str, Changer)] = &[
 /// Where a rewrite is in the model's file, and the edits of the view that make it.
 pub type Placer<V> = fn(&V, &Listing, &Rewrite) -> (Span, Vec<<V as View>::Edit>);
 
+#[derive(Clone)]
 pub struct CodeOperator<V: View> {
     kind: &'static (&'static str, &'static str, Changer),
     listing: fn(&V) -> Listing,
@@ -39,8 +40,10 @@ pub fn operators<V: View>(listing: fn(&V) -> Listing, edit: Placer<V>) -> Vec<Co
     KINDS.iter().map(|kind| CodeOperator { kind, listing, edit }).collect()
 }
 
-impl<V: View + 'static> Operator for CodeOperator<V> {
+impl<V: View> Operator for CodeOperator<V> {
     type View = V;
+
+    const SIFTED: bool = true;
 
     fn name(&self) -> &str {
         self.kind.0
@@ -50,9 +53,9 @@ impl<V: View + 'static> Operator for CodeOperator<V> {
         self.kind.1
     }
 
-    fn mutate(&self, view: &V) -> Vec<Mutation<Vec<V::Edit>>> {
+    fn mutate(&self, view: &V) -> Result<Mutations<V>> {
         let listing = (self.listing)(view);
-        let Ok(program) = Program::compile(&listing) else { return Vec::new() };
+        let Ok(program) = Program::compile(&listing) else { return Ok(Vec::new()) };
         let (mut made, mut told) = (HashSet::new(), HashMap::new());
         let mut mutations = Vec::new();
         for site in sites(&program) {
@@ -70,7 +73,7 @@ impl<V: View + 'static> Operator for CodeOperator<V> {
                 mutations.push(Mutation { description, span, edits });
             }
         }
-        mutations
+        Ok(mutations)
     }
 }
 

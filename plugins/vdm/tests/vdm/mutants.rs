@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::support::listing;
 
 /// Declarations, and one rule.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Code(String, [String; 3]);
 
 impl View for Code {
@@ -26,7 +26,7 @@ fn descriptions(operator: &str, declarations: &str, rule: [&str; 3]) -> Vec<Stri
     };
     let code = Code(declarations.into(), rule.map(String::from));
     let chosen = operators(read, edit).into_iter().filter(|it| it.name().contains(operator));
-    chosen.flat_map(|it| it.mutate(&code)).map(|it| it.description).collect()
+    chosen.flat_map(|it| it.mutate(&code).unwrap()).map(|it| it.description).collect()
 }
 
 #[test]

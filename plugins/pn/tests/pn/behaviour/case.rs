@@ -92,7 +92,7 @@ impl Case {
         };
         let host = Collector::default();
         let report = self.behaviour.generate(&request, &host)?;
-        Ok((report, host.0.into_inner().unwrap()))
+        Ok((report, host.into_tests()))
     }
 
     /// For the message of a failure.

@@ -12,25 +12,10 @@ mod system;
 mod tester;
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 
 use case::Case;
-use mutrig_sdk::{Host, Limits, Method, Progress, Search, Test};
-
-#[derive(Default)]
-struct Collector(Mutex<Vec<Test>>);
-
-impl Host for Collector {
-    fn cancelled(&self) -> bool {
-        false
-    }
-
-    fn progress(&self, _: &Progress) {}
-
-    fn tests(&self, chunk: Vec<Test>) {
-        self.0.lock().unwrap().extend(chunk);
-    }
-}
+use mutrig_sdk::testing::Collector;
+use mutrig_sdk::{Limits, Method, Search};
 
 /// The reference knows shortest ways, which the colony does not promise.
 fn exact() -> Search {

@@ -3,7 +3,7 @@
 use mutrig_sdk::views::promela::{Promela, Statement, StatementKind};
 use mutrig_sdk::{Span, Splice};
 
-use super::{Mutation, insert, mutant, quote};
+use super::{Mutation, mutant, quote};
 
 /// Only the keyword goes: the braces stay, since they are a scope.
 pub fn remove(model: &Promela) -> Vec<Mutation> {
@@ -26,8 +26,11 @@ pub fn shrink(model: &Promela) -> Vec<Mutation> {
                 let declared = part.iter().rposition(|it| it.kind == StatementKind::Declaration);
                 let part = &part[declared.map_or(0, |last| last + 1)..];
                 if let (Some(first), Some(last)) = (part.first(), part.last()) {
-                    edits.push(insert(first.span.start, format!("{} {{ ", model.text(keyword))));
-                    edits.push(insert(last.span.end, " }"));
+                    edits.push(Splice::insert(
+                        first.span.start,
+                        format!("{} {{ ", model.text(keyword)),
+                    ));
+                    edits.push(Splice::insert(last.span.end, " }"));
                 }
             }
             let (block, next) = (quote(model.text(whole.span)), quote(model.text(after[0].span)));

@@ -112,7 +112,7 @@ fn replace(model: &Promela, others: impl Fn(&Expression, &str) -> Vec<String>) -
         let (statement, old) = (model.statement(statement), model.text(span));
         let around = statement.span;
         for new in others(expression, old) {
-            let what = if around.start <= span.start && span.end <= around.end {
+            let what = if around.contains(span) {
                 let before = model.text(Span { end: span.start, ..around });
                 let after = model.text(Span { start: span.end, ..around });
                 let after = if statement.bodies.is_empty() {

@@ -6,7 +6,7 @@ mod statements;
 
 use hashbrown::HashMap;
 use mutrig_sdk::views::promela::{Promela, Statement, StatementKind};
-use mutrig_sdk::{Operator, Span, Splice};
+use mutrig_sdk::{Operator, Result, Splice};
 
 type Mutation = mutrig_sdk::Mutation<Vec<Splice>>;
 
@@ -61,10 +61,13 @@ pub const OPERATORS: [PromelaOperator; 17] = [
 ];
 
 /// A name, a summary, and the function that lists the mutants.
+#[derive(Clone)]
 pub struct PromelaOperator(&'static str, &'static str, fn(&Promela) -> Vec<Mutation>);
 
 impl Operator for PromelaOperator {
     type View = Promela;
+
+    const SIFTED: bool = true;
 
     fn name(&self) -> &str {
         self.0
@@ -75,7 +78,7 @@ impl Operator for PromelaOperator {
     }
 
     /// A description gives no line, since the mutant's id derives from it. Equal ones get numbers.
-    fn mutate(&self, model: &Promela) -> Vec<Mutation> {
+    fn mutate(&self, model: &Promela) -> Result<Vec<Mutation>> {
         let (mut mutants, mut counts) = (self.2(model), HashMap::new());
         mutants.sort_by_key(|mutant| mutant.span.start);
         for mutant in &mut mutants {
@@ -85,7 +88,7 @@ impl Operator for PromelaOperator {
                 mutant.description += &format!(" ({count})");
             }
         }
-        mutants
+        Ok(mutants)
     }
 }
 
@@ -102,8 +105,4 @@ fn quote(text: &str) -> String {
 fn mutant(model: &Promela, at: &Statement, what: &str, edits: Vec<Splice>) -> Mutation {
     let description = format!("in {}, {what}", model.routines[at.routine as usize].name);
     Mutation { description, span: edits[0].span, edits }
-}
-
-fn insert(at: u32, text: impl Into<String>) -> Splice {
-    Splice::new(Span { start: at, end: at }, text)
 }

@@ -1,10 +1,9 @@
 //! Exported classes answer generated suites just as the oracle does.
 
-use std::sync::Mutex;
-
+use mutrig_sdk::testing::Collector;
 use mutrig_sdk::{
-    Criterion, Event, File, GenerateRequest, Host, Model, Observation, Progress, Role, Scenario,
-    Signature, Test, Value,
+    Criterion, Event, File, GenerateRequest, Model, Observation, Role, Scenario, Signature, Test,
+    Value,
 };
 use mutrig_vdm::vdmpp::{block, identifier};
 
@@ -16,21 +15,6 @@ const MODELS: &[(&str, &str)] = &[
     ("queue.epn.toml", include_str!("models/queue.epn.toml")),
     ("mutex.net", include_str!("models/mutex.net")),
 ];
-
-#[derive(Default)]
-struct Suite(Mutex<Vec<Test>>);
-
-impl Host for Suite {
-    fn cancelled(&self) -> bool {
-        false
-    }
-
-    fn progress(&self, _: &Progress) {}
-
-    fn tests(&self, chunk: Vec<Test>) {
-        self.0.lock().unwrap().extend(chunk);
-    }
-}
 
 fn load(name: &str, text: &str) -> Box<dyn Model> {
     let plugin = match name.rsplit('.').next() {
@@ -86,7 +70,7 @@ fn replays(model: &dyn Model) -> (String, Vec<(String, String)>) {
     let criteria = vec![Criterion::Transitions, Criterion::Switch(1)];
     let (request, suite) = (
         GenerateRequest { scenario, criteria, k: 1, ..GenerateRequest::default() },
-        Suite::default(),
+        Collector::default(),
     );
     behaviour.generate(&request, &suite).unwrap();
 
@@ -117,7 +101,7 @@ fn replays(model: &dyn Model) -> (String, Vec<(String, String)>) {
         let body = block([steps, vec!["return true".into()]].concat());
         (body.clone(), body)
     };
-    let checks = Vec::from_iter(suite.0.into_inner().unwrap().into_iter().map(check));
+    let checks = Vec::from_iter(suite.into_tests().into_iter().map(check));
     assert!(!checks.is_empty(), "{name} has no tests");
     (class, checks)
 }
