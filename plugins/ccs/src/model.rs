@@ -46,7 +46,7 @@ impl Model for Loaded {
 
     /// Drops the mutants that use a variable out of its scope, recurse unguarded or repeat another.
     fn sift(&self, mutants: &[Message]) -> Result<Vec<u32>> {
-        let mut seen = HashSet::from([self.0.program.fingerprint()]);
+        let mut seen = HashSet::from([None, self.0.program.fingerprint()]);
         let mut kept = Vec::new();
         for (edits, index) in mutants.iter().zip(0..) {
             if self.0.mutant(edits)?.is_some_and(|mutant| seen.insert(mutant.fingerprint())) {

@@ -1,10 +1,11 @@
 //! A model, and what all its uses share.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use mutrig_input::{Snippet, Source};
 use mutrig_sdk::views::ccs::Ccs;
-use mutrig_sdk::{Message, Position, Result, Signature, Splice};
+use mutrig_sdk::{Message, Position, Result, Signature, Span, Splice};
 
 use super::samples::{Samples, samples};
 use super::signature::signature;
@@ -27,14 +28,19 @@ pub struct Design {
 
 impl Design {
     pub fn read(source: Source) -> Result<Self> {
-        let (view, program) = compile(source, Names::default())?;
-        let prefixes = (0..program.terms.len()).filter(|&it| program.terms[it].action().is_some());
+        let (view, program) = compile(source, Arc::default())?;
+        let prefixes = program
+            .terms
+            .iter()
+            .enumerate()
+            .filter_map(|(index, it)| it.action().map(|_| index))
+            .collect();
         let mut design = Self {
             position: Position::whole(program.source.name()),
             signature: Signature::default(),
             ends: program.ends(program.start)?,
             samples: samples(&program),
-            prefixes: prefixes.collect(),
+            prefixes,
             view,
             program,
         };
@@ -44,18 +50,43 @@ impl Design {
 
     /// `None` if the edits make no valid model, or one whose actions are not the original's.
     pub fn mutant(&self, edits: &Message) -> Result<Option<Program>> {
-        let Ok(text) = Splice::apply(&self.view.text, &edits.decode::<Vec<_>>()?) else {
+        let splices: Vec<Splice> = edits.decode()?;
+        Ok(match self.redefined(&splices) {
+            Ok(None) => self.rewritten(&splices),
+            redefined => redefined.ok().flatten(),
+        })
+    }
+
+    /// Most mutants change one definition, and only that is read again. `None` for the others.
+    fn redefined(&self, splices: &[Splice]) -> Result<Option<Program>> {
+        let all = &self.view.definitions;
+        let first = splices.first().map_or(0, |it| it.span.start);
+        let index = all.partition_point(|it| it.span.end <= first);
+        let Some(outer) = all.get(index).map(|it| it.span) else { return Ok(None) };
+        let relative = |Splice { span, text }: &Splice| {
+            let (start, end) =
+                (span.start.checked_sub(outer.start)?, span.end.checked_sub(outer.start)?);
+            (span.end <= outer.end).then(|| Splice::new(Span { start, end }, text))
+        };
+        let Some(splices) = splices.iter().map(relative).collect::<Option<Vec<_>>>() else {
             return Ok(None);
         };
+        let text = Splice::apply(self.view.at(outer), &splices)? + "\nSTOP";
+        let view = syntax::model(&Snippet::new(&self.position.file, text))?;
+        Ok(self.program.redefine(index, &view)?.map(started).transpose()?)
+    }
+
+    fn rewritten(&self, splices: &[Splice]) -> Option<Program> {
+        let text = Splice::apply(&self.view.text, splices).ok()?;
         let mutant = compile(Source::new(&self.position.file, text), self.program.names.clone());
         let fits = |mutant: &Program| {
-            let mut arities = mutant.arities.iter().zip(&self.program.arities).zip(0..);
+            let mut arities = mutant.arities.iter().zip(&*self.program.arities).zip(0..);
             mutant.arities.len() == self.program.arities.len()
                 && arities.all(|((own, original), action)| {
                     own <= original || mutant.spontaneous.contains(&action)
                 })
         };
-        Ok(mutant.ok().map(|(_, mutant)| mutant).filter(fits))
+        mutant.ok().map(|(_, mutant)| mutant).filter(fits)
     }
 
     /// Whether the model offers this end, and never the other one.
@@ -70,10 +101,15 @@ impl Design {
     }
 }
 
-fn compile(source: Source, names: Names) -> mutrig_input::Result<(Ccs, Program)> {
+fn compile(source: Source, names: Arc<Names>) -> mutrig_input::Result<(Ccs, Program)> {
     let view = syntax::model(&Snippet::new(source.name(), source.text()))?;
-    let program = Program::new(&view, source, names)?;
+    let program = started(Program::new(&view, source, names)?)?;
+    Ok((view, program))
+}
+
+/// The program, once it is known to have an initial state.
+fn started(program: Program) -> mutrig_input::Result<Program> {
     let machine = Machine { program: &program, watch: &Watch::default() };
     machine.initial().map_err(|mishap| mishap.diagnostic(&program))?;
-    Ok((view, program))
+    Ok(program)
 }

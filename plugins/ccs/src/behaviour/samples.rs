@@ -110,7 +110,7 @@ impl Groups {
         match term {
             Term::Call { definition, arguments } => {
                 for (argument, &parameter) in
-                    arguments.iter().zip(&program.definitions[*definition].parameters)
+                    arguments.iter().zip(&program.definition(*definition).parameters)
                 {
                     self.flows(argument, Member::Variable(parameter));
                 }

@@ -52,10 +52,10 @@ pub fn signature(design: &Design) -> Result<Signature> {
 /// An action's values are named by its first prefix that has a variable for each, or else `value`,
 /// `value2` and so on.
 fn parameters(program: &Program) -> Vec<Vec<String>> {
-    let mut prefixes = Vec::from_iter(program.terms.iter().zip(&program.offsets));
-    prefixes.sort_by_key(|&(_, offset)| offset);
+    let mut prefixes = Vec::from_iter(program.terms.iter().enumerate());
+    prefixes.sort_by_key(|&(index, _)| program.terms.traits(index).offset);
     let mut named = vec![None; program.arities.len()];
-    for (term, _) in prefixes {
+    for (_, term) in prefixes {
         let (action, variables) = match term {
             Term::Input { action, variables, .. } => (*action as usize, variables.clone()),
             Term::Output { action, values, .. } => {
@@ -72,7 +72,7 @@ fn parameters(program: &Program) -> Vec<Vec<String>> {
         }
     }
     let plain = |index| if index == 1 { "value".into() } else { format!("value{index}") };
-    let named = named.into_iter().zip(&program.arities);
+    let named = named.into_iter().zip(&*program.arities);
     named.map(|(names, &count)| names.unwrap_or_else(|| (1..=count).map(plain).collect())).collect()
 }
 

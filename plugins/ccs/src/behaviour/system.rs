@@ -1,5 +1,6 @@
 //! The model and its mutants as transition systems.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use mutrig_sdk::{Event, Message, Position, Result, Role, Scenario, Signature, Snippet, Value};
@@ -51,6 +52,16 @@ impl Variant {
         self.tested && self.design.is_unpartnered(End::open(action, sent))
     }
 
+    /// Whether its terms have the original's numbers, and so its states the same bytes.
+    fn shares_terms(&self) -> bool {
+        self.mutated.as_ref().is_none_or(|it| it.redefined().is_some())
+    }
+
+    /// The definitions that a step from the state may call.
+    fn called(&self, state: &[u8]) -> Vec<usize> {
+        self.design.program.called_after(State::decode(state).process.prefixes())
+    }
+
     fn machine(&self) -> Machine<'_> {
         let program = self.mutated.as_deref().unwrap_or(&self.design.program);
         Machine { program, watch: &self.watch }
@@ -84,7 +95,7 @@ impl Variant {
         if let Err(Mishap::TooLarge) = next {
             return moves.give_up();
         }
-        let parties = meeting.parties().filter(|_| self.mutated.is_none());
+        let parties = meeting.parties().filter(|_| self.shares_terms());
         let mut transitions =
             parties.filter_map(|it| design.prefixes.binary_search(&it.leaf.term).ok());
         let made = Move { action, transition: transitions.next().map_or(u32::MAX, |it| it as u32) };
@@ -112,11 +123,11 @@ impl Variant {
 }
 
 impl System for Variant {
-    /// A mutant numbers its terms in its own way, so a spare byte keeps its start from being taken
-    /// for the original's.
+    /// Where a mutant numbers its terms in its own way, a spare byte keeps its start from being
+    /// taken for the original's.
     fn initial(&self) -> Vec<u8> {
         let mut initial = self.machine().start();
-        initial.extend(self.mutated.is_some().then_some(0));
+        initial.extend((!self.shares_terms()).then_some(0));
         initial
     }
 
@@ -160,7 +171,11 @@ impl System for Variant {
     }
 }
 
-impl Mutant for Variant {}
+impl Mutant for Variant {
+    fn differs(&self, state: &[u8]) -> bool {
+        self.machine().program.redefined().is_none_or(|it| self.called(state).contains(&it))
+    }
+}
 
 impl Model for Variant {
     type Mutant<'a> = Self;
@@ -211,6 +226,21 @@ impl Model for Variant {
             watch: self.watch.clone(),
             tested: self.tested,
         }))
+    }
+
+    fn first_difference(&self, states: &[&[u8]]) -> impl Fn(&Self) -> Option<usize> + Sync {
+        let mut first_call = HashMap::new();
+        for (index, state) in states.iter().enumerate().rev() {
+            first_call.extend(self.called(state).into_iter().map(|definition| (definition, index)));
+        }
+        let first_state = (!states.is_empty()).then_some(0);
+        move |mutant| {
+            mutant
+                .machine()
+                .program
+                .redefined()
+                .map_or(first_state, |it| first_call.get(&it).copied())
+        }
     }
 
     fn places(&self, state: &[u8]) -> Vec<u32> {

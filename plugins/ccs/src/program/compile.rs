@@ -1,12 +1,13 @@
 //! From the view to a program, with an error for each name that is unknown or misused.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
-use indexmap::IndexSet;
 use mutrig_input::{Diagnostic, Result, Source};
 use mutrig_sdk::Span;
 use mutrig_sdk::views::ccs::{Ccs, Data, Form, Prefix};
 
+use super::terms::Traits;
 use super::{DISPLAY, Definition, Expr, Names, Program, TAU, Term, recursion};
 
 const MOST_VARIABLES: usize = 1000;
@@ -17,8 +18,6 @@ type Needs = BTreeMap<u32, Span>;
 struct Compiler<'a> {
     view: &'a Ccs,
     program: Program,
-    /// The names of the definitions.
-    defined: IndexSet<&'a str>,
     /// The term of each process so far.
     terms: Vec<usize>,
     /// For each process, until the process around it takes them over.
@@ -28,34 +27,79 @@ struct Compiler<'a> {
 }
 
 impl Program {
-    pub fn new(view: &Ccs, source: Source, names: Names) -> Result<Self> {
-        let (terms, free, offsets, definitions, start, arities, spontaneous) = Default::default();
+    pub fn new(view: &Ccs, source: Source, names: Arc<Names>) -> Result<Self> {
+        let (terms, definitions, redefined, start, arities, spontaneous) = Default::default();
+        let source = source.into();
         let program =
-            Self { source, names, terms, free, offsets, definitions, start, arities, spontaneous };
-        let (defined, terms, needs, arities) = Default::default();
-        let mut compiler = Compiler { view, program, defined, terms, needs, arities };
+            Self { source, names, terms, definitions, redefined, start, arities, spontaneous };
+        let mut compiler = Compiler::new(view, program);
         for definition in &view.definitions {
-            if !compiler.defined.insert(view.at(definition.name)) {
+            let declared =
+                Definition { parameters: compiler.variables(&definition.parameters)?, body: 0 };
+            let all = Arc::make_mut(&mut compiler.program.definitions);
+            if all.insert(view.at(definition.name).into(), declared).is_some() {
                 return Err(compiler.named(definition.name, "is defined twice"));
             }
         }
-        for process in &view.processes {
-            compiler.add(process.span, &process.form)?;
-        }
-        for definition in &view.definitions {
-            let parameters = compiler.variables(&definition.parameters)?;
-            let body = compiler.closed(definition.body, &parameters)?;
-            let name = view.at(definition.name).into();
-            compiler.program.definitions.push(Definition { name, parameters, body });
+        compiler.processes()?;
+        for (index, definition) in view.definitions.iter().enumerate() {
+            let parameters = &compiler.program.definitions[index].parameters;
+            let body = compiler.closed(definition.body, parameters)?;
+            Arc::make_mut(&mut compiler.program.definitions)[index].body = body;
         }
         compiler.program.start = compiler.closed(view.start, &[])?;
         compiler.settle_actions()?;
-        recursion::check(&compiler.program)?;
-        Ok(compiler.program)
+        let mut program = compiler.program;
+        recursion::check(&program, 0..view.definitions.len())?;
+        program.terms.share();
+        Ok(program)
+    }
+
+    /// This program with one definition replaced by that of `view`, at a cost that does not grow
+    /// with the rest. `None` if that changes what the rest means.
+    pub fn redefine(&self, index: usize, view: &Ccs) -> Result<Option<Self>> {
+        let [new] = &view.definitions[..] else { return Ok(None) };
+        let is_same = self.definitions.get_index_of(view.at(new.name)) == Some(index);
+        if !is_same || new.parameters.len() != self.definitions[index].parameters.len() {
+            return Ok(None);
+        }
+        let program = Self {
+            source: self.source.clone(),
+            names: self.names.clone(),
+            terms: self.terms.shared(),
+            definitions: self.definitions.clone(),
+            redefined: None,
+            start: self.start,
+            arities: Arc::default(),
+            spontaneous: Vec::new(),
+        };
+        let mut compiler = Compiler::new(view, program);
+        compiler.processes()?;
+        let parameters = compiler.variables(&new.parameters)?;
+        let body = compiler.closed(new.body, &parameters)?;
+        compiler.settle_actions()?;
+        let Compiler { mut program, arities, .. } = compiler;
+        let fits = program.arities.len() == self.arities.len()
+            && program.spontaneous == self.spontaneous
+            && arities.iter().all(|(action, it)| {
+                it.0 == self.arities[*action as usize] || self.spontaneous.contains(action)
+            });
+        program.arities = self.arities.clone();
+        program.redefined = Some((index, Definition { parameters, body }));
+        recursion::check(&program, [index])?;
+        Ok(fits.then_some(program))
     }
 }
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a> {
+    fn new(view: &'a Ccs, program: Program) -> Self {
+        Self { view, program, terms: Vec::new(), needs: Vec::new(), arities: HashMap::new() }
+    }
+
+    fn processes(&mut self) -> Result<()> {
+        self.view.processes.iter().try_for_each(|process| self.add(process.span, &process.form))
+    }
+
     fn add(&mut self, span: Span, form: &Form) -> Result<()> {
         let needs = &mut Needs::new();
         let term = match form {
@@ -87,12 +131,8 @@ impl Compiler<'_> {
                 self.error(span, format!("this needs more than {MOST_VARIABLES} variables"))
             );
         }
-        let (term, new) = self.program.terms.insert_full(term);
-        if new {
-            self.program.free.push(needs.keys().copied().collect());
-            self.program.offsets.push(span.start);
-        }
-        self.terms.push(term);
+        let traits = Traits { free: needs.keys().copied().collect(), offset: span.start };
+        self.terms.push(self.program.terms.insert(term, traits));
         self.needs.push(std::mem::take(needs));
         Ok(())
     }
@@ -103,13 +143,13 @@ impl Compiler<'_> {
     }
 
     fn callee(&self, name: Span, given: usize) -> Result<usize> {
-        let text = self.view.at(name);
-        let Some(definition) = self.defined.get_index_of(text) else {
+        let (text, defined) = (self.view.at(name), &self.program.definitions);
+        let Some(definition) = defined.get_index_of(text) else {
             let error = self.named(name, "is not defined");
             let error = error.help("an action needs a continuation, as in `a(x):STOP`");
-            return Err(error.suggest(text, self.defined.iter().copied().chain(["STOP"])));
+            return Err(error.suggest(text, defined.keys().map(String::as_str).chain(["STOP"])));
         };
-        match self.view.definitions[definition].parameters.len() {
+        match defined[definition].parameters.len() {
             wanted if wanted == given => Ok(definition),
             wanted => Err(self.named(name, &format!("takes {}, but gets {given}", values(wanted)))),
         }
@@ -151,7 +191,15 @@ impl Compiler<'_> {
     }
 
     fn action(&mut self, name: Span) -> u32 {
-        self.program.names.actions.insert_full(self.view.at(name).into()).0 as u32
+        let (name, names) = (self.view.at(name), &mut self.program.names);
+        let known = names.actions.get_index_of(name);
+        known.unwrap_or_else(|| Arc::make_mut(names).actions.insert_full(name.into()).0) as u32
+    }
+
+    fn variable(&mut self, name: Span) -> u32 {
+        let (name, names) = (self.view.at(name), &mut self.program.names);
+        let known = names.variables.get_index_of(name);
+        known.unwrap_or_else(|| Arc::make_mut(names).variables.insert_full(name.into()).0) as u32
     }
 
     fn carries(&mut self, name: Span, count: usize) -> Result<()> {
@@ -169,8 +217,7 @@ impl Compiler<'_> {
     fn variables(&mut self, names: &[Span]) -> Result<Vec<u32>> {
         let mut variables = Vec::new();
         for &name in names {
-            let variable =
-                self.program.names.variables.insert_full(self.view.at(name).into()).0 as u32;
+            let variable = self.variable(name);
             if variables.len() == MOST_VARIABLES {
                 return Err(
                     self.error(name, format!("this binds more than {MOST_VARIABLES} variables"))
@@ -186,7 +233,7 @@ impl Compiler<'_> {
 
     fn expression(&mut self, index: usize, needs: &mut Needs) -> Result<Expr> {
         Expr::of(self.view, index, &mut |name| {
-            let variable = self.variables(&[name])?[0];
+            let variable = self.variable(name);
             needs.insert(variable, name);
             Ok(variable)
         })
@@ -229,10 +276,10 @@ impl Compiler<'_> {
         }
         let Program { names, terms, arities, spontaneous, .. } = &mut self.program;
         let actions = 0..names.actions.len() as u32;
-        arities.extend(actions.map(|action| self.arities.get(&action).map_or(0, |it| it.0)));
+        *arities = actions.map(|action| self.arities.get(&action).map_or(0, |it| it.0)).collect();
         let number = |name| names.actions.get_index_of(name).map(|action| action as u32);
         let sent = |tau| {
-            terms.iter().any(|term| matches!(*term, Term::Output { action, .. } if action == tau))
+            terms.own().any(|term| matches!(*term, Term::Output { action, .. } if action == tau))
         };
         spontaneous.extend(number(DISPLAY));
         spontaneous.extend(number(TAU).filter(|&tau| arities[tau as usize] == 0 && !sent(tau)));

@@ -1,4 +1,4 @@
-//! Which ends of which actions a process may ever offer.
+//! What a process may ever offer or call, whatever its values are.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -47,11 +47,29 @@ impl Program {
                     |action| term.outside(action).map_or((action, true), |it| outer[it as usize]);
                 context = contexts.insert_full(actions.clone().map(name).collect()).0;
             } else if let Term::Call { definition, .. } = term {
-                open.push((self.definitions[*definition].body, context));
+                open.push((self.definition(*definition).body, context));
             }
             open.extend(term.parts().iter().map(|&part| (part, context)));
         }
         Ok(ends)
+    }
+
+    /// The definitions that may be called between one of these prefixes and the next.
+    pub fn called_after(&self, prefixes: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        let mut open = Vec::from_iter(prefixes.into_iter().flat_map(|it| self.terms[it].parts()));
+        let (mut called, mut seen) = (Vec::new(), HashSet::new());
+        while let Some(&term) = open.pop() {
+            match &self.terms[term] {
+                Term::Input { .. } | Term::Output { .. } => {}
+                _ if !seen.insert(term) => {}
+                Term::Call { definition, .. } => {
+                    called.push(*definition);
+                    open.push(&self.definition(*definition).body);
+                }
+                other => open.extend(other.parts()),
+            }
+        }
+        called
     }
 
     /// The terms that run side by side from the start.
@@ -59,7 +77,7 @@ impl Program {
         let (mut components, mut open) = (BTreeSet::new(), vec![self.start]);
         while let Some(term) = open.pop() {
             match &self.terms[term] {
-                Term::Call { definition, .. } => open.push(self.definitions[*definition].body),
+                Term::Call { definition, .. } => open.push(self.definition(*definition).body),
                 Term::Parallel(parts) => open.extend(parts),
                 _ => drop(components.insert(term)),
             }

@@ -1,18 +1,21 @@
-//! A model that has been checked, with numbers for its names. Equal terms are one term, so that equal
-//! processes are one state.
+//! A model that has been checked, with numbers for its names.
 
 mod compile;
 mod ends;
 mod expression;
 mod recursion;
+mod terms;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use mutrig_input::{Diagnostic, Position, Source};
 
 pub use ends::End;
 pub use expression::{Expr, shown};
+pub use terms::Term;
+use terms::Terms;
 
 /// An output that needs no partner.
 pub const DISPLAY: &str = "display";
@@ -26,89 +29,40 @@ pub struct Names {
     pub variables: IndexSet<String>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-pub enum Term {
-    Stop,
-    Call {
-        definition: usize,
-        arguments: Vec<Expr>,
-    },
-    Input {
-        action: u32,
-        variables: Vec<u32>,
-        then: usize,
-    },
-    Output {
-        action: u32,
-        values: Vec<Expr>,
-        then: usize,
-    },
-    Choice(Vec<usize>),
-    Parallel(Vec<usize>),
-    If {
-        condition: Expr,
-        branches: [usize; 2],
-    },
-    /// Each of these actions has another name outside, or with `None` stays inside.
-    Scope {
-        changes: Vec<(u32, Option<u32>)>,
-        inner: usize,
-    },
-}
-
-#[derive(Hash)]
+#[derive(Clone, PartialEq, Hash)]
 pub struct Definition {
-    pub name: String,
     pub parameters: Vec<u32>,
     pub body: usize,
 }
 
 pub struct Program {
-    pub source: Source,
-    pub names: Names,
-    pub terms: IndexSet<Term>,
-    /// For each term, the variables whose values it needs, in order.
-    pub free: Vec<Vec<u32>>,
-    /// For each term, where it first stands in the text.
-    pub offsets: Vec<u32>,
-    pub definitions: Vec<Definition>,
+    pub source: Arc<Source>,
+    pub names: Arc<Names>,
+    pub terms: Terms,
+    definitions: Arc<IndexMap<String, Definition>>,
+    /// In a mutant that shares all else with its original, the one definition that it has anew.
+    redefined: Option<(usize, Definition)>,
     pub start: usize,
     /// For each action, how many values it carries.
-    pub arities: Vec<usize>,
+    pub arities: Arc<[usize]>,
     /// The actions that need no partner.
     pub spontaneous: Vec<u32>,
 }
 
-impl Term {
-    /// The terms that it is made of.
-    fn parts(&self) -> &[usize] {
-        match self {
-            Self::Stop | Self::Call { .. } => &[],
-            Self::Input { then: part, .. }
-            | Self::Output { then: part, .. }
-            | Self::Scope { inner: part, .. } => std::slice::from_ref(part),
-            Self::Choice(parts) | Self::Parallel(parts) => parts,
-            Self::If { branches, .. } => branches,
-        }
-    }
-
-    pub fn action(&self) -> Option<u32> {
-        match self {
-            Self::Input { action, .. } | Self::Output { action, .. } => Some(*action),
-            _ => None,
-        }
-    }
-
-    /// The name that an action has outside this term, if it gets out.
-    pub fn outside(&self, action: u32) -> Option<u32> {
-        let Self::Scope { changes, .. } = self else { return Some(action) };
-        changes.iter().find(|change| change.0 == action).map_or(Some(action), |change| change.1)
-    }
-}
-
 impl Program {
+    pub fn definition(&self, index: usize) -> &Definition {
+        match &self.redefined {
+            Some((redefined, definition)) if *redefined == index => definition,
+            _ => &self.definitions[index],
+        }
+    }
+
+    pub fn redefined(&self) -> Option<usize> {
+        self.redefined.as_ref().map(|it| it.0)
+    }
+
     pub fn position(&self, term: usize) -> Position {
-        self.source.position(self.offsets[term] as usize)
+        self.source.position(self.terms.traits(term).offset as usize)
     }
 
     pub fn error(&self, term: usize, message: impl Into<String>) -> Diagnostic {
@@ -123,10 +77,18 @@ impl Program {
         &self.names.variables[variable as usize]
     }
 
-    /// The same for programs that differ only in spaces, comments and brackets.
-    pub fn fingerprint(&self) -> u64 {
+    /// The same for programs that differ only in spaces, comments and brackets. There is none if a
+    /// definition was replaced by its like.
+    pub fn fingerprint(&self) -> Option<u64> {
         let mut hasher = DefaultHasher::new();
-        (self.terms.as_slice(), &self.definitions, self.start).hash(&mut hasher);
-        hasher.finish()
+        match &self.redefined {
+            Some((index, new)) if *new == self.definitions[*index] => return None,
+            Some(new) => (new, Vec::from_iter(self.terms.own())).hash(&mut hasher),
+            None => {
+                let terms = Vec::from_iter(self.terms.iter());
+                (terms, self.definitions.as_slice(), self.start).hash(&mut hasher);
+            }
+        }
+        Some(hasher.finish())
     }
 }

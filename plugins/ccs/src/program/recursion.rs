@@ -3,25 +3,28 @@
 //! A call behind an `if` may well end, as in a definition that starts `n` workers. That is left to
 //! the run.
 
+use std::collections::HashSet;
+
 use mutrig_input::Result;
 
 use super::{Program, Term};
 
-pub fn check(program: &Program) -> Result<()> {
-    let (mut open, mut done) = (vec![false; program.terms.len()], vec![false; program.terms.len()]);
-    for definition in &program.definitions {
-        let mut path = vec![(definition.body, unguarded(program, definition.body).iter())];
+/// Follows the calls of these definitions.
+pub fn check(program: &Program, definitions: impl IntoIterator<Item = usize>) -> Result<()> {
+    let (mut open, mut done) = (HashSet::new(), HashSet::new());
+    for body in definitions.into_iter().map(|it| program.definition(it).body) {
+        let mut path = vec![(body, unguarded(program, body).iter())];
         while let Some((term, parts)) = path.last_mut() {
-            open[*term] = true;
+            open.insert(*term);
             match parts.next() {
-                Some(&part) if done[part] => {}
-                Some(&part) if open[part] => {
+                Some(part) if done.contains(part) => {}
+                Some(&part) if open.contains(&part) => {
                     let cycle = path.iter().map(|step| step.0).skip_while(|&term| term != part);
                     return Err(report(program, cycle));
                 }
                 Some(&part) => path.push((part, unguarded(program, part).iter())),
                 None => {
-                    done[*term] = true;
+                    done.insert(*term);
                     path.pop();
                 }
             }
@@ -34,7 +37,7 @@ pub fn check(program: &Program) -> Result<()> {
 fn unguarded(program: &Program, term: usize) -> &[usize] {
     match &program.terms[term] {
         Term::Call { definition, .. } => {
-            std::slice::from_ref(&program.definitions[*definition].body)
+            std::slice::from_ref(&program.definition(*definition).body)
         }
         Term::Input { .. } | Term::Output { .. } | Term::If { .. } => &[],
         other => other.parts(),
@@ -44,7 +47,7 @@ fn unguarded(program: &Program, term: usize) -> &[usize] {
 fn report(program: &Program, cycle: impl Iterator<Item = usize>) -> mutrig_input::Diagnostic {
     let calls = Vec::from_iter(cycle.filter_map(|term| match program.terms[term] {
         Term::Call { definition, .. } => {
-            Some((term, program.definitions[definition].name.as_str()))
+            Some((term, program.definitions.get_index(definition)?.0.as_str()))
         }
         _ => None,
     }));

@@ -32,7 +32,14 @@ pub struct Leaf {
 
 impl Leaf {
     pub fn scope(&self, program: &Program) -> Scope {
-        program.free[self.term].iter().copied().zip(self.values.iter().cloned()).collect()
+        program
+            .terms
+            .traits(self.term)
+            .free
+            .iter()
+            .copied()
+            .zip(self.values.iter().cloned())
+            .collect()
     }
 
     pub fn sent(&self, program: &Program) -> Result<Vec<Value>, Mishap> {
@@ -53,6 +60,14 @@ impl Process {
             Self::Stop | Self::Prefix(_) => &[],
             Self::Choice(parts) | Self::Parallel(parts) => parts,
             Self::Scoped(_, inner) => std::slice::from_ref(inner),
+        }
+    }
+
+    /// The terms of the prefixes that it waits at.
+    pub fn prefixes(&self) -> Vec<usize> {
+        match self {
+            Self::Prefix(leaf) => vec![leaf.term],
+            _ => self.parts().iter().flat_map(Self::prefixes).collect(),
         }
     }
 

@@ -58,7 +58,7 @@ impl<'a> Unfolder<'a> {
             }
             match &program.terms[term] {
                 Term::Call { definition, arguments } => {
-                    let definition = &program.definitions[*definition];
+                    let definition = program.definition(*definition);
                     scope = self
                         .bind(&definition.parameters, evaluate(term, arguments, &scope)?)
                         .into();
@@ -73,7 +73,8 @@ impl<'a> Unfolder<'a> {
                 }
                 Term::Stop => return Ok(Process::Stop),
                 Term::Input { .. } | Term::Output { .. } => {
-                    let values = program.free[term].iter().filter_map(|&it| find(&scope, it));
+                    let values =
+                        program.terms.traits(term).free.iter().filter_map(|&it| find(&scope, it));
                     return Ok(Process::Prefix(Leaf { term, values: values.collect() }));
                 }
                 Term::Choice(branches) => return self.each(branches, &scope).map(Process::choice),

@@ -1,5 +1,6 @@
 use mutrig_sdk::{
-    AnyOperator, Criterion, Event, GenerateRequest, Message, Mutation, Role, Status, Value,
+    AnyOperator, Criterion, Event, GenerateRequest, Message, Mutation, Role, Span, Splice, Status,
+    Value,
 };
 
 use crate::{BUFFER, Collector, ECHO, LIMITS, MUTEX, Subject, load};
@@ -119,6 +120,37 @@ fn a_test_tells_the_mutants_that_it_lists_from_the_model() {
         }
         assert!(confirmed >= 3, "{text}: {confirmed}");
     }
+}
+
+/// An edit outside all definitions makes the plugin read the whole mutant anew.
+#[test]
+fn a_mutant_that_shares_its_original_has_the_status_of_one_read_whole() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    let random = Vec::from_iter((0..12).map(|_| crate::reference::program(&mut rng)));
+    let mut compared = 0;
+    for text in [STORE, MUTEX, BUFFER].into_iter().chain(random.iter().map(String::as_str)) {
+        let (subject, end) = (Subject::of(text), text.len() as u32);
+        let statuses = |extra: &[Splice]| {
+            let edits = mutants(text).into_iter().map(|it| it.1.edits.decode::<Vec<_>>().unwrap());
+            let request = GenerateRequest {
+                scenario: subject.scenario.clone(),
+                criteria: vec![Criterion::Mutants],
+                mutants: edits.map(|it| Message::encode(&[&it, extra].concat())).collect(),
+                limits: mutrig_sdk::Limits { states: Some(300), ..LIMITS },
+                ..GenerateRequest::default()
+            };
+            let generated = subject.behaviour.generate(&request, &Collector::default());
+            generated.map(|it| it.statuses).unwrap_or_default()
+        };
+        let whole = statuses(&[Splice::new(Span { start: end, end }, " ")]);
+        for pair in statuses(&[]).into_iter().zip(whole) {
+            if ![pair.0, pair.1].iter().any(|it| matches!(it, Status::Unknown | Status::Harmless)) {
+                assert_eq!(pair.0, pair.1, "{text}");
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared > 300, "{compared}");
 }
 
 #[test]

@@ -237,14 +237,16 @@ fn system(rng: &mut Rng, depth: u32) -> String {
     inner + rng.choice(["", "", "", "", " \\ {a}", "[a/b]", "[b/a, a/b]", "[c/a] \\ {b}"]).unwrap()
 }
 
+pub fn program(rng: &mut Rng) -> String {
+    let definition = |index| format!("(define P{index}(v0) ({}))\n", sequential(rng, 2, 0, false));
+    String::from_iter((0..3).map(definition)) + &system(rng, 2)
+}
+
 #[test]
 fn random_systems_have_the_counts_of_the_reference() {
     let (mut rng, mut lively) = (Rng::with_seed(1), 0);
     for _ in 0..300 {
-        let definitions = (0..3).map(|index| {
-            format!("(define P{index}(v0) ({}))\n", sequential(&mut rng, 2, 0, false))
-        });
-        let text = String::from_iter(definitions) + &system(&mut rng, 2);
+        let text = program(&mut rng);
         let counts = Subject::of(&text).counts();
         assert_eq!(counts, Reference::counts(&text), "{text}");
         lively += u32::from(counts.0 > 10);
