@@ -9,6 +9,11 @@ pub const SIM: &str = "[target]\nkind = \"sim\"\nelf = \"lift.elf\"\n";
 pub struct Lift(Project);
 
 impl Lift {
+    pub const INPUTS: [&str; 11] = [
+        "open", "close", "hold", "release", "up", "down", "arrive", "overload", "unload", "stop",
+        "resume",
+    ];
+
     pub fn build(variables: &[&str]) -> Self {
         Self(Project::example("lift", variables))
     }

@@ -22,6 +22,8 @@ impl fmt::Display for Cost {
 pub fn measure(command: &mut Command) -> (Cost, String) {
     let mut output = tempfile::tempfile().unwrap();
     command.stdout(output.try_clone().unwrap()).stderr(Stdio::null());
+    // A child inherits this process's peak, so that is set back to its present size.
+    std::fs::write("/proc/self/clear_refs", "5").unwrap();
     let start = Instant::now();
     let usage = command.spawn().and_then(|child| child.wait4()).unwrap().rusage;
     let cost = Cost { time: start.elapsed(), peak_bytes: usage.maxrss };
