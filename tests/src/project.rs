@@ -76,9 +76,8 @@ impl Project {
         let steps = |test: &str| {
             test.split_whitespace().map(|action| json!({ "action": action })).collect::<Vec<_>>()
         };
-        let tests: Vec<_> =
-            tests.iter().map(|test| json!({ "steps": steps(test.as_ref()) })).collect();
-        self.write("suite.json", json!({ "tests": tests }).to_string())
+        let tests = tests.iter().map(|test| json!({ "steps": steps(test.as_ref()) }).to_string());
+        self.write("suite.json", format!("{{\"tests\":[{}]}}", Vec::from_iter(tests).join(",")))
     }
 
     /// Runs `suite.json` with `--json`.

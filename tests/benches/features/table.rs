@@ -38,12 +38,17 @@ pub fn features() -> Vec<Feature> {
         [NET, DIAGRAM, PROMELA, CCS].map(|it| on_controller(it, "mutate", Unit::Mutants, MUTATED)),
     );
     all.extend(MODELS.map(|it| {
-        let unit = if it == PROMELA { Unit::MutantStates } else { Unit::Mutants };
+        let unit = if it == PROMELA { Unit::MutantStates(it.1) } else { Unit::Mutants };
         on_controller(it, "generate", unit, MUTATED)
     }));
-    all.push(on_controller(NET, "generate --fault 's1 >= 1 and s2 >= 1'", Unit::Mutants, MUTATED));
-    all.push(on_controller(NET, "generate --criterion transitions", Unit::Mutants, MUTATED));
-    all.push(on_controller(DIAGRAM, "generate --criterion switch:1", Unit::Mutants, MUTATED));
+    all.push(on_controller(
+        NET,
+        "generate --fault 's1 >= 1 and s2 >= 1'",
+        Unit::MutantStates(NET.1),
+        MUTATED / 2,
+    ));
+    all.push(on_controller(NET, "generate --criterion transitions", Unit::Bytes, CHECKED));
+    all.push(on_controller(DIAGRAM, "generate --criterion switch:1", Unit::Bytes, CHECKED));
     for format in ["svg", "promela", "vdmpp"] {
         all.push(on_controller(DIAGRAM, &format!("export --to {format}"), Unit::Bytes, MUTATED));
     }

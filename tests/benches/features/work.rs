@@ -31,8 +31,8 @@ impl Answer {
 pub enum Unit {
     States,
     Mutants,
-    /// Each mutant is a program with states of its own, about as many as its original.
-    MutantStates,
+    /// Where each mutant of this file needs a search, of about as many states as the original has.
+    MutantStates(&'static str),
     Steps,
     /// Of the files that it is given.
     Bytes,
@@ -44,8 +44,8 @@ impl Unit {
             Self::States => answer.states,
             Self::Steps => answer.steps,
             Self::Mutants => answer.mutants.len(),
-            Self::MutantStates => {
-                let checked = project.mutrig(&["check", "m.pml", "--json"]).stdout;
+            Self::MutantStates(file) => {
+                let checked = project.mutrig(&["check", file, "--json"]).stdout;
                 answer.mutants.len() * Answer::of("check", checked).states
             }
             Self::Bytes => {
@@ -61,7 +61,7 @@ impl fmt::Display for Unit {
         f.write_str(match self {
             Self::States => "states",
             Self::Mutants => "mutants",
-            Self::MutantStates => "mutants × states",
+            Self::MutantStates(_) => "mutants × states",
             Self::Steps => "steps",
             Self::Bytes => "bytes",
         })
