@@ -35,12 +35,12 @@ impl<T> Agenda<T> {
         }
     }
 
-    pub fn add(&mut self, place: Place, depth: u32, is_stale: bool, choice: T) {
+    pub fn add(&mut self, place: Place, depth: u32, tried_elsewhere: bool, choice: T) {
         let size = self.open.len().max(place + 1);
         self.open.resize_with(size, Vec::new);
         self.depths.resize(size, 0);
         self.depths[place] = depth;
-        self.change(place, |open| open.push((is_stale, choice)));
+        self.change(place, |open| open.push((tried_elsewhere, choice)));
         self.recent.push(place);
     }
 

@@ -1,14 +1,13 @@
 //! A model that describes the target: each input is tried in each state that the two reach together.
 
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use hashbrown::HashSet;
 use mutrig_sdk::{CheckReport, Event, Limit, Role, Unspecified, Violation};
 
 use super::agenda::Agenda;
+use super::live::{Stepped, hash};
 use super::map::{Map, Place};
-use super::stepped::Stepped;
 use super::{Explored, Settings};
 use crate::campaign::Interface;
 use crate::error::{Error, Result};
@@ -112,7 +111,7 @@ impl Conformance<'_> {
             return Ok(());
         }
         let believed = Vec::from_iter(step.states.iter().map(|it| it.state()));
-        let mark = BuildHasherDefault::<DefaultHasher>::default().hash_one(&believed);
+        let mark = hash(&believed);
         let (place, true) = self.map.arrive(by, mark)? else { return Ok(()) };
         self.steps.push(step);
         let mut inputs = self.alphabet.clone();
@@ -125,8 +124,8 @@ impl Conformance<'_> {
             {
                 self.alphabet.insert(input.clone());
             }
-            let is_stale = !self.offered.insert((mark, input.clone()));
-            self.agenda.add(place, self.map.depth(place), is_stale, input);
+            let tried_elsewhere = !self.offered.insert((mark, input.clone()));
+            self.agenda.add(place, self.map.depth(place), tried_elsewhere, input);
         }
         Ok(())
     }

@@ -1,13 +1,13 @@
 //! The states that a live target was seen in, and the way back to each.
 
 use std::collections::VecDeque;
-use std::hash::Hash;
 
 use hashbrown::HashMap;
 use mutrig_proto as proto;
-use mutrig_target::{SnapshotId, Snapshots};
+use mutrig_target::SnapshotId;
 
 use super::Settings;
+use super::live::Live;
 use crate::error::{Error, Result};
 
 const MAX_SNAPSHOTS: usize = 256;
@@ -17,23 +17,6 @@ const RESET_COST: u32 = 4;
 const LOOK_AHEAD: usize = 256;
 /// How often one step is tried after transient errors.
 const ATTEMPTS: u32 = 5;
-
-/// A target that answers requests.
-pub trait Live {
-    type Request: Clone + Eq + Hash;
-    type Reply: Clone + PartialEq;
-    type Held: Clone;
-
-    fn reset(&mut self) -> Result<Self::Reply>;
-    fn ask(&mut self, request: &Self::Request) -> Result<Self::Reply>;
-    /// The same whenever its state is, if that can be known.
-    fn identity(&mut self) -> Result<Option<u64>>;
-    fn snapshots(&mut self) -> Option<&mut dyn Snapshots>;
-    /// What a snapshot of the target leaves out.
-    fn held(&mut self) -> &mut Self::Held;
-    /// A request, or else the boot, and the reply to it, for people.
-    fn tell(&self, request: Option<&Self::Request>, reply: &Self::Reply) -> String;
-}
 
 /// A state of the target. Two are one only if they are known to be the same.
 pub type Place = usize;

@@ -1,19 +1,14 @@
 //! Explores every choice of a model against a live target.
 //!
 //! A model either talks to the program, taking turns with it (`dialogue`), or describes it, and the
-//! target must then conform (`conformance`). Both learn a `map` of the target's states, in the order
-//! of an `agenda`. The target is `stepped` as in a run, or else `linked` by lines and `socket`s.
+//! target must then conform (`conformance`). Both ask the `live` target in the order of an `agenda`,
+//! and learn a `map` of its states.
 
 mod agenda;
 mod conformance;
 mod dialogue;
-mod linked;
-mod links;
+mod live;
 mod map;
-mod product;
-mod property;
-mod socket;
-mod stepped;
 
 use std::time::Duration;
 
@@ -25,10 +20,9 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::executor::Referee;
 use crate::subject::{Driven, Subject};
-use links::Links;
-pub use links::lines;
-use property::Property;
-use stepped::{Queued, Stepped};
+use dialogue::Property;
+pub use live::lines;
+use live::{Links, Queued, Stepped};
 
 const STEPS: u64 = 100_000;
 const WAIT: Duration = Duration::from_secs(2);

@@ -1,26 +1,27 @@
 //! The second shape of job: mutants of queries, run on a database.
 //!
-//! - `cases` makes a campaign's cases ready, and `campaign` runs the mutants on them.
+//! - `cases` makes a campaign's cases ready, and `run` tries the mutants on them.
 //! - `trial` judges mutants on one case, over the connections of a `pool`.
 //! - `killing` finds the data that survivors lack.
 //! - `application` has a user's own tests judge the mutants.
+//! - `score` holds what is known of each mutant, and gives the verdict.
 
 mod application;
-mod campaign;
+
 mod cases;
 mod killing;
 mod pool;
+mod run;
 mod score;
 mod trial;
 
 use mutrig_input::Position;
 use mutrig_neo4j::{Database, Session};
+use mutrig_sdk::{File, Model, Queries};
 use mutrig_target::{Finding, Health};
 
-use mutrig_sdk::{File, Model, Queries};
-
 pub use application::run as run_application;
-pub use campaign::run;
+pub use run::run;
 
 use crate::campaign::Campaign;
 use crate::context::Context;

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use mutrig_neo4j::{Attempt, Failure, Session, Trial};
 use mutrig_sdk::{Access, Answer, Comparison, Datum, Fields, Likeness, Queries, Statement};
 
+use super::pool::Pool;
 use crate::error::{Error, Result};
 
 /// Unless the campaign gives a time-out, an original may take this long.
@@ -12,6 +13,8 @@ const ORIGINAL_TIME: Duration = Duration::from_secs(120);
 /// A mutant may then take this long, and a few times as long as its original.
 const MUTANT_TIME: Duration = Duration::from_secs(5);
 const SLOWDOWN: u32 = 5;
+/// The most mutants that share one transaction's setup.
+const MAX_BATCH: usize = 24;
 
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
@@ -32,12 +35,6 @@ pub struct Baseline<'a> {
     probes: Vec<Option<Vec<Vec<Datum>>>>,
 }
 
-impl Query<'_> {
-    pub fn writes(&self) -> bool {
-        self.statement.command.access != Access::Reads
-    }
-}
-
 impl<'a> Baseline<'a> {
     /// Gives the failure if the setup or the original fails.
     pub fn take(
@@ -47,8 +44,8 @@ impl<'a> Baseline<'a> {
         parameters: &'a Fields,
     ) -> Result<Attempt<Self>> {
         let timeout = query.timeout.unwrap_or(ORIGINAL_TIME);
-        let (mut trial, start) =
-            (Trial { setup, parameters, writes: query.writes(), timeout }, Instant::now());
+        let writes = query.statement.command.access != Access::Reads;
+        let (mut trial, start) = (Trial { setup, parameters, writes, timeout }, Instant::now());
         let mut answers = match session.run(&trial, &texts(&query, &[]))? {
             Ok(answers) => answers,
             Err((_, failure)) => return Ok(Err(failure)),
@@ -57,12 +54,15 @@ impl<'a> Baseline<'a> {
         Ok(answers.remove(0).map(|original| Self { query, trial, original, probes: rows(answers) }))
     }
 
-    /// Whether its transactions take locks.
-    pub fn writes(&self) -> bool {
-        self.trial.writes || !self.trial.setup.is_empty()
+    /// Spreads the mutants over the pool's connections.
+    pub fn judge_all(&self, mutants: &[&str], pool: &mut Pool) -> Result<Vec<Judgement>> {
+        let size = mutants.len().div_ceil(2 * pool.width()).clamp(1, MAX_BATCH);
+        let batches = Vec::from_iter(mutants.chunks(size));
+        let takes_locks = self.trial.writes || !self.trial.setup.is_empty();
+        Ok(pool.map(&batches, takes_locks, |session, batch| self.judge(session, batch))?.concat())
     }
 
-    pub fn judge(&self, session: &mut Session, mutants: &[&str]) -> Result<Vec<Judgement>> {
+    fn judge(&self, session: &mut Session, mutants: &[&str]) -> Result<Vec<Judgement>> {
         let answers = self.run(session, mutants)?;
         let failures = Vec::from_iter(answers.iter().map(|answer| answer.as_ref().err().cloned()));
         let mut compared = self.compare(answers.into_iter().flatten().collect())?.into_iter();

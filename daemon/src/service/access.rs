@@ -12,9 +12,8 @@ use subtle::ConstantTimeEq;
 use tonic::Status;
 
 use super::Config;
-use super::config::Token;
+use super::config::{OWNER, Token};
 
-pub const OWNER: &str = "owner";
 /// Calls that one connection may have under way.
 pub const MAX_STREAMS: u32 = 1024;
 

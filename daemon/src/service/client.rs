@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use mutrig_input::{Diagnostic, Position, Result, read_file};
+use mutrig_input::{Position, read_file};
 use mutrig_proto::event::Kind;
 use mutrig_proto::jobs_client::JobsClient;
 use mutrig_proto::{
@@ -18,7 +18,7 @@ use tonic::{Code, Request, Response, Status};
 use super::Address;
 use super::address::{innermost, resolve};
 use super::lab::MAX_MESSAGE_BYTES;
-use crate::error::{Error, incomplete};
+use crate::error::{Error, Result, incomplete};
 
 /// How long a watcher waits for a daemon that has gone away to come back.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -35,15 +35,15 @@ struct Bearer(Option<AsciiMetadataValue>);
 
 impl Interceptor for Bearer {
     fn call(&mut self, mut request: Request<()>) -> std::result::Result<Request<()>, Status> {
-        self.0
-            .iter()
-            .for_each(|it| drop(request.metadata_mut().insert("authorization", it.clone())));
+        if let Some(token) = &self.0 {
+            request.metadata_mut().insert("authorization", token.clone());
+        }
         Ok(request)
     }
 }
 
 impl Client {
-    pub async fn connect(address: &Address) -> Result<Self> {
+    pub async fn connect(address: &Address) -> mutrig_input::Result<Self> {
         let at = Position::whole(address);
         let absent = |cause: tonic::transport::Error| {
             at.error(format!("no daemon answers there: {}", innermost(&cause)))
@@ -70,19 +70,19 @@ impl Client {
         Ok(Self { jobs: jobs.max_decoding_message_size(MAX_MESSAGE_BYTES), at })
     }
 
-    pub async fn submit(&mut self, request: JobRequest) -> crate::error::Result<Job> {
+    pub async fn submit(&mut self, request: JobRequest) -> Result<Job> {
         answer(self.jobs.submit(request).await, &self.at)
     }
 
-    pub async fn rerun(&mut self, request: RerunRequest) -> crate::error::Result<Job> {
+    pub async fn rerun(&mut self, request: RerunRequest) -> Result<Job> {
         answer(self.jobs.rerun(request).await, &self.at)
     }
 
-    pub async fn cancel(&mut self, job: &str) -> crate::error::Result<Job> {
+    pub async fn cancel(&mut self, job: &str) -> Result<Job> {
         answer(self.jobs.cancel(JobName { job: job.into() }).await, &self.at)
     }
 
-    pub async fn list(&mut self, unfinished: bool) -> crate::error::Result<Vec<Job>> {
+    pub async fn list(&mut self, unfinished: bool) -> Result<Vec<Job>> {
         let (mut jobs, mut page_token) = (Vec::new(), String::new());
         loop {
             let page = answer(
@@ -97,7 +97,7 @@ impl Client {
         }
     }
 
-    pub async fn targets(&mut self, enable: Option<String>) -> crate::error::Result<Vec<Target>> {
+    pub async fn targets(&mut self, enable: Option<String>) -> Result<Vec<Target>> {
         if let Some(name) = enable {
             answer(self.jobs.enable_target(TargetName { name }).await, &self.at)?;
         }
@@ -106,11 +106,7 @@ impl Client {
     }
 
     /// Passes on a job's events, across a restart of the daemon. The last is always `finished`.
-    pub async fn watch(
-        &mut self,
-        job: &str,
-        mut on_event: impl FnMut(Kind),
-    ) -> crate::error::Result<()> {
+    pub async fn watch(&mut self, job: &str, mut on_event: impl FnMut(Kind)) -> Result<()> {
         let (mut after, mut heard) = (0, Instant::now());
         while heard.elapsed() < PATIENCE {
             match self.jobs.watch(WatchRequest { job: job.into(), after }).await {
@@ -126,7 +122,9 @@ impl Client {
                     }
                     heard = Instant::now();
                 }
-                Err(status) if is_users(&status) => return Err(refused(&status, &self.at).into()),
+                Err(status) if is_final(&status) => {
+                    return Err(self.at.error(status.message()).into());
+                }
                 Err(_) => {}
             }
             tokio::time::sleep(RETRY).await;
@@ -138,7 +136,7 @@ impl Client {
     }
 }
 
-fn tls_config() -> Result<ClientTlsConfig> {
+fn tls_config() -> mutrig_input::Result<ClientTlsConfig> {
     let file = |name| std::env::var_os(name).map(|path| read_file(path.as_ref())).transpose();
     let config = match file("MUTRIG_AUTHORITIES")? {
         Some(authorities) => {
@@ -152,18 +150,15 @@ fn tls_config() -> Result<ClientTlsConfig> {
     }))
 }
 
-fn answer<T>(
-    result: std::result::Result<Response<T>, Status>,
-    at: &Position,
-) -> crate::error::Result<T> {
-    result.map(Response::into_inner).map_err(|status| match is_users(&status) {
-        true => refused(&status, at).into(),
-        false => Error::Rig(refused(&status, at).to_string()),
+fn answer<T>(result: std::result::Result<Response<T>, Status>, at: &Position) -> Result<T> {
+    result.map(Response::into_inner).map_err(|status| match is_final(&status) {
+        true => at.error(status.message()).into(),
+        false => Error::Rig(at.error(status.message()).to_string()),
     })
 }
 
 /// Whether the same call would never do better.
-fn is_users(status: &Status) -> bool {
+fn is_final(status: &Status) -> bool {
     !matches!(
         status.code(),
         Code::ResourceExhausted
@@ -172,8 +167,4 @@ fn is_users(status: &Status) -> bool {
             | Code::Unknown
             | Code::Cancelled
     )
-}
-
-fn refused(status: &Status, at: &Position) -> Diagnostic {
-    at.error(status.message())
 }

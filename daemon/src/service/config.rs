@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use mutrig_input::{Item, Result, Source, Table, read_file};
+use mutrig_input::{Item, Position, Result, Source, Table, read_file};
 use mutrig_proto::{Board, JobRequest, Plugins, Target};
 use tonic::transport::{Certificate, Identity, ServerTlsConfig};
 
@@ -13,6 +13,8 @@ use super::Address;
 
 const DAY: Duration = Duration::from_secs(86_400);
 const MIN_TOKEN_LENGTH: usize = 16;
+/// The name of whoever calls over the socket.
+pub const OWNER: &str = "owner";
 
 pub struct Config {
     pub state: PathBuf,
@@ -58,7 +60,7 @@ pub struct Keep {
 }
 
 pub struct Nats {
-    pub at: mutrig_input::Position,
+    pub at: Position,
     pub url: String,
     pub credentials: Option<PathBuf>,
     pub authorities: Option<PathBuf>,
@@ -173,7 +175,7 @@ impl Token {
                 .at
                 .error(format!("a token is one word of at least {MIN_TOKEN_LENGTH} characters"));
             return Err(error.help("make one with `openssl rand -hex 32`"));
-        } else if name.text == super::access::OWNER {
+        } else if name.text == OWNER {
             return Err(name.error("this name is that of the socket's owner"));
         }
         let read_only = table.get("read_only", Item::boolean)?.unwrap_or(false);
@@ -221,8 +223,8 @@ impl Nats {
             (table.require("url")?.text()?, table.get("certificate", Item::path)?);
         if url.text.contains('@') {
             // An error with a line would quote it.
-            let error = mutrig_input::Position::whole(&url.at.file)
-                .error("the NATS URL must hold no credentials");
+            let error =
+                Position::whole(&url.at.file).error("the NATS URL must hold no credentials");
             return Err(error.help("use `credentials`, NATS_TOKEN, or NATS_USER and NATS_PASSWORD"));
         }
         let nats = Self {

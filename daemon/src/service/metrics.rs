@@ -2,26 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use mutrig_proto::{Outcome, Word};
+use mutrig_proto::Word;
 
+use super::counters::OUTCOMES;
 use super::lab::Lab;
-
-const OUTCOMES: [Outcome; 4] =
-    [Outcome::Clean, Outcome::Finding, Outcome::BadInput, Outcome::Incomplete];
-
-/// Since the daemon started.
-#[derive(Default)]
-pub struct Counters {
-    /// By outcome.
-    pub finished: [AtomicU64; OUTCOMES.len() + 1],
-    pub tests: AtomicU64,
-    pub rig_errors: AtomicU64,
-    pub store_errors: AtomicU64,
-}
-
-pub fn count(counter: &AtomicU64, amount: u64) {
-    counter.fetch_add(amount, Ordering::Relaxed);
-}
 
 pub fn page(lab: &Lab) -> String {
     let (counters, targets, mut page) = (&lab.counters, lab.gate.targets(), String::new());

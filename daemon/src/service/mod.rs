@@ -10,6 +10,7 @@ mod admission;
 mod api;
 pub mod client;
 mod config;
+mod counters;
 mod lab;
 mod metrics;
 mod nats;

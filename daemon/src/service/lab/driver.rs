@@ -17,7 +17,7 @@ use crate::context::Cancel;
 use crate::error::{Error, incomplete};
 use crate::executor::STAGE;
 use crate::service::admission::Upload;
-use crate::service::metrics::count;
+use crate::service::counters::count;
 use crate::service::store::Part;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -229,10 +229,9 @@ impl Driver<'_> {
         let upload =
             upload.map_err(|cause| incomplete(format!("cannot unpack the upload: {cause}")))?;
         config.apply(&mut request, record.is_remote);
-        request
-            .limits
-            .and_then(|it| it.milliseconds)
-            .map(|it| self.time.set(Duration::from_millis(it)));
+        if let Some(time) = request.limits.and_then(|it| it.milliseconds) {
+            let _ = self.time.set(Duration::from_millis(time));
+        }
         let earlier = store.part(record.number, Part::Earlier).await.map_err(unreadable)?;
         Ok(Loaded { request, earlier, upload, start: Instant::now() })
     }

@@ -11,7 +11,7 @@ use super::gate::{Permit, Ticket, can_take, names};
 use super::process::Process;
 use crate::context::waiting_for;
 use crate::error::{Error, incomplete};
-use crate::service::metrics::count;
+use crate::service::counters::count;
 use crate::service::nats::Posting;
 
 /// How long to keep off a board that someone else has leased.

@@ -30,7 +30,7 @@ pub use gate::{Gate, Permit, Ticket, names};
 pub use hand::rig_error;
 pub use process::{MAX_MESSAGE_BYTES, Process};
 
-use super::metrics::{Counters, count};
+use super::counters::{Counters, count};
 use super::nats::{self, Hub};
 use super::store::{self, Record, Store};
 use super::{Config, admission};

@@ -1,23 +1,16 @@
-//! Finds data on which survivors differ from their originals, and keeps it as cases.
+//! Finds small graphs on which mutants differ from their original, as the database confirms.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
-use std::path::Path;
 
-use mutrig_input::{Position, Source, Table};
-use mutrig_neo4j::{Database, Failure, Session};
+use mutrig_neo4j::Failure;
 use mutrig_proto::Status;
 use mutrig_sdk::{Proposal, ProposeRequest};
-use toml_writer::ToTomlValue;
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::campaign::judge_all;
-use super::pool::Pool;
-use super::score::Scored;
-use super::trial::{Baseline, Judgement, Query, kill};
 use crate::context::Context;
 use crate::error::Result;
-use crate::output;
+use crate::queries::pool::Pool;
+use crate::queries::score::Scored;
+use crate::queries::trial::{Baseline, Judgement, Query, kill};
 
 /// For each mutant.
 const PROPOSALS: u32 = 8;
@@ -28,108 +21,23 @@ const MERGE_ATTEMPTS: usize = 3;
 /// Of a graph that kills by an order. Twelve shuffled rows of two kinds are sorted once in 924 times.
 const COPIES: usize = 6;
 
-pub struct Hunt<'a> {
-    file: &'a Path,
-}
-
 /// A case, and the mutants that it is there to kill.
 #[derive(Clone)]
-struct Found {
+pub struct Found {
     /// Their graphs lie side by side, and their parameters are the same.
-    parts: Vec<Proposal>,
-    kills: Vec<usize>,
+    pub parts: Vec<Proposal>,
+    pub kills: Vec<usize>,
 }
 
 /// The search for one query's mutants.
-struct Search<'a, 'b> {
-    query: Query<'a>,
-    texts: Vec<String>,
-    pool: &'a mut Pool<'b>,
-}
-
-impl<'a> Hunt<'a> {
-    pub fn new(file: &'a Path, database: &Database, session: &mut Session) -> Result<Self> {
-        if !session.is_empty()? {
-            let error = database
-                .at
-                .error("the database is not empty, and `--killing-data` needs one that is");
-            return Err(error.help("its data would mix with that of the new cases").into());
-        }
-        let hunt = Self { file };
-        hunt.kept().map(|_| hunt)
-    }
-
-    /// With `all`, the mutants that are killed already get cases too.
-    pub fn run(
-        &self,
-        queries: &[Query],
-        mutants: &mut [Scored],
-        all: bool,
-        pool: &mut Pool,
-        context: &Context,
-    ) -> Result<()> {
-        let is_wanted = |it: &&mut Scored| {
-            it.named.status() == Status::Survived || all && it.named.status() == Status::Killed
-        };
-        let mut wanted = Vec::from_iter(queries.iter().map(|_| Vec::new()));
-        for mutant in mutants.iter_mut().filter(is_wanted) {
-            let variant = queries[0].queries.variant(&mutant.edits)?;
-            wanted[variant.statement as usize].push((mutant, variant.command.text));
-        }
-        let (mut cases, mut killed, mut survivors) = (0, 0, 0);
-        for (&query, wanted) in queries.iter().zip(wanted) {
-            context.progress(
-                "queries given killing data",
-                query.index.into(),
-                Some(queries.len() as u64),
-                0,
-            );
-            let (mut wanted, texts): (Vec<_>, _) = wanted.into_iter().unzip();
-            let found = Search { query, texts, pool }.run(&mut wanted, context)?;
-            let mut tables = Vec::new();
-            for case in &found {
-                let (name, table) = case.table(&query, queries.len() > 1);
-                tables.push(table);
-                case.kills
-                    .iter()
-                    .for_each(|&it| wanted[it].named.killing_case = Some(name.clone()));
-            }
-            self.keep(tables)?;
-            wanted.retain(|it| it.named.status() == Status::Survived);
-            killed += wanted.iter().filter(|it| it.named.killing_case.is_some()).count();
-            (cases, survivors) = (cases + found.len(), survivors + wanted.len());
-        }
-        context.note(format!(
-            "{cases} new cases in {} kill {killed} of {survivors} survivors",
-            self.file.display()
-        ));
-        Ok(())
-    }
-
-    /// What the file holds already.
-    fn kept(&self) -> Result<String> {
-        if !self.file.exists() {
-            output::write(self.file, b"")?;
-        }
-        let source = Source::read(self.file)?;
-        let extended = Source::new(source.name(), format!("{}\n[[case]]", source.text()));
-        let unfit = |_| {
-            Position::whole(source.name())
-                .error("cases cannot be added to this file, and it stays as it is")
-        };
-        Table::parse(&extended).map_err(unfit)?;
-        Ok(source.text().into())
-    }
-
-    fn keep(&self, mut tables: Vec<String>) -> Result<()> {
-        let old = self.kept()?;
-        tables.retain(|table| !old.contains(table));
-        Ok(output::replace(self.file, (old + &tables.concat()).as_bytes()).map(drop)?)
-    }
+pub struct Search<'a, 'b> {
+    pub query: Query<'a>,
+    pub texts: Vec<String>,
+    pub pool: &'a mut Pool<'b>,
 }
 
 impl Search<'_, '_> {
-    fn run(mut self, mutants: &mut [&mut Scored], context: &Context) -> Result<Vec<Found>> {
+    pub fn run(mut self, mutants: &mut [&mut Scored], context: &Context) -> Result<Vec<Found>> {
         let (mut open, mut found) = (BTreeSet::from_iter(0..mutants.len()), Vec::new());
         let mut ahead = BTreeMap::new();
         for index in 0..mutants.len() {
@@ -264,42 +172,13 @@ impl Search<'_, '_> {
             return Ok(Vec::new());
         };
         let texts = Vec::from_iter(mutants.iter().map(|&it| self.texts[it].as_str()));
-        let judgements = judge_all(&baseline, &texts, self.pool)?;
+        let judgements = baseline.judge_all(&texts, self.pool)?;
         let is_void = judgements.iter().any(|it| kill(it).is_some())
             && baseline.unsteady(self.pool.one())?.is_some();
         Ok(if is_void { Vec::new() } else { judgements })
     }
 }
 
-fn setup(parts: &[Proposal]) -> Vec<String> {
+pub fn setup(parts: &[Proposal]) -> Vec<String> {
     parts.iter().map(|part| part.setup.clone()).filter(|text| !text.is_empty()).collect()
-}
-
-impl Found {
-    /// Its name, and its table in TOML.
-    fn table(&self, query: &Query, names_query: bool) -> (String, String) {
-        let mut keys = String::new();
-        let mut key =
-            |name, value: String| writeln!(keys, "{name} = {value}").expect("a string takes all");
-        if names_query {
-            key(
-                "query",
-                query
-                    .statement
-                    .name
-                    .as_deref()
-                    .map_or((query.index + 1).to_string(), |it| it.to_toml_value()),
-            );
-        }
-        if !self.parts[0].parameters.is_empty() {
-            key("params", self.parts[0].literal.to_toml_value());
-        }
-        let data = setup(&self.parts).join(";\n");
-        if !data.is_empty() {
-            key("data", data.to_toml_value());
-        }
-        let name = format!("kill-{:08x}", xxh3_64(keys.as_bytes()) >> 32);
-        let table = format!("\n[[case]]\nname = \"{name}\"\n{keys}");
-        (name, table)
-    }
 }

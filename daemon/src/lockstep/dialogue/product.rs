@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use mutrig_sdk::{Event, Result, Stage, StateId};
 use mutrig_search::ltl::{Runs, Steps};
 
-use super::map::Place;
+use crate::lockstep::map::Place;
 
 #[derive(Default)]
 pub struct Product {

@@ -10,14 +10,11 @@ use super::cases::{self, Case};
 use super::killing::Hunt;
 use super::pool::Pool;
 use super::score::{self, Scored};
-use super::trial::{Baseline, Judgement, Query, kill};
+use super::trial::{Baseline, Query, kill};
 use crate::campaign::CaseEntry;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::subject::Subject;
-
-/// The most mutants that share one transaction's setup.
-const MAX_BATCH: usize = 24;
 
 pub fn run(subject: &Subject, options: &Run, context: &Context) -> Result<Outcome> {
     let (database, at) =
@@ -189,7 +186,7 @@ fn try_case(
     let open = Vec::from_iter(mutants.iter_mut().filter(is_open));
     let texts =
         Vec::from_iter(open.iter().flat_map(|it| &it.variant).map(|it| it.command.text.as_str()));
-    let judgements = judge_all(baseline, &texts, pool)?;
+    let judgements = baseline.judge_all(&texts, pool)?;
     let has_kill = judgements.iter().any(|it| kill(it).is_some());
     let unsteady = if has_kill { baseline.unsteady(pool.one())? } else { None };
     let runs = open.len() as u64;
@@ -209,12 +206,4 @@ fn try_case(
         }
     }
     Ok(runs)
-}
-
-pub fn judge_all(baseline: &Baseline, mutants: &[&str], pool: &mut Pool) -> Result<Vec<Judgement>> {
-    let size = mutants.len().div_ceil(2 * pool.width()).clamp(1, MAX_BATCH);
-    let batches = Vec::from_iter(mutants.chunks(size));
-    Ok(pool
-        .map(&batches, baseline.writes(), |session, batch| baseline.judge(session, batch))?
-        .concat())
 }

@@ -9,16 +9,12 @@ use hashbrown::HashMap;
 use mutrig_sdk::{Event, Value};
 use mutrig_target::{Arrival, Permit, Snapshots, Target};
 
-use super::dialogue::{Exchange, Response};
-use super::map::Live;
 use super::socket::Socket;
+use super::{BYPASSED, Exchange, Live, Response, as_text};
 use crate::campaign::Interface;
 use crate::campaign::value::{to_model, to_target};
 use crate::error::{Error, Result};
 
-/// Why a line that is never reached may have been bound in vain.
-pub const BYPASSED: &str =
-    "its socket was answered all the same, as by a child or by another copy of the server";
 const FIRST_SLICE: Duration = Duration::from_millis(1);
 /// How long a program gets to finish a line of text, or what else it was doing.
 const MOMENT: Duration = Duration::from_millis(50);
@@ -178,7 +174,7 @@ impl<'a> Linked<'a> {
         if !self.connect(index)? {
             return Ok(self.refusal());
         }
-        self.held.has_unread = self.sockets[index].send(&value.map(text).unwrap_or_default());
+        self.held.has_unread = self.sockets[index].send(&value.map(as_text).unwrap_or_default());
         Ok(if self.held.has_unread { Response::Taken } else { self.hang_up(index) })
     }
 
@@ -220,15 +216,6 @@ impl<'a> Linked<'a> {
                 .into()),
             None => Ok(event.args.first()),
         }
-    }
-}
-
-/// As it goes over a socket.
-pub fn text(value: &Value) -> String {
-    match value {
-        Value::Bool(value) => value.to_string().to_uppercase(),
-        Value::Int(value) => value.to_string(),
-        Value::Text(text) => text.clone(),
     }
 }
 

@@ -1,16 +1,19 @@
 //! A model that takes turns with a program: the search of their product, and of the property on it.
 
+mod product;
+mod property;
+
 use std::collections::BTreeMap;
 
 use hashbrown::{HashMap, HashSet};
 use mutrig_sdk::{CheckReport, Event, Limit, Offer, Partner, Stage, StateId, Value, Violation};
-use mutrig_target::Frame;
+use product::Product;
+pub use property::Property;
 
 use super::agenda::Agenda;
-use super::map::{Live, Map, Place, START};
-use super::product::Product;
-use super::property::Property;
-use super::{Explored, Settings, linked};
+use super::live::{BYPASSED, Exchange, Live, Response, as_text};
+use super::map::{Map, Place, START};
+use super::{Explored, Settings};
 use crate::campaign::Interface;
 use crate::error::{Error, Result};
 
@@ -18,27 +21,6 @@ use crate::error::{Error, Result};
 const STATES: u64 = 2_000_000;
 /// The most states that are expanded between two exchanges, since a model may go on alone for ever.
 const STRETCH: usize = 10_000;
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Exchange {
-    Send(Event),
-    Receive(u32),
-    /// The model is done with the program, which may yet crash.
-    Rest,
-}
-
-#[derive(Clone, PartialEq)]
-pub enum Response {
-    Taken,
-    Gave(Vec<Value>),
-    /// The program is not ready for this, and stays as it is. It has a reason unless it is just not
-    /// this exchange's turn.
-    Refused(Option<&'static str>),
-    Failed {
-        kind: &'static str,
-        cause: String,
-    },
-}
 
 /// What is known of one exchange at one place.
 enum Known {
@@ -136,7 +118,7 @@ impl<L: Live<Request = Exchange, Reply = Response>> Dialogue<'_, L> {
             return Ok(self.product.expanded > before);
         };
         if let Exchange::Send(event) = &exchange {
-            self.sent.extend(event.args.iter().map(|value| (linked::text(value), value.clone())));
+            self.sent.extend(event.args.iter().map(|value| (as_text(value), value.clone())));
         }
         let response = self.map.ask(place, &exchange, self.agenda.left_at(place))?;
         self.note_failure(place, &response);
@@ -175,8 +157,8 @@ impl<L: Live<Request = Exchange, Reply = Response>> Dialogue<'_, L> {
     fn offer(&mut self, node: usize, exchange: Exchange, stage: Option<Stage>) -> Result<()> {
         let (state, place) = (self.product.nodes[node].stage.state, self.product.nodes[node].place);
         let known = self.known.entry((place, exchange.clone())).or_insert_with(|| {
-            let is_stale = !self.offered.insert((state, exchange.clone()));
-            self.agenda.add(place, self.map.depth(place), is_stale, exchange.clone());
+            let tried_elsewhere = !self.offered.insert((state, exchange.clone()));
+            self.agenda.add(place, self.map.depth(place), tried_elsewhere, exchange.clone());
             Known::Awaited(Vec::new())
         });
         match known {
@@ -227,7 +209,7 @@ impl<L: Live<Request = Exchange, Reply = Response>> Dialogue<'_, L> {
     fn understand(&self, value: &Value) -> Value {
         let Value::Text(text) = value else { return value.clone() };
         let text = text.trim_end_matches(['\n', '\r', '\0']);
-        let number = || text.parse().ok().map(Value::Int).filter(|it| linked::text(it) == text);
+        let number = || text.parse().ok().map(Value::Int).filter(|it| as_text(it) == text);
         self.sent.get(text).cloned().or_else(number).unwrap_or(Value::Text(text.into()))
     }
 
@@ -262,7 +244,7 @@ impl<L: Live<Request = Exchange, Reply = Response>> Dialogue<'_, L> {
         // A program that took no part may be bound wrongly, and then nothing was checked.
         report.complete &= self.happened.is_empty() || self.happened.values().any(|&it| it);
         for ((action, reason), depth) in self.missed {
-            report.complete &= reason != linked::BYPASSED || self.happened[&action];
+            report.complete &= reason != BYPASSED || self.happened[&action];
             let name = interface.action_name(action);
             report.notes.push(format!(
                 "`{name}` did not happen after {depth} steps on the target: {reason}"
@@ -278,31 +260,5 @@ impl<L: Live<Request = Exchange, Reply = Response>> Dialogue<'_, L> {
         let open = (0..nodes.len()).filter(|&node| !self.product.is_whole(node));
         let open = HashSet::<_>::from_iter(open.map(|node| nodes[node].place));
         (report, self.map.summary(|place| open.contains(&place)))
-    }
-}
-
-impl Response {
-    pub fn failed(kind: &'static str, cause: String, frames: &[Frame]) -> Self {
-        let line = frames.iter().find_map(|frame| frame.line.as_ref());
-        let at =
-            line.map(|(file, line)| format!(" at {}:{line}", file.display())).unwrap_or_default();
-        Self::Failed { kind, cause: cause + &at }
-    }
-
-    pub fn tell(&self, exchange: Option<&Exchange>, interface: &Interface) -> String {
-        let mut event = match exchange {
-            Some(Exchange::Send(event)) => Some(event.clone()),
-            Some(Exchange::Receive(action)) => Some(Event::plain(*action)),
-            Some(Exchange::Rest) | None => None,
-        };
-        if let (Some(event), Self::Gave(values)) = (&mut event, self) {
-            event.args.clone_from(values);
-        }
-        let step = event.map_or("the boot".into(), |it| format!("`{}`", interface.spell(&[it])));
-        match self {
-            Self::Taken | Self::Gave(_) => format!("{step} happened"),
-            Self::Refused(_) => format!("{step} did not happen"),
-            Self::Failed { cause, .. } => format!("{step} failed: {cause}"),
-        }
     }
 }
