@@ -1,6 +1,6 @@
 //! Whatever ends a run, it is no pass and leaves nothing behind.
 
-use mutrig_tests::{Daemon, Lift, Process, QEMU, Running};
+use mutrig_tests::{Daemon, Lift, Process, QEMU, Running, TOKENS, eventually};
 use rustix::process::Signal;
 
 use crate::each;
@@ -79,4 +79,19 @@ fn a_killed_worker_fails_its_job_alone() {
     assert_eq!(run.finish().exits(3).says("ended unexpectedly").json()["verdict"], "error");
     qemu.ends();
     lift.mutrig(&["check", "campaign.toml", "--server", &daemon.address]).exits(0);
+}
+
+#[test]
+fn a_killed_worker_loses_no_failure_and_no_step_of_the_shards_before() {
+    let (lift, daemon) = (Lift::build(&["BUG=door_interlock"]), Daemon::with_tokens(""));
+    // The first test fails at its second step, and is long enough to be a shard of its own.
+    let after = |start: &str, rounds| start.to_owned() + &" open close".repeat(rounds);
+    lift.on(QEMU).suite(&[after("open up", 2500), after("up", 100_000)]);
+    let run = start(&lift, &["--server", &daemon.address]);
+    let is_stored = || daemon.metrics(TOKENS[0].1).contains("mutrig_tests_total 1\n");
+    eventually("the first shard", || is_stored().then_some(()));
+    daemon.running.process().descendant("mutrig").signal(Signal::KILL);
+    let run = run.finish().fails_with(&["up"]).says("ended unexpectedly").json();
+    assert_eq!((&run["verdict"], &run["complete"]), (&"fail".into(), &false.into()));
+    assert!(run["steps"].as_u64() >= Some(2), "{}", run["steps"]);
 }

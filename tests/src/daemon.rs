@@ -1,6 +1,8 @@
 //! `mutrig serve`, and a NATS server for several of them.
 
 use std::fs;
+use std::io::Write;
+use std::net::TcpStream;
 use std::path::Path;
 use std::process::Command;
 
@@ -96,6 +98,15 @@ impl Daemon {
     /// Runs a command on it, as its owner and with `--json`.
     pub fn ask(&self, project: &Project, args: &[&str]) -> Output {
         project.mutrig(&[args, &["--json", "--server", &self.address]].concat())
+    }
+
+    /// The whole answer to a request for its metrics over TCP.
+    pub fn metrics(&self, token: &str) -> String {
+        let mut stream =
+            TcpStream::connect(self.url.trim_start_matches("http://")).expect("it listens");
+        let headers = format!("Host: lab\r\nAuthorization: Bearer {token}\r\nConnection: close");
+        write!(stream, "GET /metrics HTTP/1.1\r\n{headers}\r\n\r\n").expect("it reads");
+        std::io::read_to_string(stream).expect("it answers")
     }
 
     /// Submits `campaign.toml`, and gives the job's id.

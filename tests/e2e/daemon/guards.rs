@@ -1,7 +1,5 @@
 //! What a remote caller cannot do. All that it might reach is set up here.
 
-use std::io::{Read, Write};
-use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::Command;
 
@@ -38,13 +36,6 @@ fn upload(work: Work, files: &[(&str, &[u8])]) -> JobRequest {
         files.iter().map(|&(path, content)| File { path: path.into(), content: content.into() }),
     );
     JobRequest { file: files[0].path.clone(), files, work: Some(work), ..JobRequest::default() }
-}
-
-fn metrics(daemon: &Daemon, token: &str) -> String {
-    let (mut stream, mut page) =
-        (TcpStream::connect(daemon.url.trim_start_matches("http://")).unwrap(), String::new());
-    write!(stream, "GET /metrics HTTP/1.1\r\nHost: lab\r\nAuthorization: Bearer {token}\r\nConnection: close\r\n\r\n").unwrap();
-    stream.read_to_string(&mut page).map(|_| page).unwrap()
 }
 
 /// Makes `NAME.pem` and `NAME.key`, for loopback.
@@ -84,7 +75,7 @@ fn tcp_needs_a_token_and_any_address_but_loopback_needs_tls() {
     let (lift, daemon) = (Lift::build(&[]), Daemon::with_tokens(""));
     let [ann, bob, viewer] = TOKENS.map(|(_, token)| token);
     remote(&daemon, &lift, "token-of-nobody", &["jobs"]).exits(2).says("missing or wrong");
-    assert!(metrics(&daemon, "").starts_with("HTTP/1.1 401"));
+    assert!(daemon.metrics("").starts_with("HTTP/1.1 401"));
     let run = remote(&daemon, lift.on(SIM), ann, &["run", "campaign.toml"]);
     let job = run.json()["job"].as_str().unwrap().to_string();
     assert_eq!(results(run), results(lift.run()));
@@ -99,7 +90,7 @@ fn tcp_needs_a_token_and_any_address_but_loopback_needs_tls() {
         remote(&daemon, &lift, viewer, args).exits(2).says("read-only");
     }
     remote(&daemon, &lift, bob, &["cancel", &job]).exits(2).says("`ann`'s");
-    assert!(metrics(&daemon, viewer).contains("mutrig_jobs_finished_total{outcome=\"clean\"} 1\n"));
+    assert!(daemon.metrics(viewer).contains("mutrig_jobs_finished_total{outcome=\"clean\"} 1\n"));
 }
 
 #[test]
@@ -273,6 +264,6 @@ fn uploads_the_queue_and_the_rate_have_limits() {
     assert_eq!(check(&vec![("m.pml", &b""[..]); 10_001]), Err(Code::ResourceExhausted));
     daemon.submit(&lift, &["--suite", "suite.json"]);
     assert_eq!(check(&[("m.pml", b"")]), Err(Code::ResourceExhausted));
-    assert!((0..1000).any(|_| metrics(&daemon, TOKENS[1].1).starts_with("HTTP/1.1 429")));
-    assert!(metrics(&daemon, TOKENS[2].1).starts_with("HTTP/1.1 200"));
+    assert!((0..1000).any(|_| daemon.metrics(TOKENS[1].1).starts_with("HTTP/1.1 429")));
+    assert!(daemon.metrics(TOKENS[2].1).starts_with("HTTP/1.1 200"));
 }

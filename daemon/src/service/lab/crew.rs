@@ -75,9 +75,13 @@ impl<'a> Crew<'a> {
 
     /// Ends the workers, gives up the boards, and is one hand in a slot again.
     pub async fn dismiss(&mut self) {
-        for mut hand in
-            std::mem::replace(&mut self.hands, vec![Hand::local(self.driver, None, false)])
-        {
+        self.let_go().await;
+        *self = Self::new(self.driver);
+    }
+
+    /// Ends the workers and gives up the boards, until the next order.
+    pub async fn let_go(&mut self) {
+        for hand in &mut self.hands {
             hand.let_go().await;
         }
     }

@@ -1,12 +1,13 @@
 //! Sees one job through, from wherever the store says that it has come to.
 
-use std::sync::Mutex;
 use std::sync::atomic::Ordering;
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use mutrig_proto::event::Kind;
 use mutrig_proto::{
-    Assignment, Finished, JobRequest, Outcome, Plan, Progress, Reply, Tally, Word, order, reply,
+    Assignment, Executed, Finished, JobRequest, Outcome, Plan, Progress, Reply, Tally, Verdict,
+    Word, order, reply,
 };
 use tokio::sync::{OnceCell, SetOnce};
 
@@ -32,8 +33,10 @@ pub struct Driver<'a> {
     time: SetOnce<Duration>,
     /// The reply that planned the job, or said which board it wants.
     pub planned: OnceCell<Reply>,
-    /// The sum of the shards so far, and when that was last reported.
-    tally: Mutex<(Tally, Instant)>,
+    /// The sum of the shards so far.
+    tally: Mutex<Tally>,
+    /// When that was last reported as progress.
+    reported: Mutex<Instant>,
 }
 
 pub struct Loaded {
@@ -44,35 +47,45 @@ pub struct Loaded {
 }
 
 pub async fn drive(lab: &Lab, job: &Live) {
-    let tally = Mutex::new((Tally::default(), Instant::now()));
     let driver = Driver {
         lab,
         job,
         loaded: OnceCell::new(),
         time: SetOnce::new(),
         planned: OnceCell::new(),
-        tally,
+        tally: Mutex::default(),
+        reported: Mutex::new(Instant::now()),
     };
     let mut crew = Crew::new(&driver);
     let ended = tokio::select! { ended = driver.run(&mut crew) => ended, () = driver.overdue() => Err(Error::OutOfTime.into()) };
     let Reply { events, kind, .. } = ended.unwrap_or_else(ending);
     crew.dismiss().await;
-    let mut finished = if let Some(reply::Kind::Finished(it)) = kind {
-        it
-    } else {
-        incomplete("a worker gave the wrong reply".into())
-    };
-    if !driver.tally().failed.is_empty() {
+    let (mut events, mut finished) = (Vec::from_iter(kinds(events)), end_of(kind));
+    let tally = driver.tally().clone();
+    if !tally.failed.is_empty() {
         finished.set_outcome(Outcome::Finding);
     }
+    if tally.steps > 0 && !events.iter().any(|it| matches!(it, Kind::Executed(_))) {
+        // No worker got to conclude the run.
+        let verdict = tally.worst().max(Verdict::Error).into();
+        events.push(Kind::Executed(Executed { verdict, complete: false, steps: tally.steps }));
+    }
     let outcome = finished.outcome();
-    driver.store(kinds(events).chain([Kind::Finished(finished)]).collect(), None).await;
+    events.push(Kind::Finished(finished));
+    driver.store(events, None).await;
     count(&lab.counters.finished[outcome as usize], 1);
     tracing::info!(job = job.record.job.id, outcome = outcome.word(), "finished");
 }
 
 pub fn ending(finished: Finished) -> Reply {
     Reply { kind: Some(reply::Kind::Finished(finished)), ..Reply::default() }
+}
+
+fn end_of(reply: Option<reply::Kind>) -> Finished {
+    match reply {
+        Some(reply::Kind::Finished(finished)) => finished,
+        _ => incomplete("a worker gave the wrong reply".into()),
+    }
 }
 
 fn kinds(events: Vec<mutrig_proto::Event>) -> impl Iterator<Item = Kind> {
@@ -118,10 +131,13 @@ impl Driver<'_> {
             crew.hire(name).await?;
         }
         self.store(vec![self.progress(plan)], None).await;
-        if let Some(ended) = crew.all(open, |order, reply| self.commit(plan, order, reply)).await? {
-            return Ok(ended);
+        let ended = crew.all(open, |order, reply| self.commit(plan, order, reply)).await?;
+        let mut tally = self.tally().clone();
+        if let Some(ended) = ended {
+            // A worker has died. Another reports the shards that were done, and explains their failures.
+            crew.let_go().await;
+            tally.break_off(end_of(ended.kind));
         }
-        let tally = self.tally();
         if tally.failed.is_empty() && !crew.is_at_work() {
             // With nothing to explain, no board is needed.
             crew.dismiss().await;
@@ -149,7 +165,7 @@ impl Driver<'_> {
         count(&self.lab.counters.tests, tally.tests);
         let mut events = Vec::from_iter(kinds(std::mem::take(&mut reply.events)));
         self.add(reply.clone());
-        if self.is_progress_due() {
+        if self.reported().elapsed() >= PROGRESS_INTERVAL {
             events.push(self.progress(plan));
         }
         self.store(events, Some((shard.into(), reply))).await;
@@ -236,23 +252,23 @@ impl Driver<'_> {
         Ok(Loaded { request, earlier, upload, start: Instant::now() })
     }
 
-    fn tally(&self) -> Tally {
-        self.tally.lock().expect("adding does not panic").0.clone()
+    fn tally(&self) -> MutexGuard<'_, Tally> {
+        self.tally.lock().expect("adding does not panic")
+    }
+
+    fn reported(&self) -> MutexGuard<'_, Instant> {
+        self.reported.lock().expect("reading the clock does not panic")
     }
 
     fn add(&self, reply: Reply) {
         if let Some(reply::Kind::Tally(tally)) = reply.kind {
-            self.tally.lock().expect("adding does not panic").0.add(tally);
+            self.tally().add(tally);
         }
     }
 
-    fn is_progress_due(&self) -> bool {
-        self.tally.lock().expect("adding does not panic").1.elapsed() >= PROGRESS_INTERVAL
-    }
-
     fn progress(&self, plan: &Plan) -> Kind {
-        let (tally, reported) = &mut *self.tally.lock().expect("adding does not panic");
-        *reported = Instant::now();
+        *self.reported() = Instant::now();
+        let tally = self.tally();
         Kind::Progress(Progress {
             stage: STAGE.into(),
             done: tally.tests,
