@@ -52,7 +52,7 @@ pub use program::{
     RuleText, Store,
 };
 pub use run::{
-    Access, Cause, Decided, Decision, Emitted, Failure, Outline, Run, Supply, Trace,
+    Access, Cause, Decided, Decision, Emitted, Failure, Outcome, Outline, Supply, Trace,
     nothing_supplied,
 };
 pub use searched::Ledger;

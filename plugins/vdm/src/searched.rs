@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use mutrig_sdk::{Event, Value};
-use mutrig_search::{Decision, Moves, Note, Outline};
+use mutrig_search::{Decision, Note, Outline};
 
 use crate::{Arguments, Cause, Data, Emitted, Failure, Program, Span, Trace, Type};
 
@@ -31,11 +31,7 @@ impl Ledger {
         Self { outline, program: program.clone(), firsts }
     }
 
-    /// Notes a trace of the original's rule for the next move.
-    pub fn note(&self, rule: usize, trace: &Trace, moves: &mut Moves) {
-        self.notes(rule, trace).for_each(|note| moves.note(note));
-    }
-
+    /// What a trace of the original's rule covers.
     pub fn notes(&self, rule: usize, trace: &Trace) -> impl Iterator<Item = Note> {
         let (statement, decision) = self.firsts[rule];
         let statements = trace.statements.iter().map(move |it| Note::Statement(statement + it));

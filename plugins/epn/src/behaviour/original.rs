@@ -88,9 +88,7 @@ impl Original {
         let wanted = observable(self.net(), name);
         let value = values.get(self.scenario.observed.iter().position(|&it| it == wanted)?)?;
         match (name, value) {
-            (Name::Variable(index), _) => {
-                self.program.read(&self.program.variables()[index as usize].ty, value)
-            }
+            (Name::Variable(index), _) => self.program.read_variable(index, value),
             (_, &Value::Int(count)) => Some(Data::Int(count)),
             (_, &Value::Bool(any)) => Some(Data::Int(if any { marked.into() } else { 0 })),
             (_, Value::Text(_)) => None,

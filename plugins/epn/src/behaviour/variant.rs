@@ -53,7 +53,7 @@ impl<'a> Variant<'a> {
         moves.extra_work += CODE_WORK;
         if moves.is_traced() && matches!(self.program, Cow::Borrowed(_)) {
             let trace = self.program.trace(rule, store, args, &supply);
-            self.original.compiled.ledger.note(rule, &trace, moves);
+            self.original.compiled.ledger.notes(rule, &trace).for_each(|it| moves.note(it));
         }
         match self.program.fire(rule, store, args, &supply) {
             Err(failure) => moves.fail(made, failure.into()),
@@ -114,13 +114,12 @@ impl System for Variant<'_> {
         });
     }
 
-    /// A fault whose expression has no value must not let a state pass for safe.
     fn answers(&self, state: &[u8], question: Question) -> bool {
         let Some(fault) = self.original.fault(question) else {
             return is_stuck(self, self.original.signature(), state);
         };
         let (marking, store) = self.original.unpack(state);
-        fault.condition.holds(&store, &self.original.supply(marking)).unwrap_or(true)
+        fault.condition.is_reached(&store, &self.original.supply(marking))
     }
 
     fn gap(&self, state: &[u8], question: Question) -> u64 {

@@ -76,6 +76,18 @@ impl Interface {
         Ok(emission)
     }
 
+    /// Adds the silent action that takes the machine to its first state.
+    pub fn add_boot(&mut self) -> u32 {
+        let name = mutrig_search::START.into();
+        self.actions.push(Action {
+            name,
+            parameters: Vec::new(),
+            role: Role::Silent,
+            inert: false,
+        });
+        self.actions.len() as u32 - 1
+    }
+
     /// What a call of the name with that many arguments does.
     pub fn emission(&self, name: &str, arguments: usize) -> Option<Emission> {
         self.emissions.get(name).filter(|it| it.1 == arguments).map(|it| it.0)

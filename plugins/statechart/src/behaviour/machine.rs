@@ -6,7 +6,7 @@ use mutrig_input::{Result, Source};
 use mutrig_sdk::views::chart::{
     Chart, Dialect, Kind, RegionId, Site, StateId, Transition, Trigger,
 };
-use mutrig_sdk::{Action as SignatureAction, Position, Role, Signature, Span};
+use mutrig_sdk::{Position, Signature, Span};
 use mutrig_vdm::Program;
 
 use super::advice::advise;
@@ -29,6 +29,7 @@ pub struct Machine {
     pub boot: Option<u32>,
     /// One region, in which each transition only takes an input and gives outputs.
     pub flat: bool,
+    /// Some transitions can be taken, or not, just before an input: GraphWalker's unnamed edges and jumps.
     pub has_options: bool,
 }
 
@@ -79,17 +80,10 @@ impl Machine {
             && machine.chart.regions.len() == 1
             && machine.program.variables().is_empty()
             && arrows().all(|it| machine.is_flat(it));
-        (machine.has_options, machine.flat) =
-            (arrows().any(|it| it.trigger == Trigger::Optional), flat);
+        machine.has_options = arrows().any(|it| it.trigger == Trigger::Optional);
+        machine.flat = flat;
         if !quiet {
-            let (name, role) = (mutrig_search::START.into(), Role::Silent);
-            machine.boot = Some(machine.interface.actions.len() as u32);
-            machine.interface.actions.push(SignatureAction {
-                name,
-                parameters: vec![],
-                role,
-                inert: false,
-            });
+            machine.boot = Some(machine.interface.add_boot());
         }
         Ok(machine)
     }
@@ -103,13 +97,14 @@ impl Machine {
         };
         let mut nodes = (0..chart.states.len()).map(node).collect::<Option<Vec<_>>>()?;
         for (id, region) in chart.regions.iter().enumerate() {
-            region.parent.into_iter().for_each(|parent| nodes[parent].regions.push(id));
+            if let Some(parent) = region.parent {
+                nodes[parent].regions.push(id);
+            }
         }
         for state in chart.states.iter().filter(|state| state.kind == Kind::Final) {
-            chart.regions[state.region]
-                .parent
-                .into_iter()
-                .for_each(|it| nodes[it].can_finish = true);
+            if let Some(parent) = chart.regions[state.region].parent {
+                nodes[parent].can_finish = true;
+            }
         }
         for (id, transition) in chart.transitions.iter().enumerate() {
             nodes[transition.source].arrows.push(Arrow::new(self, id, transition, id)?);

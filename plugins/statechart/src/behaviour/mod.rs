@@ -26,10 +26,9 @@ pub use arrow::{Action, Arrow, Emission, Test};
 pub use gauges::{Gauge, Gauges};
 pub use machine::Machine;
 use mutrig_sdk::Behaviour;
+use original::Original;
 pub use run::Way;
 
 pub fn behaviour(machine: Arc<Machine>) -> Box<dyn Behaviour> {
-    mutrig_search::behaviour(machine.signature(), move |it| {
-        original::Original::new(machine.clone(), it)
-    })
+    mutrig_search::behaviour(machine.signature(), move |it| Original::new(machine.clone(), it))
 }

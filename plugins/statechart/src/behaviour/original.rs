@@ -108,7 +108,7 @@ impl Model for Original {
         let boots = |it: &Variant| {
             it.changes.is_some() && !it.boots_anew
                 || self.machine.boot.is_some()
-                || matches!(&Step::boot(Run::new(it, &[], false)).ends[..], [Ok(run)] if run.outputs.is_empty())
+                || matches!(&Step::finish(Run::new(it, &[], false)).ends[..], [Ok(run)] if run.outputs.is_empty())
         };
         Ok(patch.and_then(|patch| Variant::new(self, &patch)).filter(boots))
     }
@@ -159,9 +159,7 @@ impl Model for Original {
             let index =
                 self.scenario.observed.iter().position(|&it| it == self.observable(name))?;
             match (name, values.get(index)?) {
-                (Name::Variable(it), value) => {
-                    self.program.read(&self.program.variables()[it as usize].ty, value)
-                }
+                (Name::Variable(it), value) => self.program.read_variable(it, value),
                 (_, Value::Text(word)) => Some(Data::quote(word)),
                 (_, &Value::Bool(truth)) => Some(Data::Bool(truth)),
                 (_, Value::Int(_)) => None,

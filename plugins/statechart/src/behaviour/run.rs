@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use mutrig_sdk::Event;
 use mutrig_sdk::views::chart::{Chart, EventId, Kind, RegionId, Site, StateId};
 use mutrig_search::Note;
-use mutrig_vdm::{Data, Run as Outcome, Store};
+use mutrig_vdm::{Data, Outcome, Store};
 
 use super::arrow::{Action, Arrow, Emission, Test};
 use super::configuration::Configuration;
@@ -106,9 +106,9 @@ impl<'a> Run<'a> {
                 let (mut store, mut calls) = (std::mem::take(&mut self.store), Vec::new());
                 program.run(rule, &mut store, self.args_of(rule), &self.supply(), &mut calls)?;
                 self.store = store;
-                calls
-                    .into_iter()
-                    .for_each(|it| self.emit(machine.interface.calls[it.output as usize], it.args));
+                for call in calls {
+                    self.emit(machine.interface.calls[call.output as usize], call.args);
+                }
             }
         }
         Ok(())
@@ -187,9 +187,9 @@ impl<'a> Run<'a> {
             }
             (Kind::Plain | Kind::Final, _) => self.configuration.enter(region, state),
         }
-        self.notes
-            .iter_mut()
-            .for_each(|notes| notes.extend(machine.items.state(state).map(Note::State)));
+        if let Some(notes) = &mut self.notes {
+            notes.extend(machine.items.state(state).map(Note::State));
+        }
         self.perform(variant.action(Site::Entry(state)))?;
         self.tasks
             .extend(machine.nodes[state].regions.iter().rev().map(|&it| Task::Enter(it, way)));

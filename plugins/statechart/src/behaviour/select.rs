@@ -1,7 +1,7 @@
 //! Which transitions fire together.
 
 use mutrig_sdk::views::chart::{Dialect, Kind, RegionId, StateId, Trigger};
-use mutrig_vdm::Run as Outcome;
+use mutrig_vdm::Outcome;
 
 use super::arrow::{Arrow, Test};
 use super::run::Run;

@@ -30,8 +30,9 @@ fn error(kind: &'static str, message: String) -> Failure {
 }
 
 impl<'a> Step<'a> {
-    pub fn boot(run: Run<'a>) -> Self {
-        Self { pending: vec![run], ..Self::default() }.finished()
+    /// Carries out the tasks that the run has, such as those of the boot.
+    pub fn finish(run: Run<'a>) -> Self {
+        Self { pending: vec![run], ..Self::default() }.follow_pending()
     }
 
     /// It has no ends if the event is not enabled, and then the run's notes say why.
@@ -42,7 +43,7 @@ impl<'a> Step<'a> {
             Ok(false) => {}
             Err(failure) => step.ends.push(Err(failure)),
         }
-        step.finished()
+        step.follow_pending()
     }
 
     /// The run, and those that optional transitions lead to. False if there are more.
@@ -58,7 +59,7 @@ impl<'a> Step<'a> {
                 {
                     let mut run = run.clone();
                     run.tasks.push(Task::Fire(arrow));
-                    runs.extend(Self::boot(run).ends);
+                    runs.extend(Self::finish(run).ends);
                 }
                 runs.extend(arrows.err().map(Err));
             }
@@ -68,7 +69,7 @@ impl<'a> Step<'a> {
         (runs, whole)
     }
 
-    fn finished(mut self) -> Self {
+    fn follow_pending(mut self) -> Self {
         while let Some(mut run) = self.pending.pop() {
             let end = self.complete(&mut run);
             // The other ways of an endless step would never run out either.
@@ -161,7 +162,7 @@ impl<'a> Step<'a> {
         &mut self,
         run: &mut Run<'a>,
         options: &[T],
-        take: impl Fn(&mut Run<'a>, &T) -> mutrig_vdm::Run<()>,
+        take: impl Fn(&mut Run<'a>, &T) -> mutrig_vdm::Outcome<()>,
     ) -> Outcome<bool> {
         let Some((first, others)) = options.split_first() else { return Ok(false) };
         for option in others.iter().rev() {

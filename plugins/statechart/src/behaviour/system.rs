@@ -1,7 +1,7 @@
 //! A variant, as the searches see it. A move is an input and all that follows from it.
 
 use mutrig_sdk::Event;
-use mutrig_sdk::views::chart::{Kind, StateId, Trigger};
+use mutrig_sdk::views::chart::{Kind, Trigger};
 use mutrig_search::{Arguments, Failure, Move, Moves, Mutant, Question, System, is_stuck};
 use mutrig_vdm::Data;
 
@@ -49,7 +49,8 @@ impl Variant<'_> {
     }
 
     /// The same moves as in general, where nothing but the transition itself can happen.
-    fn flat_moves(&self, state: StateId, moves: &mut Moves) {
+    fn flat_moves(&self, state: &[u8], moves: &mut Moves) {
+        let Some(state) = Configuration(state).active(0) else { return };
         for arrow in self.arrows(state) {
             let (Some(action), Action::Emit(emissions)) =
                 (self.machine.input(arrow), &arrow.effect)
@@ -95,7 +96,7 @@ impl System for Variant<'_> {
     fn initial(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         if self.machine.boot.is_none()
-            && let [Ok(run), ..] = &Step::boot(Run::new(self, &[], false)).ends[..]
+            && let [Ok(run), ..] = &Step::finish(Run::new(self, &[], false)).ends[..]
         {
             run.write(&mut bytes);
         }
@@ -105,12 +106,9 @@ impl System for Variant<'_> {
     fn moves(&self, state: &[u8], moves: &mut Moves) {
         let machine = self.machine;
         if let (Some(boot), []) = (machine.boot, state) {
-            return record(Step::boot(Run::new(self, state, moves.is_traced())), boot, moves);
+            return record(Step::finish(Run::new(self, state, moves.is_traced())), boot, moves);
         } else if self.flat {
-            return Configuration(state)
-                .active(0)
-                .into_iter()
-                .for_each(|it| self.flat_moves(it, moves));
+            return self.flat_moves(state, moves);
         }
         for start in self.starts(state, moves) {
             let mut inputs = match &start {
@@ -156,10 +154,9 @@ impl System for Variant<'_> {
                 !outermost.all(|it| chart.states[it].kind == Kind::Final)
                     && is_stuck(self, &self.original.signature, state)
             }
-            // An expression without a value must not let a state pass for safe.
             Question::Fault(fault) => self.original.faults[fault as usize]
                 .as_ref()
-                .is_some_and(|it| it.holds(&run.store, &run.supply()).unwrap_or(true)),
+                .is_some_and(|it| it.is_reached(&run.store, &run.supply())),
         }
     }
 

@@ -9,7 +9,7 @@ use super::space::Point;
 use super::stages::{Stage, stages};
 use crate::run::{Machine, Observer};
 use crate::syntax::{Node, Span};
-use crate::{Data, Run, Store};
+use crate::{Data, Outcome, Store};
 
 const MAX_GAPS: usize = 200;
 
@@ -154,7 +154,7 @@ impl Recorder<'_> {
         rule: usize,
         store: &Store,
         args: &[Data],
-    ) -> Run<Option<Store>> {
+    ) -> Outcome<Option<Store>> {
         let fired = question.program.observed(rule, store, args, question.supply, self);
         fired.as_ref().ok().map(Option::is_some).hash(&mut self.hashers[0]);
         Ok(fired?.map(|(store, _)| store))

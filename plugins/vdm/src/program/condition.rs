@@ -6,7 +6,7 @@ use std::sync::Arc;
 use mutrig_input::{Result, Snippet};
 
 use crate::check::{Checker, Module};
-use crate::run::{Machine, Run, Supply};
+use crate::run::{Machine, Outcome, Supply};
 use crate::syntax::{self, Node, Op};
 use crate::{Data, Store, Type};
 
@@ -40,8 +40,13 @@ impl Condition {
         )
     }
 
-    pub fn holds(&self, store: &Store, supply: Supply) -> Run<bool> {
+    pub fn holds(&self, store: &Store, supply: Supply) -> Outcome<bool> {
         Machine::new(&self.module, &store.0, &[], supply, &mut ()).truth(&self.root)
+    }
+
+    /// As a fault. One that has no value counts, so that no such state passes for safe.
+    pub fn is_reached(&self, store: &Store, supply: Supply) -> bool {
+        self.holds(store, supply).unwrap_or(true)
     }
 
     /// How far it is from holding, to steer a search by. It is 0 just if it holds.

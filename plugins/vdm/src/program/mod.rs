@@ -8,6 +8,7 @@ mod store;
 use std::sync::Arc;
 
 use mutrig_input::{Result, Snippet};
+use mutrig_sdk::Value;
 
 pub use condition::{Condition, Name};
 pub use listing::{Declarations, Listing, Piece, Rewrite, RuleText};
@@ -15,7 +16,7 @@ pub use rule::{Output, Parameter, Rule};
 pub use store::Store;
 
 use crate::check::{Module, Variable};
-use crate::run::{Emitted, Machine, Observer, Run, Supply, Trace, Tracer};
+use crate::run::{Emitted, Machine, Observer, Outcome, Supply, Trace, Tracer};
 use crate::syntax::{Node, Op};
 use crate::{Data, Type};
 
@@ -85,13 +86,24 @@ impl Program {
     }
 
     /// An argument as a test gives it, if it is a value of the type.
-    pub fn read(&self, ty: &Type, value: &mutrig_sdk::Value) -> Option<Data> {
+    pub fn read(&self, ty: &Type, value: &Value) -> Option<Data> {
         self.module.read(ty, value)
+    }
+
+    /// An observed value, if the variable can have it.
+    pub fn read_variable(&self, variable: u32, value: &Value) -> Option<Data> {
+        self.read(&self.variables()[variable as usize].ty, value)
     }
 
     /// Whether the rule's guard holds. Arguments that are not of its parameters' types, or too
     /// many or too few, enable nothing.
-    pub fn enabled(&self, rule: usize, store: &Store, args: &[Data], supply: Supply) -> Run<bool> {
+    pub fn enabled(
+        &self,
+        rule: usize,
+        store: &Store,
+        args: &[Data],
+        supply: Supply,
+    ) -> Outcome<bool> {
         self.guard(rule, store, args, supply, &mut ())
     }
 
@@ -123,7 +135,7 @@ impl Program {
         args: &[Data],
         supply: Supply,
         outputs: &mut Vec<Emitted>,
-    ) -> Run<()> {
+    ) -> Outcome<()> {
         self.act(rule, store, args, supply, &mut ()).map(|emitted| outputs.extend(emitted))
     }
 
@@ -134,7 +146,7 @@ impl Program {
         store: &Store,
         args: &[Data],
         supply: Supply,
-    ) -> Run<Option<(Store, Vec<Emitted>)>> {
+    ) -> Outcome<Option<(Store, Vec<Emitted>)>> {
         self.observed(rule, store, args, supply, &mut ())
     }
 
@@ -142,8 +154,8 @@ impl Program {
     /// guard does not hold, that is the guard alone. A failure cuts the trace short.
     pub fn trace(&self, rule: usize, store: &Store, args: &[Data], supply: Supply) -> Trace {
         let mut tracer = Tracer::new(self.rule(rule).outline());
-        let fired = matches!(self.observed(rule, store, args, supply, &mut tracer), Ok(Some(_)));
-        tracer.finish(fired)
+        drop(self.observed(rule, store, args, supply, &mut tracer));
+        tracer.finish()
     }
 
     pub(crate) fn largest_constant(&self) -> i64 {
@@ -158,7 +170,7 @@ impl Program {
         args: &[Data],
         supply: Supply,
         observer: &mut impl Observer,
-    ) -> Run<Option<(Store, Vec<Emitted>)>> {
+    ) -> Outcome<Option<(Store, Vec<Emitted>)>> {
         if !self.guard(rule, store, args, supply, observer)? {
             return Ok(None);
         }
@@ -174,7 +186,7 @@ impl Program {
         args: &[Data],
         supply: Supply,
         observer: &mut impl Observer,
-    ) -> Run<bool> {
+    ) -> Outcome<bool> {
         let Rule { parameters, guard, .. } = self.rule(rule);
         let mut machine = Machine::new(&self.module, &store.0, args, supply, observer);
         let fits = |(it, arg): (&Parameter, _)| machine.conform(&it.ty, arg, &it.span).is_ok();
@@ -191,7 +203,7 @@ impl Program {
         args: &[Data],
         supply: Supply,
         observer: &mut impl Observer,
-    ) -> Run<Vec<Emitted>> {
+    ) -> Outcome<Vec<Emitted>> {
         let Some(action) = &self.rule(rule).action else { return Ok(Vec::new()) };
         Machine::new(&self.module, &[], args, supply, observer).perform(action, &mut store.0)
     }

@@ -1,14 +1,14 @@
 //! Expressions that are true or false, and the branches that they choose.
 
-use super::{Machine, Observer, Run};
+use super::{Machine, Observer, Outcome};
 use crate::syntax::{Binder, Node, Op, Relation};
 use crate::{Data, Type};
 
 /// Says whether to go on to the next binding.
-pub type Visit<'v, M> = &'v mut dyn FnMut(&mut M) -> Run<bool>;
+pub type Visit<'v, M> = &'v mut dyn FnMut(&mut M) -> Outcome<bool>;
 
 impl<O: Observer> Machine<'_, O> {
-    pub fn truth(&mut self, node: &Node) -> Run<bool> {
+    pub fn truth(&mut self, node: &Node) -> Outcome<bool> {
         let parts = &node.parts[..];
         let truth = match &node.op {
             Op::Not => !self.truth(&parts[0])?,
@@ -25,7 +25,7 @@ impl<O: Observer> Machine<'_, O> {
     }
 
     /// Whether one of the conditions is as wanted. Those after it are not evaluated.
-    fn any(&mut self, parts: &[Node], wanted: bool) -> Run<bool> {
+    fn any(&mut self, parts: &[Node], wanted: bool) -> Outcome<bool> {
         for (index, part) in parts.iter().enumerate() {
             if self.truth(part)? == wanted {
                 if O::EAGER {
@@ -37,7 +37,7 @@ impl<O: Observer> Machine<'_, O> {
         Ok(false)
     }
 
-    fn compare(&mut self, node: &Node, relation: Relation) -> Run<bool> {
+    fn compare(&mut self, node: &Node, relation: Relation) -> Outcome<bool> {
         let (left, right) = (&node.parts[0], &node.parts[1]);
         let order = match relation {
             Relation::In => return self.member(node),
@@ -69,7 +69,7 @@ impl<O: Observer> Machine<'_, O> {
     }
 
     /// A set that is written out need not be made.
-    fn member(&mut self, node: &Node) -> Run<bool> {
+    fn member(&mut self, node: &Node) -> Outcome<bool> {
         let (element, set) = (self.value(&node.parts[0])?, &node.parts[1]);
         match set.op {
             Op::Range => {
@@ -89,7 +89,7 @@ impl<O: Observer> Machine<'_, O> {
         }
     }
 
-    fn equals(&mut self, value: &Data, node: &Node) -> Run<bool> {
+    fn equals(&mut self, value: &Data, node: &Node) -> Outcome<bool> {
         let other = self.value(node)?;
         self.note(node, value, [&other].into_iter());
         Ok(*value == other)
@@ -109,7 +109,7 @@ impl<O: Observer> Machine<'_, O> {
         }
     }
 
-    fn quantify(&mut self, binder: Binder, names: usize, parts: &[Node]) -> Run<bool> {
+    fn quantify(&mut self, binder: Binder, names: usize, parts: &[Node]) -> Outcome<bool> {
         let (wanted, enough) =
             (binder != Binder::Forall, 1 + u32::from(binder == Binder::ExistsOne));
         let mut found = 0;
@@ -121,12 +121,12 @@ impl<O: Observer> Machine<'_, O> {
     }
 
     /// Visits each way to bind one name to an element of each collection.
-    pub(super) fn bind(&mut self, collections: &[Node], visit: Visit<Self>) -> Run<()> {
+    pub(super) fn bind(&mut self, collections: &[Node], visit: Visit<Self>) -> Outcome<()> {
         let values = self.values(collections)?;
         self.bind_rest(&values, &collections[0], visit).map(drop)
     }
 
-    fn bind_rest(&mut self, collections: &[Data], at: &Node, visit: Visit<Self>) -> Run<bool> {
+    fn bind_rest(&mut self, collections: &[Data], at: &Node, visit: Visit<Self>) -> Outcome<bool> {
         let Some((first, rest)) = collections.split_first() else { return visit(self) };
         for item in first.items() {
             self.spend(1, &at.span)?;
@@ -138,7 +138,7 @@ impl<O: Observer> Machine<'_, O> {
     }
 
     /// The body that an `if` or a `cases` chooses, or else the value that chose none.
-    pub(super) fn branch<'n>(&mut self, node: &'n Node) -> Run<Result<&'n Node, Data>> {
+    pub(super) fn branch<'n>(&mut self, node: &'n Node) -> Outcome<Result<&'n Node, Data>> {
         if let Op::If = node.op {
             let chosen = if self.truth(&node.parts[0])? { 1 } else { 2 };
             return Ok(node.parts.get(chosen).ok_or(Data::Bool(false)));

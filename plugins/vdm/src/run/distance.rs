@@ -1,6 +1,6 @@
 //! How far a condition is from a truth value.
 
-use super::{Machine, Observer, Run};
+use super::{Machine, Observer, Outcome};
 use crate::Type;
 use crate::syntax::{Node, Op, Relation};
 
@@ -22,7 +22,7 @@ impl<O: Observer> Machine<'_, O> {
         }
     }
 
-    fn gap(&mut self, node: &Node, wanted: bool) -> Run<u64> {
+    fn gap(&mut self, node: &Node, wanted: bool) -> Outcome<u64> {
         if self.truth(node)? == wanted {
             return Ok(0);
         }

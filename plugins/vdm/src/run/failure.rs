@@ -6,7 +6,8 @@ use mutrig_input::Diagnostic;
 
 use crate::{Data, Span, Type};
 
-pub type Run<T> = Result<T, Box<Failure>>;
+/// What running code gives.
+pub type Outcome<T> = Result<T, Box<Failure>>;
 
 #[derive(Clone, Debug)]
 pub struct Failure {

@@ -11,7 +11,7 @@ mod values;
 
 use std::borrow::Cow;
 
-pub use failure::{Cause, Failure, Run};
+pub use failure::{Cause, Failure, Outcome};
 pub use outline::{Access, Decision, Outline};
 pub use trace::{Decided, Trace, Tracer};
 
@@ -79,7 +79,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     /// Runs an action on these variables.
-    pub fn perform(mut self, action: &Node, variables: &mut Vec<Data>) -> Run<Vec<Emitted>> {
+    pub fn perform(mut self, action: &Node, variables: &mut Vec<Data>) -> Outcome<Vec<Emitted>> {
         self.variables = std::mem::take(variables).into();
         let done = self.execute(action).and_then(|()| self.uphold());
         *variables = self.variables.into_owned();
@@ -87,7 +87,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     /// Checks the invariants over the variables.
-    pub fn uphold(&mut self) -> Run<()> {
+    pub fn uphold(&mut self) -> Outcome<()> {
         let module = self.module;
         module.invariants.iter().try_for_each(|invariant| {
             let holds = self.framed(Vec::new(), |it| it.truth(invariant))?;
@@ -96,7 +96,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     }
 
     /// Checks that the value is of the type.
-    pub fn conform(&mut self, ty: &Type, value: &Data, at: &Span) -> Run<()> {
+    pub fn conform(&mut self, ty: &Type, value: &Data, at: &Span) -> Outcome<()> {
         match (ty, value) {
             (Type::Bool, Data::Bool(_)) => return Ok(()),
             (&Type::Int(low, high), &Data::Int(number)) => {
@@ -141,7 +141,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         Err(Cause::OutOfRange(value.clone(), ty.clone()).at(at))
     }
 
-    fn call(&mut self, function: &Function, args: Vec<Data>, at: &Span) -> Run<Data> {
+    fn call(&mut self, function: &Function, args: Vec<Data>, at: &Span) -> Outcome<Data> {
         self.spend(1, at)?;
         if self.height + function.height > MAX_HEIGHT {
             return Err(Cause::TooDeep.at(at));
@@ -170,7 +170,7 @@ impl<'a, O: Observer> Machine<'a, O> {
         result
     }
 
-    fn spend(&mut self, steps: usize, at: &Span) -> Run<()> {
+    fn spend(&mut self, steps: usize, at: &Span) -> Outcome<()> {
         self.steps = self.steps.saturating_add(steps);
         // An observer that looks for boundaries tries huge arguments, and must not dwell on them.
         let limit = if O::EAGER { MAX_STEPS / 500 } else { MAX_STEPS };

@@ -26,14 +26,12 @@ pub struct Access {
     pub defines: bool,
     /// The variable's name.
     pub span: Span,
-    /// The guard, the condition or the statement that it is in.
-    pub within: Span,
 }
 
 impl Outline {
     pub(crate) fn new(guard: Option<&Node>, action: Option<&Node>) -> Self {
         let mut outline = Self::default();
-        guard.into_iter().for_each(|guard| outline.decision(guard, &guard.span));
+        guard.into_iter().for_each(|guard| outline.decision(guard));
         action.into_iter().for_each(|action| outline.statement(action));
         outline
     }
@@ -46,52 +44,51 @@ impl Outline {
         // How many of the parts, at the front, are expressions.
         let expressions = match node.op {
             Op::Assign => return self.assignment(node),
-            Op::Emit(..) => return self.expression(node, &node.span),
+            Op::Emit(..) => return self.expression(node),
             Op::If | Op::While => {
-                self.decision(&parts[0], &parts[0].span);
+                self.decision(&parts[0]);
                 return parts[1..].iter().for_each(|part| self.statement(part));
             }
             Op::Block | Op::Skip => 0,
             Op::Cases => 1,
             _ => parts.len() - 1,
         };
-        parts[..expressions].iter().for_each(|part| self.expression(part, &part.span));
+        parts[..expressions].iter().for_each(|part| self.expression(part));
         parts[expressions..].iter().for_each(|part| self.statement(part));
     }
 
     fn assignment(&mut self, node: &Node) {
-        let (target, within) = (&node.parts[0], &node.span);
-        self.access(target.root(), true, within);
+        let target = &node.parts[0];
+        self.access(target.root(), true);
         if !target.parts.is_empty() {
-            self.expression(target, within);
+            self.expression(target);
         }
-        self.expression(&node.parts[1], within);
+        self.expression(&node.parts[1]);
     }
 
-    fn expression(&mut self, node: &Node, within: &Span) {
+    fn expression(&mut self, node: &Node) {
         if node.is_connective() {
-            return self.decision(node, within);
+            return self.decision(node);
         }
-        self.access(node, false, within);
+        self.access(node, false);
         for (index, part) in node.parts.iter().enumerate() {
             match (&node.op, index) {
-                (Op::If, 0) => self.decision(part, within),
-                _ => self.expression(part, within),
+                (Op::If, 0) => self.decision(part),
+                _ => self.expression(part),
             }
         }
     }
 
-    fn decision(&mut self, node: &Node, within: &Span) {
+    fn decision(&mut self, node: &Node) {
         let atoms = atoms(node);
         let conditions = atoms.iter().map(|atom| atom.span.clone()).collect();
         self.decisions.push(Decision { span: node.span.clone(), conditions });
-        atoms.iter().for_each(|atom| self.expression(atom, within));
+        atoms.iter().for_each(|atom| self.expression(atom));
     }
 
-    fn access(&mut self, node: &Node, defines: bool, within: &Span) {
+    fn access(&mut self, node: &Node, defines: bool) {
         if let Op::Variable(variable) = node.op {
-            let (span, within) = (node.span.clone(), within.clone());
-            self.accesses.push(Access { variable, defines, span, within });
+            self.accesses.push(Access { variable, defines, span: node.span.clone() });
         }
     }
 }

@@ -1,9 +1,9 @@
-use super::{Emitted, Machine, Observer, Run, operators};
+use super::{Emitted, Machine, Observer, Outcome, operators};
 use crate::Data;
 use crate::syntax::{Node, Op};
 
 impl<O: Observer> Machine<'_, O> {
-    pub(super) fn execute(&mut self, node: &Node) -> Run<()> {
+    pub(super) fn execute(&mut self, node: &Node) -> Outcome<()> {
         let parts = &node.parts[..];
         self.observer.ran(node);
         match &node.op {
@@ -31,7 +31,7 @@ impl<O: Observer> Machine<'_, O> {
         }
     }
 
-    fn count(&mut self, node: &Node) -> Run<()> {
+    fn count(&mut self, node: &Node) -> Outcome<()> {
         let parts = &node.parts;
         let (first, last) = (self.number(&parts[0])?, self.number(&parts[1])?);
         let step = self.number(&parts[2])?;
@@ -44,7 +44,7 @@ impl<O: Observer> Machine<'_, O> {
         Ok(())
     }
 
-    fn assign(&mut self, node: &Node) -> Run<()> {
+    fn assign(&mut self, node: &Node) -> Outcome<()> {
         let (target, root) = (&node.parts[0], node.parts[0].root());
         let mut value = self.value(&node.parts[1])?;
         if !std::ptr::eq(target, root) {
@@ -63,7 +63,12 @@ impl<O: Observer> Machine<'_, O> {
     }
 
     /// The part of the whole that the target's fields and indices lead to.
-    fn part<'d>(&mut self, target: &Node, whole: &'d mut Data, last: bool) -> Run<&'d mut Data> {
+    fn part<'d>(
+        &mut self,
+        target: &Node,
+        whole: &'d mut Data,
+        last: bool,
+    ) -> Outcome<&'d mut Data> {
         let index = match target.op {
             Op::Apply => self.value(&target.parts[1])?,
             Op::Field(_, index) => Data::Int(index as i64 + 1),

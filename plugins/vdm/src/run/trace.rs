@@ -1,13 +1,11 @@
 //! What one firing of a rule went through.
 
 use super::{Observer, Outline};
-use crate::syntax::{Node, Op};
+use crate::syntax::Node;
 
 /// Each number is an index into the rule's [`Outline`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Trace {
-    /// The guard held, and the action ran to its end.
-    pub fired: bool,
     /// Those that ran, ascending and each once.
     pub statements: Vec<u32>,
     /// Each distinct evaluation once.
@@ -22,9 +20,6 @@ pub struct Decided {
     pub outcome: bool,
     /// `None` for a condition that was not evaluated, since it could not matter.
     pub conditions: Vec<Option<bool>>,
-    /// The conditions that nothing masked, with their values. Masking MC/DC asks that each
-    /// condition is here once as true and once as false.
-    pub decisive: Vec<(u32, bool)>,
 }
 
 pub struct Tracer<'a> {
@@ -40,9 +35,9 @@ impl<'a> Tracer<'a> {
         Self { outline, trace: Trace::default(), pending }
     }
 
-    pub fn finish(mut self, fired: bool) -> Trace {
+    pub fn finish(mut self) -> Trace {
         self.trace.statements.sort_unstable();
-        Trace { fired, ..self.trace }
+        self.trace
     }
 }
 
@@ -65,9 +60,7 @@ impl Observer for Tracer<'_> {
             }
             if decision.span == node.span {
                 let conditions = std::mem::replace(pending, vec![None; decision.conditions.len()]);
-                let decisive = unmasked(node, &mut (0..).zip(conditions.iter().copied()));
-                let decisive = decisive.map(|it| it.1).unwrap_or_default();
-                let decided = Decided { decision: index, outcome, conditions, decisive };
+                let decided = Decided { decision: index, outcome, conditions };
                 if !self.trace.decisions.contains(&decided) {
                     self.trace.decisions.push(decided);
                 }
@@ -80,28 +73,4 @@ impl Observer for Tracer<'_> {
         let found = accesses.position(|it| it.span == node.span && it.defines == defines);
         self.trace.accesses.extend(found.map(|index| index as u32));
     }
-}
-
-/// The value of a part of a decision and the conditions that settled it, if it was evaluated.
-fn unmasked(
-    node: &Node,
-    conditions: &mut impl Iterator<Item = (u32, Option<bool>)>,
-) -> Option<(bool, Vec<(u32, bool)>)> {
-    if !node.is_connective() {
-        let (index, value) = conditions.next()?;
-        return value.map(|value| (value, vec![(index, value)]));
-    }
-    let mut parts: Vec<_> = node.parts.iter().filter_map(|it| unmasked(it, conditions)).collect();
-    if let Op::Not | Op::Implies = node.op {
-        parts.first_mut()?.0 ^= true;
-    }
-    let (first, last) = (parts.first()?.0, parts.last()?.0);
-    let value = match node.op {
-        Op::Equivalent => first == last,
-        // The part that ends the evaluation early masks those before it.
-        Op::And if !last => return parts.pop(),
-        Op::Or | Op::Implies if last => return parts.pop(),
-        _ => last,
-    };
-    Some((value, parts.into_iter().flat_map(|part| part.1).collect()))
 }

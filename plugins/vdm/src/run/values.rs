@@ -1,12 +1,12 @@
 //! Expressions of any type.
 
-use super::{Cause, Machine, Observer, Run, operators};
+use super::{Cause, Machine, Observer, Outcome, operators};
 use crate::syntax::{Binary, Binder, Node, Op, Unary};
 use crate::{Data, Division, Type};
 
 impl<O: Observer> Machine<'_, O> {
     /// The quick way for an expression that is a number.
-    pub(super) fn number(&mut self, node: &Node) -> Run<i64> {
+    pub(super) fn number(&mut self, node: &Node) -> Outcome<i64> {
         match &node.op {
             Op::Literal(value) => Ok(value.int()),
             Op::Local(slot) => Ok(self.stack[*slot as usize].int()),
@@ -42,7 +42,7 @@ impl<O: Observer> Machine<'_, O> {
         &self.variables[index as usize]
     }
 
-    pub fn value(&mut self, node: &Node) -> Run<Data> {
+    pub fn value(&mut self, node: &Node) -> Outcome<Data> {
         match &node.op {
             Op::Literal(value) => Ok(value.clone()),
             Op::Local(slot) => Ok(self.stack[*slot as usize].clone()),
@@ -77,7 +77,7 @@ impl<O: Observer> Machine<'_, O> {
         }
     }
 
-    pub(super) fn values(&mut self, nodes: &[Node]) -> Run<Vec<Data>> {
+    pub(super) fn values(&mut self, nodes: &[Node]) -> Outcome<Vec<Data>> {
         let mut values = Vec::with_capacity(nodes.len());
         for node in nodes {
             values.push(self.value(node)?);
@@ -87,7 +87,7 @@ impl<O: Observer> Machine<'_, O> {
 
     /// The value of a node that needs the values of all its parts. Most need no allocation.
     #[inline(never)]
-    fn strict(&mut self, node: &Node) -> Run<Data> {
+    fn strict(&mut self, node: &Node) -> Outcome<Data> {
         let values: &[Data] = match &node.parts[..] {
             [only] => &[self.value(only)?],
             [first, second] => &[self.value(first)?, self.value(second)?],
@@ -97,7 +97,7 @@ impl<O: Observer> Machine<'_, O> {
     }
 
     #[inline(never)]
-    fn combine(&mut self, node: &Node, values: &[Data]) -> Run<Data> {
+    fn combine(&mut self, node: &Node, values: &[Data]) -> Outcome<Data> {
         let failed = |cause: Cause| cause.at(&node.span);
         let made = match &node.op {
             Op::Field(_, index) => return Ok(values[0].items()[*index].clone()),
@@ -156,7 +156,7 @@ impl<O: Observer> Machine<'_, O> {
     }
 
     #[inline(never)]
-    fn comprehension(&mut self, node: &Node, binder: Binder, names: usize) -> Run<Data> {
+    fn comprehension(&mut self, node: &Node, binder: Binder, names: usize) -> Outcome<Data> {
         let mut made = Vec::new();
         self.bind(&node.parts[..names], &mut |it| {
             if it.truth(&node.parts[names])? {

@@ -44,15 +44,13 @@ fn the_papers_diagram_has_its_extended_switch_items() {
 }
 
 #[test]
-fn a_decision_names_the_conditions_that_settled_it() {
+fn a_decision_has_the_values_of_the_conditions_that_were_evaluated() {
     let program = compile("", &[["a, b, c: nat", "(a = 1 or b = 1) and not c = 1", ""]]).unwrap();
     let decided = |args| {
         program.trace(0, &program.initial(), &ints(args), &nothing_supplied).decisions.remove(0)
     };
     assert_eq!(decided(&[1, 0, 0]).conditions, [Some(true), None, Some(false)]);
-    assert_eq!(decided(&[1, 0, 0]).decisive, [(0, true), (2, false)]);
-    assert_eq!(decided(&[0, 0, 0]).decisive, [(0, false), (1, false)]);
-    assert_eq!(decided(&[0, 1, 1]).decisive, [(2, true)]);
+    assert_eq!(decided(&[0, 0, 0]).conditions, [Some(false), Some(false), None]);
 }
 
 #[test]
