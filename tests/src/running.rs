@@ -61,8 +61,8 @@ impl Running {
     }
 
     pub fn finish(mut self) -> Output {
-        let (mut stdout, mut pipe) =
-            (String::new(), self.child.stdout.take().expect("it is piped"));
+        let mut stdout = String::new();
+        let mut pipe = self.child.stdout.take().expect("it is piped");
         std::thread::scope(|scope| {
             scope.spawn(|| self.stderr.read_to_string(&mut self.said));
             pipe.read_to_string(&mut stdout).expect("standard output is text");

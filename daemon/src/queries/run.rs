@@ -17,8 +17,8 @@ use crate::error::{Error, Result};
 use crate::subject::Subject;
 
 pub fn run(subject: &Subject, options: &Run, context: &Context) -> Result<Outcome> {
-    let (database, at) =
-        (super::database(&subject.campaign)?, Position::whole(subject.campaign.model.display()));
+    let database = super::database(&subject.campaign)?;
+    let at = Position::whole(subject.campaign.model.display());
     let plain = super::queries_of(&*subject.model, &at)?;
     let statements = plain.statements()?;
     statements.iter().try_for_each(cases::require_undoable)?;

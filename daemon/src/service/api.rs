@@ -55,8 +55,8 @@ impl Api {
         record: &Record,
         after: u64,
     ) -> BoxStream<'static, Result<Event, Status>> {
-        let (number, start) =
-            (record.number, (after, self.0.store.clone(), self.0.subscribe(record).await));
+        let number = record.number;
+        let start = (after, self.0.store.clone(), self.0.subscribe(record).await);
         let batches = stream::try_unfold(start, move |(after, store, mut changes)| async move {
             loop {
                 let events = store.events(number, after).await.map_err(unstored)?;
@@ -90,8 +90,8 @@ impl Jobs for Api {
     }
 
     async fn rerun(&self, request: Request<RerunRequest>) -> Answer<Job> {
-        let (caller, RerunRequest { job, failed, key, files }) =
-            (Caller::writing(&request)?, request.into_inner());
+        let caller = Caller::writing(&request)?;
+        let RerunRequest { job, failed, key, files } = request.into_inner();
         let record = self.find_own(job, &caller).await?;
         let (report, store) = (self.report(&record).await?, &self.0.store);
         let mut again: JobRequest =

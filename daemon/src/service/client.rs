@@ -49,8 +49,8 @@ impl Client {
             at.error(format!("no daemon answers there: {}", innermost(&cause)))
                 .help("start one with `mutrig serve`")
         };
-        let (mut endpoint, mut bearer) =
-            (Endpoint::from_shared(address.to_string()).map_err(absent)?, Bearer(None));
+        let mut endpoint = Endpoint::from_shared(address.to_string()).map_err(absent)?;
+        let mut bearer = Bearer(None);
         if let Address::Tcp { authority, tls } = address {
             if *tls {
                 endpoint = endpoint.tls_config(tls_config()?).map_err(absent)?;

@@ -130,8 +130,8 @@ fn tls(mut table: Table) -> Result<ServerTlsConfig> {
         content(table.require("certificate")?)?,
         content(table.require("key")?)?,
     );
-    let (config, clients) =
-        (ServerTlsConfig::new().identity(identity), table.get("clients", content)?);
+    let config = ServerTlsConfig::new().identity(identity);
+    let clients = table.get("clients", content)?;
     table.finish()?;
     Ok(clients
         .into_iter()
@@ -219,8 +219,8 @@ impl Keep {
 
 impl Nats {
     fn read(mut table: Table) -> Result<Self> {
-        let (url, certificate) =
-            (table.require("url")?.text()?, table.get("certificate", Item::path)?);
+        let url = table.require("url")?.text()?;
+        let certificate = table.get("certificate", Item::path)?;
         if url.text.contains('@') {
             // An error with a line would quote it.
             let error =

@@ -49,8 +49,8 @@ pub async fn serve(config: Config) -> Result<()> {
     let at = Position::whole(config.state.display());
     let failed = |cause: &dyn std::error::Error| at.error(format!("cannot serve: {cause}"));
     let on = |kind| signal(kind).map_err(|cause| failed(&cause));
-    let (mut interrupt, mut terminate) =
-        (on(SignalKind::interrupt())?, on(SignalKind::terminate())?);
+    let mut interrupt = on(SignalKind::interrupt())?;
+    let mut terminate = on(SignalKind::terminate())?;
     // A limit on the size of files is then an error, like a full disk.
     let _file_size = on(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
 

@@ -206,8 +206,9 @@ impl Store {
             let mut select = db.prepare_cached(
                 "SELECT event FROM events WHERE job = ? AND sequence > ? ORDER BY sequence",
             )?;
-            let (mut rows, mut events, mut bytes) =
-                (select.query([job, after.try_into().unwrap_or(i64::MAX)])?, Vec::new(), 0);
+            let mut rows = select.query([job, after.try_into().unwrap_or(i64::MAX)])?;
+            let mut events = Vec::new();
+            let mut bytes = 0;
             while bytes < BATCH_BYTES
                 && let Some(row) = rows.next()?
             {

@@ -15,7 +15,7 @@ use crate::access::access;
 use crate::normal::normal_form;
 use crate::rule::Rule;
 use crate::text::{slice, spliced};
-use crate::typing::{self, Fault, Typed};
+use crate::typing::{self, Flaw, Typed};
 use crate::view::{Schema, Script, Statement};
 use crate::{data, syntax};
 
@@ -51,8 +51,8 @@ impl Formalism for Cypher {
 struct QueryFile {
     source: Arc<Source>,
     script: Arc<Script>,
-    /// For each statement, the faults that the checker finds in it. A mutant may have no others.
-    faults: Arc<[Vec<Fault>]>,
+    /// For each statement, the flaws that the checker finds in it. A mutant may have no others.
+    flaws: Arc<[Vec<Flaw>]>,
     /// For each statement, its rule before any probe is answered.
     rules: Arc<[OnceLock<Rule>]>,
 }
@@ -61,14 +61,14 @@ impl QueryFile {
     fn new(source: Source, mut statements: Vec<Statement>, samples: Schema) -> Self {
         let mut schema = samples.clone();
         let mut check = |statement: &mut Statement| {
-            let faults = typing::check(source.text(), statement, &samples);
+            let flaws = typing::check(source.text(), statement, &samples);
             typing::absorb(&mut schema, &statement.schema);
-            faults
+            flaws
         };
-        let faults = statements.iter_mut().map(&mut check).collect();
+        let flaws = statements.iter_mut().map(&mut check).collect();
         let rules = statements.iter().map(|_| OnceLock::new()).collect();
         let script = Script { text: source.text().into(), statements, schema };
-        Self { source: source.into(), script: script.into(), faults, rules }
+        Self { source: source.into(), script: script.into(), flaws, rules }
     }
 
     fn position(&self, span: Span) -> Position {
@@ -128,9 +128,9 @@ impl Model for QueryFile {
             originals.map(|(index, it)| (index, it.query().map(normal_form))).collect();
         // Edits that make no statement are kept, so that they show as invalid.
         let is_new = |edits| {
-            self.mutant(edits).ok().is_none_or(|(index, Typed { statement, faults, .. })| {
-                let count = |all: &[Fault], fault| all.iter().filter(|it| **it == fault).count();
-                faults.iter().all(|&it| count(&faults, it) <= count(&self.faults[index], it))
+            self.mutant(edits).ok().is_none_or(|(index, Typed { statement, flaws, .. })| {
+                let count = |all: &[Flaw], flaw| all.iter().filter(|it| **it == flaw).count();
+                flaws.iter().all(|&it| count(&flaws, it) <= count(&self.flaws[index], it))
                     && seen.insert((index, statement.query().map(normal_form)))
             })
         };

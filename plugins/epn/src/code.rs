@@ -40,8 +40,8 @@ pub fn edits(view: &ExtendedNet, _: &Listing, rewrite: &Rewrite) -> (Span, Vec<E
 
 /// Compiles the code, and checks that it fits the net.
 pub fn compile(view: &ExtendedNet) -> Result<Program> {
-    let (ExtendedNet { net, inscriptions, .. }, program) =
-        (view, Program::compile(&listing(view))?);
+    let ExtendedNet { net, inscriptions, .. } = view;
+    let program = Program::compile(&listing(view))?;
     for variable in program.variables() {
         if net.places.iter().any(|place| place.name == variable.name) {
             let message = format!("`{}` is both a place and a variable", variable.name);

@@ -29,8 +29,8 @@ pub enum Part {
 impl Part {
     /// The transitions come last, so that adding one moves no other rule.
     pub fn rule(self, chart: &Chart) -> usize {
-        let (states, transitions) =
-            (chart.events.len(), chart.events.len() + 2 * chart.states.len());
+        let states = chart.events.len();
+        let transitions = chart.events.len() + 2 * chart.states.len();
         match self {
             Self::Event(event) => event,
             Self::Action(Site::Entry(state)) => states + 2 * state,

@@ -1,5 +1,6 @@
 //! What a remote caller cannot do. All that it might reach is set up here.
 
+use std::net::TcpListener;
 use std::path::Path;
 use std::process::Command;
 

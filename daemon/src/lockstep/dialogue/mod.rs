@@ -139,8 +139,8 @@ impl<L: Live<Request = Exchange, Reply = Response>> Dialogue<'_, L> {
     }
 
     fn expand(&mut self, node: usize) -> Result<()> {
-        let (Stage { state, error, .. }, place) =
-            (self.product.nodes[node].stage.clone(), self.product.nodes[node].place);
+        let Stage { state, error, .. } = self.product.nodes[node].stage.clone();
+        let place = self.product.nodes[node].place;
         let offers = if error.is_some() { Vec::new() } else { self.partner.offers(state)? };
         for offer in offers {
             match offer {

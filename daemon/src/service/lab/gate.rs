@@ -74,8 +74,9 @@ impl Gate {
                 last_error: String::new(),
             })
             .collect();
-        let (waiting, served, quarantine) =
-            (HashMap::new(), HashMap::new(), config.limits.quarantine);
+        let waiting = HashMap::new();
+        let served = HashMap::new();
+        let quarantine = config.limits.quarantine;
         Self(Arc::new(Mutex::new(State { places, waiting, served, clock: 0, quarantine })))
     }
 

@@ -76,8 +76,8 @@ impl Lab {
             Some(settings) => Some(Hub::connect(settings).await?),
             None => None,
         };
-        let (gate, (counters, live, admitting, closing, tasks)) =
-            (Gate::new(&config), Default::default());
+        let gate = Gate::new(&config);
+        let (counters, live, admitting, closing, tasks) = Default::default();
         Ok(Arc::new(Self {
             config,
             store,

@@ -5,6 +5,7 @@
 //! it further.
 
 mod case;
+mod nearby;
 mod plant;
 mod search;
 mod shrink;
@@ -55,7 +56,7 @@ fn in_miniature(Typed { text, statement, .. }: &Typed) -> Option<(Typed, Vec<i64
         Part::Query(statement.query()?).descendants().filter_map(|it| it.clause()?.projection());
     let large = projections.filter_map(|projection| {
         let count = &projection.limit.as_ref()?.count;
-        let Datum::Int(limit @ 2..=values::MOST_COPIES) = count.literal()? else { return None };
+        let Datum::Int(limit @ 2..=values::MAX_COPIES) = count.literal()? else { return None };
         Some((Splice::new(count.span, "1"), *limit))
     });
     let (splices, limits): (Vec<_>, Vec<_>) = large.unzip();

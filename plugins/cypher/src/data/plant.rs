@@ -11,8 +11,8 @@ use crate::view::{
     Path, Query, Repeat, Slot, Type,
 };
 
-const MOST_NODES: usize = 200;
-const MOST_REPEATS: u64 = 16;
+const MAX_NODES: usize = 200;
+const MAX_REPEATS: u64 = 16;
 /// How many values are tried to make one condition true.
 const ATTEMPTS: u32 = 6;
 
@@ -43,7 +43,7 @@ impl<'a> Planter<'a, '_, '_> {
 
     fn part(&mut self, part: Part<'a>) {
         match part {
-            _ if self.machine.graph.nodes.len() > MOST_NODES => {}
+            _ if self.machine.graph.nodes.len() > MAX_NODES => {}
             Part::Clause(clause) => self.clause(clause),
             Part::Path(path) => drop(self.path(path, None)),
             Part::Filter(filter) => {
@@ -64,7 +64,7 @@ impl<'a> Planter<'a, '_, '_> {
             Part::Expr(Expr { kind: ExprKind::Loop(each), .. }) => {
                 self.part(Part::Expr(&each.list));
                 for element in
-                    elements(self.value(&each.list)).into_iter().take(MOST_REPEATS as usize)
+                    elements(self.value(&each.list)).into_iter().take(MAX_REPEATS as usize)
                 {
                     self.row.insert(&each.variable.text, element);
                     each.filter
@@ -204,7 +204,7 @@ impl<'a> Planter<'a, '_, '_> {
             .rng
             .choice([min, min, min + 1, max, max, max + 1])
             .unwrap_or(min)
-            .min(MOST_REPEATS)
+            .min(MAX_REPEATS)
     }
 
     fn node_for(&mut self, entity: &'a Entity) -> i64 {

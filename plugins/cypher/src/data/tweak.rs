@@ -10,7 +10,7 @@ use crate::forecast::is_storable;
 use crate::view::Slot;
 
 /// A case with more elements than this is not made larger.
-const MOST_ELEMENTS: usize = 400;
+const MAX_ELEMENTS: usize = 400;
 
 type Tweak = fn(&mut Case, &mut Values) -> Option<()>;
 
@@ -99,7 +99,7 @@ fn copy_node(case: &mut Case, values: &mut Values) -> Option<()> {
     let varied = keys.filter(|_| values.chance(share)).cloned().collect_vec();
     for _ in 0..values.copies() {
         let copy = case.graph.nodes.len();
-        if copy + case.graph.relationships.len() > MOST_ELEMENTS {
+        if copy + case.graph.relationships.len() > MAX_ELEMENTS {
             break;
         }
         case.copy_node(original);
@@ -131,7 +131,7 @@ fn copy_relationship(case: &mut Case, values: &mut Values) -> Option<()> {
     if values.chance(0.25) {
         (copy.start, copy.end) = (copy.end, copy.start);
     }
-    let room = MOST_ELEMENTS.saturating_sub(case.graph.relationships.len());
+    let room = MAX_ELEMENTS.saturating_sub(case.graph.relationships.len());
     case.graph.relationships.extend(std::iter::repeat_n(copy, values.copies().min(room)));
     case.renumber();
     Some(())

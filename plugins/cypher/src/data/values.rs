@@ -7,13 +7,14 @@ use itertools::Itertools;
 use mutrig_sdk::{Datum, Fields};
 
 use super::case::Case;
+use super::nearby::{as_float, whole};
 use crate::forecast::time::{self, DAY};
 use crate::typing::{absorb, type_of};
 use crate::view::{Expr, ExprKind, Owner, Part, Schema, Slot, Statement, Type};
 
-const MOST_CONSTANTS: usize = 48;
+const MAX_CONSTANTS: usize = 48;
 /// The most copies that are made of one element to reach a count in the query.
-pub const MOST_COPIES: i64 = 130;
+pub const MAX_COPIES: i64 = 130;
 /// A property that no query reads. It tells elements apart, and shows whether a write keeps it.
 const EXTRA_KEY: &str = "tag";
 pub const OTHER_TYPE: &str = "OTHER";
@@ -22,10 +23,12 @@ pub const OTHER_TYPE: &str = "OTHER";
 pub struct Values<'a> {
     pub rng: Rng,
     pub schema: Schema,
+    /// Null parameters and values of unusual types are drawn too.
     pub wild: bool,
     parameters: BTreeSet<&'a str>,
     /// Those of the text, and then the values that forecasts have compared.
-    constants: Vec<Datum>,
+    pub constants: Vec<Datum>,
+    /// How many of those are of the text.
     written: usize,
     /// The constants that stand in one small expression with a key or a parameter.
     neighbours: BTreeMap<Slot, Vec<Datum>>,
@@ -85,7 +88,7 @@ impl<'a> Values<'a> {
         for value in values {
             let usable =
                 !matches!(value, Datum::Float(it) if !it.is_finite()) && value != Datum::Null;
-            if usable && self.constants.len() < MOST_CONSTANTS && !self.constants.contains(&value) {
+            if usable && self.constants.len() < MAX_CONSTANTS && !self.constants.contains(&value) {
                 self.constants.push(value);
             }
         }
@@ -129,7 +132,7 @@ impl<'a> Values<'a> {
     /// How many copies to make of something: one, or enough to meet a count in the query.
     pub fn copies(&mut self) -> usize {
         let count = |it: &Datum| {
-            if let Datum::Int(count @ 2..=MOST_COPIES) = it { Some(*count) } else { None }
+            if let Datum::Int(count @ 2..=MAX_COPIES) = it { Some(*count) } else { None }
         };
         match self.pick(self.constants[..self.written].iter().filter_map(count).collect_vec()) {
             Some(count) if self.chance(0.3) => (count + self.rng.i64(-2..=1)).max(1) as usize,
@@ -269,25 +272,6 @@ impl<'a> Values<'a> {
     }
 }
 
-/// A string that a simple regular expression matches.
-fn matching(pattern: &str) -> String {
-    let samples = [
-        ("(?i)", ""),
-        (r"\.", "\0"),
-        (".*", "x"),
-        (".+", "x"),
-        (r"\d", "1"),
-        (r"\w", "a"),
-        (r"\s", " "),
-    ];
-    let text = samples
-        .iter()
-        .fold(pattern.to_string(), |text, (class, sample)| text.replace(class, sample));
-    let classes = regex_lite::Regex::new(r"\[(.)[^\]]*\]|\|[^)]*|\{[^}]*\}|[()^$+*?\\]")
-        .expect("the pattern is valid");
-    classes.replace_all(&text, "$1").replace('\0', ".")
-}
-
 fn slot(expr: &Expr) -> Option<Slot> {
     match &expr.kind {
         ExprKind::Property(_, key) => Some(Slot::Key(key.text.clone())),
@@ -301,12 +285,4 @@ pub fn is_like(value: &Datum, ty: &Type) -> bool {
     own.is_known()
         && (own.fits(ty)
             || own.is_instant() && ty.is_instant() && (own == Type::Time) == (*ty == Type::Time))
-}
-
-fn whole(value: &Datum) -> Option<i64> {
-    if let Datum::Int(value) = value { Some(*value) } else { None }
-}
-
-fn as_float(value: Datum) -> Datum {
-    whole(&value).map_or(value, |value| Datum::Float(value as f64))
 }

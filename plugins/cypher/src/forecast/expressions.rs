@@ -78,8 +78,8 @@ impl<'a> Machine<'a> {
             }
             ExprKind::Binary { left, operator, right, .. } => match expr.chained() {
                 Some(middle) => {
-                    let (first, second) =
-                        (self.value(left, row)?, self.binary(middle, *operator, right, row)?);
+                    let first = self.value(left, row)?;
+                    let second = self.binary(middle, *operator, right, row)?;
                     from_truth(all([truth(&first)?, truth(&second)?]))
                 }
                 None => self.binary(left, *operator, right, row)?,

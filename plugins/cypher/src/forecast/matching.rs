@@ -208,8 +208,8 @@ impl<'a> Machine<'a> {
         });
         let hops =
             hops.collect_vec().into_iter().map(|hop| {
-                let (used, walk) =
-                    ([&partial.used, &hop[..1]].concat(), [&partial.walk, &hop[..]].concat());
+                let used = [&partial.used, &hop[..1]].concat();
+                let walk = [&partial.walk, &hop[..]].concat();
                 Ok(self
                     .bind(&link.entity, relationship(hop[0]), &partial.row)?
                     .map(|row| Partial { row, used, walk }))

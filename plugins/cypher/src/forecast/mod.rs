@@ -33,7 +33,7 @@ pub enum Stop {
 
 /// The steps that one run may take.
 const FUEL: u32 = 40_000;
-const MOST_OPERANDS: usize = 64;
+const MAX_OPERANDS: usize = 64;
 
 /// What a run went through.
 #[derive(Default)]
@@ -155,7 +155,7 @@ impl<'a> Machine<'a> {
             | Datum::Node(_)
             | Datum::Relationship(_)
             | Datum::Path(_) => {}
-            _ if operands.len() < MOST_OPERANDS && !operands.contains(value) => {
+            _ if operands.len() < MAX_OPERANDS && !operands.contains(value) => {
                 operands.push(value.clone())
             }
             _ => {}

@@ -132,8 +132,8 @@ impl<'a> Machine<'a> {
             }
             Change::Labels { labels, remove } => {
                 let Datum::Node(target) = target else { return Err(Stop::WrongType) };
-                let (own, named) =
-                    (&mut self.graph.nodes[target.id as usize].labels, labels.required());
+                let own = &mut self.graph.nodes[target.id as usize].labels;
+                let named = labels.required();
                 own.retain(|label| !named.contains(&label.as_str()));
                 own.extend(named.into_iter().unique().filter(|_| !remove).map(String::from));
                 return Ok(());

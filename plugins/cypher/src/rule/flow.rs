@@ -146,8 +146,8 @@ impl<'a> Flow<'a> {
     }
 
     fn matching(&mut self, paths: &'a [Path], filter: &'a Option<Filter>) {
-        let (before, whole_filter) =
-            (self.place.reached, filter.as_ref().map_or("", |it| self.source(it.span)));
+        let before = self.place.reached;
+        let whole_filter = filter.as_ref().map_or("", |it| self.source(it.span));
         let mut doubt = paths.iter().map(|path| self.pattern(path)).max().unwrap_or_default();
         // The functions choose among the paths that pass the filter, and the selectors before it.
         let late = paths.iter().any(|path| path.selector.as_ref().is_some_and(|it| !it.function));

@@ -11,7 +11,7 @@ use crate::text::{literal, quoted, repeated_columns, slice, spliced};
 use crate::view::{Bound, Choice, Expr, Path, Projection};
 
 /// A statement with more places in doubt than this has the rest left in doubt.
-const MOST_PROBES: usize = 24;
+const MAX_PROBES: usize = 24;
 
 /// Where in a query a probe would be put.
 #[derive(Clone, Default)]
@@ -46,7 +46,7 @@ impl<'a> Flow<'a> {
     }
 
     fn ask(&mut self, ending: &str) -> Option<&'a Rows> {
-        if self.answers.is_empty() && self.rule.probes.len() >= MOST_PROBES {
+        if self.answers.is_empty() && self.rule.probes.len() >= MAX_PROBES {
             return None;
         }
         let Place { opening, closing, reached } = &self.place;
@@ -137,8 +137,8 @@ impl<'a> Flow<'a> {
         let bound = |bound: &Option<Bound>| {
             bound.as_ref().map(|it| format!("({})", self.source(it.count.span)))
         };
-        let (skip, limit) =
-            (bound(&projection.skip).unwrap_or("0".into()), bound(&projection.limit));
+        let skip = bound(&projection.skip).unwrap_or("0".into());
+        let limit = bound(&projection.limit);
         let most = limit
             .as_ref()
             .map_or(String::new(), |limit| format!(" LIMIT {skip} + {limit} + {LOOKAHEAD}"));

@@ -1,5 +1,5 @@
 use super::patterns::Usage;
-use super::{Checker, Fault, Scope, Variable, common, pads};
+use super::{Checker, Flaw, Scope, Variable, common, pads};
 use crate::view::{
     Change, Clause, ClauseKind, Expr, Filter, Imports, Name, Part, Query, Type, Update,
 };
@@ -30,7 +30,7 @@ impl Checker<'_> {
             let imported = std::mem::replace(&mut self.imported, imported);
             self.clauses(branch);
             let last = &branch[branch.len() - 1];
-            self.require(context == Context::Expression || can_end(last), Fault::MisplacedClause);
+            self.require(context == Context::Expression || can_end(last), Flaw::MisplacedClause);
             let columns = std::mem::replace(&mut self.scope, scope);
             self.imported = imported;
             results.push(if returns(last) { columns } else { Scope::new() });
@@ -39,7 +39,7 @@ impl Checker<'_> {
     }
 
     fn unite(&mut self, one: Scope, other: Scope) -> Scope {
-        self.require(one.keys().eq(other.keys()), Fault::BadColumns);
+        self.require(one.keys().eq(other.keys()), Flaw::BadColumns);
         let unite = |((name, one), other): ((String, Variable), Variable)| {
             (name, Variable::new(common(one.ty, other.ty), one.nullable || other.nullable))
         };
@@ -51,7 +51,7 @@ impl Checker<'_> {
         for index in 0..clauses.len() {
             let (pads, clause) = (pads(&clauses[index..]), &mut clauses[index]);
             let reads = matches!(clause.kind, ClauseKind::Match { .. } | ClauseKind::Unwind { .. });
-            self.require(!(wrote && reads), Fault::MisplacedClause);
+            self.require(!(wrote && reads), Flaw::MisplacedClause);
             wrote = clause.writes();
             if Part::Clause(clause).descendants().any(|part| matches!(part, Part::Update(_))) {
                 let variables = self.scope.values_mut().chain(self.imported.values_mut());
@@ -82,7 +82,7 @@ impl Checker<'_> {
                 for target in targets {
                     self.expr(target);
                     let fits = target.ty.is_entity() || target.ty.fits(&Type::Path);
-                    self.require(fits, Fault::WrongType);
+                    self.require(fits, Flaw::WrongType);
                 }
             }
             ClauseKind::Foreach { variable, list, body } => self.scoped(|this| {
@@ -135,7 +135,7 @@ impl Checker<'_> {
         let mut outer = self.scope.clone();
         if let Imports::Listed(names) = imports {
             let defined = |name: &Name| outer.contains_key(&name.text);
-            self.require(names.iter().all(defined), Fault::UndefinedVariable);
+            self.require(names.iter().all(defined), Flaw::UndefinedVariable);
             outer.retain(|variable, _| names.iter().any(|name| name.text == *variable));
         }
         let by_with = matches!(imports, Imports::ByWith);
@@ -147,7 +147,7 @@ impl Checker<'_> {
 
     fn update(&mut self, Update { target, change, .. }: &mut Update) {
         self.expr(target);
-        self.require(target.ty.is_entity() || !target.ty.is_known(), Fault::WrongType);
+        self.require(target.ty.is_entity() || !target.ty.is_known(), Flaw::WrongType);
         match change {
             Change::Property { key, value } => {
                 let property = self.property(&target.ty, &key.text);

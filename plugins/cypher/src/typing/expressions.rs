@@ -2,7 +2,7 @@ use mutrig_sdk::Datum;
 
 use super::clauses::Context;
 use super::patterns::Usage;
-use super::{Checker, Fault, Variable, common, type_of};
+use super::{Checker, Flaw, Variable, common, type_of};
 use crate::view::{Arm, Binary, Expr, ExprKind, Loop, Part, Slot, SubqueryForm, Test, Type};
 
 const DATE_PARTS: [&str; 6] = ["year", "quarter", "month", "week", "day", "dayOfWeek"];
@@ -42,7 +42,7 @@ impl Checker<'_> {
             ExprKind::Literal(value) => (type_of(value), *value == Datum::Null),
             ExprKind::Parameter(name) => (Type::Open(Slot::Parameter(name.clone())), true),
             ExprKind::Variable(name) => {
-                self.require(self.scope.contains_key(name), Fault::UndefinedVariable);
+                self.require(self.scope.contains_key(name), Flaw::UndefinedVariable);
                 self.scope.get(name).map_or((Type::Any, true), |it| (it.ty.clone(), it.nullable))
             }
             ExprKind::Subject => (self.subject.clone(), true),
@@ -84,7 +84,7 @@ impl Checker<'_> {
             }
             ExprKind::HasLabels(subject, labels) => {
                 self.expr(subject);
-                self.require(subject.ty.is_entity() || !subject.ty.is_known(), Fault::WrongType);
+                self.require(subject.ty.is_entity() || !subject.ty.is_known(), Flaw::WrongType);
                 self.labels(labels, &subject.ty);
                 (Type::Bool, subject.nullable)
             }
@@ -149,7 +149,7 @@ impl Checker<'_> {
             Type::Map(None) => return Type::Any,
             Type::Point => return Type::Number,
             _ => {
-                self.require(subject.is_instant() || subject == Type::Duration, Fault::WrongType);
+                self.require(subject.is_instant() || subject == Type::Duration, Flaw::WrongType);
                 return if of_date || of_time || subject == Type::Duration {
                     Type::Int
                 } else {
@@ -176,7 +176,7 @@ impl Checker<'_> {
             return Type::Any;
         }
         self.agree(&index.ty, &Type::Int);
-        self.require(index.ty != Type::Float, Fault::WrongType);
+        self.require(index.ty != Type::Float, Flaw::WrongType);
         self.element(&subject.ty)
     }
 
@@ -217,7 +217,7 @@ impl Checker<'_> {
         use Binary::{Add, Concatenate, Divide, Modulo, Multiply, Power, Subtract};
         let by_zero =
             matches!(operator, Divide | Modulo) && right.literal() == Some(&Datum::Int(0));
-        self.require(!by_zero, Fault::BadArgument);
+        self.require(!by_zero, Flaw::BadArgument);
         let right = &right.ty;
         match (left, operator, right) {
             (list @ Type::List(element), Add | Concatenate, other)
@@ -233,7 +233,7 @@ impl Checker<'_> {
             (other, Add | Subtract, Type::Duration) | (Type::Duration, Add, other) => {
                 self.hints.push((other.clone(), Type::DateTime));
                 let fits = other.is_instant() || other.fits(&Type::Duration);
-                self.require(fits, Fault::WrongType);
+                self.require(fits, Flaw::WrongType);
                 other.clone()
             }
             (Type::Duration, Multiply | Divide, other) | (other, Multiply, Type::Duration) => {
@@ -310,7 +310,7 @@ impl Checker<'_> {
         }
         match (&each.quantifier, &each.accumulator, &each.result) {
             (Some(_), ..) => {
-                self.require(each.filter.is_some(), Fault::BadArgument);
+                self.require(each.filter.is_some(), Flaw::BadArgument);
                 (Type::Bool, true)
             }
             (_, Some((_, first)), Some(result)) => {

@@ -3,7 +3,7 @@
 use mutrig_sdk::Datum;
 
 use super::expressions::Typing;
-use super::{Checker, Fault};
+use super::{Checker, Flaw};
 use crate::view::Expr;
 use crate::view::Type::{self, *};
 
@@ -17,7 +17,7 @@ impl Checker<'_> {
             self.agree(&argument.ty, parameter);
             let whole = argument.ty != Float;
             let negative = name != "range" && matches!(argument.literal(), Some(Datum::Int(..0)));
-            self.require(*parameter != Int || whole && !negative, Fault::BadArgument);
+            self.require(*parameter != Int || whole && !negative, Flaw::BadArgument);
         }
         if let Some(likely) = likely_argument(name) {
             self.hints.push((first.clone(), likely));
@@ -28,7 +28,7 @@ impl Checker<'_> {
             "count" | "collect" | "sum" => (result, false),
             "min" | "max" | "avg" => (result, any_null || !self.grouped),
             "size" | "reverse" => {
-                self.require(first.fits(&Text) || first.fits(&Type::list(Any)), Fault::WrongType);
+                self.require(first.fits(&Text) || first.fits(&Type::list(Any)), Flaw::WrongType);
                 (result, any_null)
             }
             "tointeger" | "tofloat" | "toboolean" | "nullif" | "exists" | "point" => (result, true),

@@ -1,4 +1,4 @@
-//! Scopes and types: annotates a tree, learns what the data must be like, and finds the faults for
+//! Scopes and types: annotates a tree, learns what the data must be like, and finds the flaws for
 //! which Neo4j would refuse a query.
 
 mod clauses;
@@ -25,7 +25,7 @@ use crate::view::{Body, Expr, Schema, Slot, Statement, Type};
 pub struct Typed {
     pub text: String,
     pub statement: Statement,
-    pub faults: Vec<Fault>,
+    pub flaws: Vec<Flaw>,
 }
 
 impl Typed {
@@ -35,29 +35,30 @@ impl Typed {
             .into_iter()
             .exactly_one()
             .map_err(|_| source.error(0, "expected one statement"))?;
-        Ok(Self { faults: check(&text, &mut statement, known), text, statement })
+        Ok(Self { flaws: check(&text, &mut statement, known), text, statement })
     }
 }
 
-/// Annotates the statement, and returns its faults. `known` holds the types to start from.
-pub fn check(text: &str, statement: &mut Statement, known: &Schema) -> Vec<Fault> {
+/// Annotates the statement, and returns its flaws. `known` holds the types to start from.
+pub fn check(text: &str, statement: &mut Statement, known: &Schema) -> Vec<Flaw> {
     let Body::Query(query) = &mut statement.body else { return Vec::new() };
     let schema = Schema { types: known.types.clone(), ..Schema::default() };
     let mut checker = Checker { text, schema, ..Checker::default() };
     // The first pass learns the types that the second writes into the tree.
     for _ in 0..2 {
-        checker.faults.clear();
+        checker.flaws.clear();
         checker.query(query, &Scope::new(), clauses::Context::Statement);
         for (ty, likely) in std::mem::take(&mut checker.hints) {
             checker.unify(&ty, &likely);
         }
     }
     statement.schema = checker.schema;
-    checker.faults
+    checker.flaws
 }
 
+/// A reason for which Neo4j would refuse a query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum Flaw {
     UndefinedVariable,
     DeclaredAgain,
     WrongType,
@@ -91,7 +92,7 @@ struct Checker<'a> {
     schema: Schema,
     /// Types to assume where nothing else decides.
     hints: Vec<(Type, Type)>,
-    faults: Vec<Fault>,
+    flaws: Vec<Flaw>,
     scope: Scope,
     /// The variables of an outer query, which no `WITH` drops.
     imported: Scope,
@@ -104,9 +105,9 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn require(&mut self, holds: bool, fault: Fault) {
+    fn require(&mut self, holds: bool, flaw: Flaw) {
         if !holds {
-            self.faults.push(fault);
+            self.flaws.push(flaw);
         }
     }
 
@@ -119,7 +120,7 @@ impl Checker<'_> {
 
     fn declare(&mut self, name: &str, variable: Variable) {
         let fresh = self.scope.insert(name.into(), variable).is_none();
-        self.require(fresh, Fault::DeclaredAgain);
+        self.require(fresh, Flaw::DeclaredAgain);
     }
 
     /// Checks an expression that must have the type.
@@ -130,7 +131,7 @@ impl Checker<'_> {
 
     fn agree(&mut self, one: &Type, other: &Type) {
         let fits = self.unify(one, other);
-        self.require(fits, Fault::WrongType);
+        self.require(fits, Flaw::WrongType);
     }
 
     /// Like [`Self::agree`], but meeting an integer does not make a slot one.

@@ -1,4 +1,4 @@
-use super::{Checker, Fault, Variable};
+use super::{Checker, Flaw, Variable};
 use crate::text::slice;
 use crate::view::{
     Direction, Element, Entity, Expr, ExprKind, Labels, LabelsKind, Link, Part, Path, Type,
@@ -19,10 +19,10 @@ impl Checker<'_> {
             return paths.iter_mut().for_each(|path| self.written(path, usage));
         }
         let selects = |path: &Path| path.selector.as_ref().is_some_and(|it| !it.function);
-        self.require(paths.len() == 1 || !paths.iter().any(selects), Fault::BadPattern);
+        self.require(paths.len() == 1 || !paths.iter().any(selects), Flaw::BadPattern);
         // A condition within a pattern may name what the pattern declares later.
         for path in paths.iter_mut() {
-            self.require(is_matchable(path) && can_have_a_node(path), Fault::BadPattern);
+            self.require(is_matchable(path) && can_have_a_node(path), Flaw::BadPattern);
             self.declare_path(path, false, usage);
         }
         paths.iter_mut().for_each(|path| self.conditions(path));
@@ -36,18 +36,18 @@ impl Checker<'_> {
                 Element::Link(link) => {
                     let directed = usage == Usage::Merge || link.direction != Direction::Either;
                     let typed = link.entity.labels().is_some_and(|it| it.required().len() <= 1);
-                    self.require(directed && typed && link.repeat().is_none(), Fault::BadPattern);
+                    self.require(directed && typed && link.repeat().is_none(), Flaw::BadPattern);
                     (&mut link.entity, Type::Relationship(None))
                 }
-                Element::Group { .. } => return self.faults.push(Fault::BadPattern),
+                Element::Group { .. } => return self.flaws.push(Flaw::BadPattern),
             };
             let (reusable, ty) = (!alone && ty.fits(&Type::Node(Vec::new())), entity.labelled(ty));
             self.entity(entity, &ty);
             self.declare_entity(entity, ty, usage);
             let plain = entity.labels.is_none() && entity.properties.is_none();
-            self.require(!entity.bound || reusable && plain, Fault::DeclaredAgain);
+            self.require(!entity.bound || reusable && plain, Flaw::DeclaredAgain);
             let definite = entity.labels().is_none_or(is_definite);
-            self.require(definite && entity.filter.is_none(), Fault::BadPattern);
+            self.require(definite && entity.filter.is_none(), Flaw::BadPattern);
         }
         self.name_path(path, false);
     }
@@ -81,14 +81,14 @@ impl Checker<'_> {
     fn declare_entity(&mut self, entity: &mut Entity, ty: Type, usage: Usage) {
         let Some(name) = entity.name().map(String::from) else { return };
         entity.bound = self.scope.contains_key(&name);
-        self.require(entity.bound || usage != Usage::Test, Fault::UndefinedVariable);
+        self.require(entity.bound || usage != Usage::Test, Flaw::UndefinedVariable);
         let variable = self.scope.entry(name).or_insert(Variable::new(ty.clone(), false));
         variable.nullable &= usage != Usage::Match;
         let fits = variable.ty.fits(&ty);
         if let (Type::Node(known), Type::Node(more)) = (&mut variable.ty, ty) {
             *known = itertools::Itertools::unique(known.drain(..).chain(more)).collect();
         }
-        self.require(fits, Fault::WrongType);
+        self.require(fits, Flaw::WrongType);
     }
 
     fn conditions(&mut self, path: &mut Path) {
@@ -156,7 +156,7 @@ impl Checker<'_> {
 
     pub fn store(&mut self, property: &Type, value: &Expr) {
         let storable = !value.ty.is_entity() && !matches!(value.ty, Type::Map(_) | Type::Path);
-        self.require(storable, Fault::WrongType);
+        self.require(storable, Flaw::WrongType);
         self.relate(property, &value.ty);
     }
 
@@ -164,7 +164,7 @@ impl Checker<'_> {
         let text = slice(self.text, labels.span);
         let mixed =
             text.contains(':') && text.contains(['&', '!', '%']) && !text.contains(['`', '$']);
-        self.require(!mixed, Fault::BadPattern);
+        self.require(!mixed, Flaw::BadPattern);
         match &mut labels.kind {
             LabelsKind::Name(name) => {
                 let ty = match of {

@@ -1,7 +1,7 @@
 use itertools::Itertools;
 use mutrig_sdk::Datum;
 
-use super::{Checker, Fault, Scope, Variable};
+use super::{Checker, Flaw, Scope, Variable};
 use crate::text::slice;
 use crate::view::{Expr, ExprKind, Part, Projection, Type};
 
@@ -28,7 +28,7 @@ impl Checker<'_> {
                 this.expect(&mut bound.count, &Type::Int);
             });
             let negative = matches!(bound.count.literal(), Some(Datum::Int(..0)));
-            self.require(!negative && bound.count.ty != Type::Float, Fault::BadArgument);
+            self.require(!negative && bound.count.ty != Type::Float, Flaw::BadArgument);
         }
     }
 
@@ -43,7 +43,7 @@ impl Checker<'_> {
             self.expr(&mut item.value);
             let grouped =
                 !item.value.aggregates() || self.is_grouped(Part::Expr(&item.value), &keys);
-            self.require(grouped, Fault::ImplicitGrouping);
+            self.require(grouped, Flaw::ImplicitGrouping);
             let named = projection.returns || item.aliased() || item.passes_on();
             let passed = item.value.variable().and_then(|name| self.scope.get(name)).cloned();
             let column = passed.unwrap_or_else(|| {
@@ -51,9 +51,9 @@ impl Checker<'_> {
                 Variable { least: *least, ..Variable::new(ty.clone(), *nullable) }
             });
             let fresh = columns.insert(item.name.clone(), column).is_none();
-            self.require(named && fresh, Fault::BadColumns);
+            self.require(named && fresh, Flaw::BadColumns);
         }
-        self.require(!(projection.returns && columns.is_empty()), Fault::BadColumns);
+        self.require(!(projection.returns && columns.is_empty()), Flaw::BadColumns);
         columns
     }
 

@@ -51,8 +51,8 @@ pub fn behaviour(compiled: Arc<Compiled>) -> Box<dyn Behaviour> {
 fn signature(view: &ExtendedNet, rules: &Rules, program: &Program) -> Signature {
     let mut signature = mutrig_pn::signature(&view.net, rules);
     for (index, transition) in view.net.transitions.iter().enumerate().rev() {
-        let (action, rule) =
-            (&mut signature.actions[transition.action as usize], program.rule(index));
+        let action = &mut signature.actions[transition.action as usize];
+        let rule = program.rule(index);
         action.parameters = rule.parameters.iter().map(|it| it.name.clone()).collect();
         action.inert &= rule.outline().statements.iter().all(|it| it.text() == "skip");
     }

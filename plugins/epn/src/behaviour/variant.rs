@@ -157,8 +157,8 @@ impl Mutant for Variant<'_> {
         let marking = self.original.split(state).0;
         let acts_otherwise = |&transition: &u32| {
             let fire = |program: &Program| {
-                let (store, supply) =
-                    (self.original.unpack(state).1, self.original.supply(marking));
+                let store = self.original.unpack(state).1;
+                let supply = self.original.supply(marking);
                 program.fire(transition as usize, &store, &[], &supply).ok()
             };
             self.net.rule(transition).is_some_and(|arcs| arcs.allows(|place| marking.count(place)))

@@ -183,10 +183,8 @@ impl Recorder<'_> {
 
     fn site(&mut self, span: &Span) -> usize {
         let source = std::sync::Arc::as_ptr(&span.source) as usize;
-        let (place, next) = (
-            (self.sample.courses.len(), source, span.range.start, span.range.end),
-            self.sites.len(),
-        );
+        let place = (self.sample.courses.len(), source, span.range.start, span.range.end);
+        let next = self.sites.len();
         *self.sites.entry(place).or_insert(next)
     }
 }

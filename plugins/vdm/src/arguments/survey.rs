@@ -90,8 +90,8 @@ impl Survey {
         let sides = neighbours.iter().flat_map(|[a, b]| [(a, b), (b, a)]);
         let crossings = sides.flat_map(|(here, there)| {
             here.gaps.iter().filter_map(move |(&site, gap)| {
-                let (stage, signs) =
-                    (gap.stage, [gap.by, there.gaps.get(&site)?.by].map(i128::signum));
+                let stage = gap.stage;
+                let signs = [gap.by, there.gaps.get(&site)?.by].map(i128::signum);
                 let outcome = here.courses[stage].outcome;
                 let matters = outcome != there.courses[stage].outcome;
                 (signs[0] != signs[1]).then_some((

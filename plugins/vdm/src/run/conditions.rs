@@ -110,8 +110,8 @@ impl<O: Observer> Machine<'_, O> {
     }
 
     fn quantify(&mut self, binder: Binder, names: usize, parts: &[Node]) -> Outcome<bool> {
-        let (wanted, enough) =
-            (binder != Binder::Forall, 1 + u32::from(binder == Binder::ExistsOne));
+        let wanted = binder != Binder::Forall;
+        let enough = 1 + u32::from(binder == Binder::ExistsOne);
         let mut found = 0;
         self.bind(&parts[..names], &mut |it| {
             found += u32::from(it.truth(&parts[names])? == wanted);

@@ -66,8 +66,8 @@ impl<O: Observer> Machine<'_, O> {
                 self.with(value, |it| it.value(&node.parts[1]))
             }
             Op::Call(index) => {
-                let (function, args) =
-                    (&self.module.functions[*index as usize], self.values(&node.parts)?);
+                let function = &self.module.functions[*index as usize];
+                let args = self.values(&node.parts)?;
                 for (parameter, arg) in function.parameters.iter().zip(&args) {
                     self.conform(&parameter.ty, arg, &node.span)?;
                 }
