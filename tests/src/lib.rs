@@ -15,9 +15,10 @@ pub use build::{artifacts, binary};
 pub use command::{Output, command, mutrig};
 pub use daemon::{Daemon, Nats, TOKENS};
 pub use lift::{Lift, QEMU, SIM};
+pub use mutrig_kit::{corpus, eventually};
 pub use neo4j::{NEO4J_PASSWORD, Neo4j};
 pub use project::{Project, make};
-pub use running::{Process, Running, eventually};
+pub use running::{Process, Running};
 pub use stub::Stub;
 
 /// A path inside the repository.

@@ -5,14 +5,10 @@ use std::io::{BufRead, BufReader, Read};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use crate::Output;
-
-/// Far more than anything takes, so that only a real hang fails a test.
-const PATIENCE: Duration = Duration::from_secs(60);
+use crate::{Output, eventually};
 
 /// A process in a group of its own, as a shell starts it. Dropping this kills it.
 pub struct Running {
@@ -145,16 +141,4 @@ struct Status {
     name: String,
     is_zombie: bool,
     parent: i32,
-}
-
-#[track_caller]
-pub fn eventually<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
-    let start = Instant::now();
-    loop {
-        if let Some(found) = found() {
-            return found;
-        }
-        assert!(start.elapsed() < PATIENCE, "waited in vain for {what}");
-        std::thread::sleep(Duration::from_millis(10));
-    }
 }

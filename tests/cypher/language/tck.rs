@@ -1,6 +1,5 @@
 //! The scenarios of the openCypher TCK, from the folder that MUTRIG_CORPUS names.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Default)]
@@ -13,12 +12,7 @@ pub struct Scenario {
 
 /// Those whose query is valid, with each outline filled in from each of its examples.
 pub fn scenarios() -> Vec<Scenario> {
-    let Some(corpus) = std::env::var_os("MUTRIG_CORPUS") else {
-        let notice = "NOT RUN: a test of cypher-tck/, because MUTRIG_CORPUS is not set\n";
-        std::io::stderr().write_all(notice.as_bytes()).unwrap();
-        return Vec::new();
-    };
-    let folder = PathBuf::from(corpus).join("cypher-tck");
+    let Some(folder) = mutrig_tests::corpus("cypher-tck") else { return Vec::new() };
     let mut all = Vec::new();
     for file in files(&folder.join("features")) {
         let text = std::fs::read_to_string(file).unwrap().replace('\r', "");

@@ -9,8 +9,8 @@ mod prom;
 
 use mutrig_sdk::testing::Collector;
 use mutrig_sdk::{
-    Behaviour, CheckReport, CheckRequest, Event, Fault, File, GenerateReport, GenerateRequest,
-    Model, Mutation, Result, Scenario, Snippet, Test, Value,
+    Behaviour, CheckReport, CheckRequest, Event, File, GenerateReport, GenerateRequest, Model,
+    Mutation, Result, Scenario, Test,
 };
 
 fn file(name: &str, text: impl Into<Vec<u8>>) -> File {
@@ -30,12 +30,7 @@ impl Subject {
             if file.name.ends_with(".net") { mutrig_pn::plugin } else { mutrig_epn::plugin };
         let model = plugin().formalisms[0].load(file)?;
         let behaviour = model.behaviour()?.unwrap();
-        let signature = behaviour.signature()?;
-        let scenario = Scenario {
-            roles: signature.actions.iter().map(|action| action.role).collect(),
-            observed: (0..signature.observables.len() as u32).collect(),
-            ..Scenario::default()
-        };
+        let scenario = mutrig_kit::scenario(&behaviour.signature()?);
         Ok(Self { model, behaviour, scenario })
     }
 
@@ -44,9 +39,7 @@ impl Subject {
     }
 
     fn fault(mut self, when: &str) -> Self {
-        let fault =
-            Fault { name: when.into(), when: Snippet::new("--fault", when), watched: false };
-        self.scenario.faults = vec![fault];
+        self.scenario.faults = vec![mutrig_kit::fault(when)];
         self
     }
 
@@ -76,13 +69,8 @@ impl Subject {
     /// Such as `insert(10) take`.
     fn spell(&self, events: &[Event]) -> String {
         let actions = self.behaviour.signature().unwrap().actions;
-        let value = |value: &Value| match value {
-            Value::Bool(truth) => truth.to_string(),
-            Value::Int(number) => number.to_string(),
-            Value::Text(text) => text.clone(),
-        };
         let event = |Event { action, args }: &Event| {
-            let args = Vec::from_iter(args.iter().map(value)).join(", ");
+            let args = mutrig_kit::spell(args, ", ");
             format!("{}({args})", actions[*action as usize].name).replace("()", "")
         };
         Vec::from_iter(events.iter().map(event)).join(" ")

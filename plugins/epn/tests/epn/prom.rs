@@ -77,10 +77,7 @@ fn what_cannot_be_translated_is_refused() {
 
 #[test]
 fn the_road_fines_net_is_searched_with_its_guards() {
-    let Some(corpus) = std::env::var_os("MUTRIG_CORPUS") else {
-        return eprintln!("not run: MUTRIG_CORPUS is unset");
-    };
-    let path = std::path::Path::new(&corpus).join("net-dialects/prom-data-net.pnml");
+    let Some(path) = mutrig_kit::corpus("net-dialects/prom-data-net.pnml") else { return };
     let file = file("fines.pnml", std::fs::read(path).unwrap());
     assert!(mutrig_pn::read(&file).is_err());
     let subject = Subject::load(&file).unwrap().fault(r#"amount > 84.5 and "sink 19" = 1"#);

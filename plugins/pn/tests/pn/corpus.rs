@@ -1,8 +1,6 @@
 //! Files with known answers, from the folder that MUTRIG_CORPUS names.
 
 use std::collections::HashMap;
-use std::io::Write;
-use std::path::PathBuf;
 
 use mutrig_sdk::File;
 
@@ -12,12 +10,7 @@ pub type Row = HashMap<String, String>;
 
 /// Each file of a folder with its row of `EXPECTED.tsv`.
 pub fn files(folder: &str) -> Vec<(File, Row)> {
-    let Some(corpus) = std::env::var_os("MUTRIG_CORPUS") else {
-        let notice = format!("NOT RUN: a test of {folder}/, because MUTRIG_CORPUS is not set\n");
-        std::io::stderr().write_all(notice.as_bytes()).unwrap();
-        return Vec::new();
-    };
-    let folder = PathBuf::from(corpus).join(folder);
+    let Some(folder) = mutrig_kit::corpus(folder) else { return Vec::new() };
     let table = std::fs::read_to_string(folder.join("EXPECTED.tsv")).unwrap();
     let mut lines = table.lines().map(|line| line.split('\t').map(String::from));
     let header = lines.next().unwrap();

@@ -1,6 +1,5 @@
 //! SPIN's results on its own examples, from the folder that MUTRIG_CORPUS names.
 
-use std::io::Write;
 use std::path::Path;
 
 use mutrig_input::Snippet;
@@ -14,12 +13,8 @@ const EXAMPLES: &str = "/usr/share/doc/spin/examples/Examples";
 const MOST_STATES: u64 = 1_300_000;
 
 fn rows(table: &str) -> Vec<Vec<String>> {
-    let Some(corpus) = std::env::var_os("MUTRIG_CORPUS") else {
-        let notice = format!("NOT RUN: a test of {table}, because MUTRIG_CORPUS is not set\n");
-        std::io::stderr().write_all(notice.as_bytes()).unwrap();
-        return Vec::new();
-    };
-    let table = std::fs::read_to_string(Path::new(&corpus).join(table)).unwrap();
+    let Some(table) = mutrig_kit::corpus(table) else { return Vec::new() };
+    let table = std::fs::read_to_string(table).unwrap();
     table.lines().skip(1).map(|row| row.split('\t').map(String::from).collect()).collect()
 }
 

@@ -1,8 +1,5 @@
 //! Files with known answers, from the folder that MUTRIG_CORPUS names.
 
-use std::io::Write;
-use std::path::PathBuf;
-
 use mutrig_sdk::{Criterion, File};
 
 use crate::diagram::Diagram;
@@ -10,12 +7,7 @@ use crate::mutants::assert_files_behave_like_mutants;
 
 /// Each file with its numbers of states and transitions.
 fn machines() -> Vec<(File, [u64; 2])> {
-    let Some(corpus) = std::env::var_os("MUTRIG_CORPUS") else {
-        let notice = "NOT RUN: a test of machines/, because MUTRIG_CORPUS is not set\n";
-        std::io::stderr().write_all(notice.as_bytes()).unwrap();
-        return Vec::new();
-    };
-    let folder = PathBuf::from(corpus).join("machines");
+    let Some(folder) = mutrig_kit::corpus("machines") else { return Vec::new() };
     let machine = |row: &str| {
         let cells = Vec::from_iter(row.split('\t'));
         let file =

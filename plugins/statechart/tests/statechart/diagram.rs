@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use mutrig_kit::spell;
 pub use mutrig_sdk::testing::Collector;
 use mutrig_sdk::{
-    Behaviour, CheckReport, CheckRequest, Criterion, Event, Fault, File, GenerateReport,
-    GenerateRequest, Model, Mutation, Observation, Result, Role, Scenario, Signature, Snippet,
-    Test, Value,
+    Behaviour, CheckReport, CheckRequest, Criterion, Event, File, GenerateReport, GenerateRequest,
+    Model, Mutation, Observation, Result, Role, Scenario, Signature, Test, Value,
 };
 
 pub const PAPER: &str = "@startuml
@@ -58,16 +58,12 @@ impl Diagram {
         let model = mutrig_statechart::plugin().formalisms[0].load(file)?;
         let behaviour = model.behaviour()?.unwrap();
         let signature = behaviour.signature()?;
-        let observed =
-            (0..signature.observables.len() as u32).filter(|it| !signature.hidden.contains(it));
-        let roles = signature.actions.iter().map(|it| it.role).collect();
-        let scenario = Scenario { roles, observed: observed.collect(), ..Scenario::default() };
+        let scenario = mutrig_kit::scenario(&signature);
         Ok(Self { model, behaviour, signature, scenario })
     }
 
     pub fn with_fault(mut self, when: &str) -> Self {
-        let when = Snippet::new("--fault", when);
-        self.scenario.faults.push(Fault { name: when.text.clone(), when, watched: false });
+        self.scenario.faults.push(mutrig_kit::fault(when));
         self
     }
 
@@ -92,13 +88,17 @@ impl Diagram {
 
     pub fn spell(&self, event: &Event) -> String {
         let name = &self.signature.actions[event.action as usize].name;
-        if event.args.is_empty() { name.clone() } else { format!("{name}({})", spell(&event.args)) }
+        if event.args.is_empty() {
+            name.clone()
+        } else {
+            format!("{name}({})", spell(&event.args, " "))
+        }
     }
 
     /// Such as `beep show(2) > 2 Idle`: the outputs, and then the observed values.
     pub fn show(&self, observation: &Observation) -> String {
         let outputs = observation.outputs.iter().map(|it| self.spell(it) + " ");
-        format!("{}> {}", String::from_iter(outputs), spell(&observation.values)).trim().into()
+        format!("{}> {}", String::from_iter(outputs), spell(&observation.values, " ")).trim().into()
     }
 
     /// What the boot and each input can show. `-` is an ignored input.
@@ -153,13 +153,4 @@ impl Diagram {
         let host = Collector::default();
         (self.behaviour.generate(&request, &host).unwrap(), host.into_tests())
     }
-}
-
-fn spell(values: &[Value]) -> String {
-    let words = values.iter().map(|value| match value {
-        Value::Bool(truth) => truth.to_string(),
-        Value::Int(number) => number.to_string(),
-        Value::Text(text) => text.clone(),
-    });
-    Vec::from_iter(words).join(" ")
 }

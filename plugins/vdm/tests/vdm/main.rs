@@ -6,7 +6,6 @@ mod mutants;
 mod random;
 mod support;
 mod traces;
-mod vdmj;
 
 use mutrig_input::{Result, Snippet};
 use mutrig_vdm::{Formula, Scope};

@@ -1,10 +1,9 @@
 //! Random expressions with few brackets, so that precedence decides what they mean.
 
 use fastrand::Rng;
-use mutrig_vdm::nothing_supplied;
+use mutrig_input::{Result, Snippet};
 use mutrig_vdm::vdmpp::{Class, Parameters, block};
-
-use crate::support::compile;
+use mutrig_vdm::{Declarations, Listing, Program, RuleText, nothing_supplied};
 
 /// Each capital letter is replaced by an expression: a number, a condition, a set, a sequence or a
 /// map. The first few forms have no parts. VDMJ groups `<:` to the left and the standard to the
@@ -51,6 +50,17 @@ fn expression(rng: &mut Rng, kind: char, depth: u32) -> String {
     form.chars().map(|it| expression(rng, it, depth.saturating_sub(1))).collect()
 }
 
+fn compile(declaration: &str, actions: &[String]) -> Result<Program> {
+    let rule = |action| RuleText { action: Snippet::new("action", action), ..RuleText::default() };
+    let declarations =
+        vec![Declarations { variable: None, text: Snippet::new("note", declaration) }];
+    Program::compile(&Listing {
+        declarations,
+        supplied: Vec::new(),
+        rules: actions.iter().map(rule).collect(),
+    })
+}
+
 #[test]
 fn vdmj_gives_the_same_values_for_the_text_and_for_its_export() {
     let (mut classes, mut checks) = (Vec::new(), Vec::new());
@@ -61,10 +71,10 @@ fn vdmj_gives_the_same_values_for_the_text_and_for_its_export() {
             .map(|seed| expression(&mut Rng::with_seed(seed), *kind, 1 + seed as u32 % 3));
         let actions =
             texts.map(|text| format!("v := {text}").replace("--", "- -").replace("--", "- -"));
-        let actions =
-            Vec::from_iter(actions.filter(|it| compile(&declaration, &[["", "", it]]).is_ok()));
-        let program =
-            compile(&declaration, &Vec::from_iter(actions.iter().map(|it| ["", "", it]))).unwrap();
+        let actions = Vec::from_iter(
+            actions.filter(|it| compile(&declaration, std::slice::from_ref(it)).is_ok()),
+        );
+        let program = compile(&declaration, &actions).unwrap();
         let (mut class, none) = (Class::new(&program), Parameters::default());
         for (rule, action) in actions.iter().enumerate() {
             let Ok(Some((store, _))) =

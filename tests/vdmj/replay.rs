@@ -2,8 +2,7 @@
 
 use mutrig_sdk::testing::Collector;
 use mutrig_sdk::{
-    Criterion, Event, File, GenerateRequest, Model, Observation, Role, Scenario, Signature, Test,
-    Value,
+    Criterion, Event, File, GenerateRequest, Model, Observation, Role, Signature, Test, Value,
 };
 use mutrig_vdm::vdmpp::{block, identifier};
 
@@ -63,10 +62,7 @@ fn replays(model: &dyn Model) -> (String, Vec<(String, String)>) {
     let name = class.split_whitespace().nth(1).unwrap();
     let behaviour = model.behaviour().unwrap().unwrap();
     let signature = behaviour.signature().unwrap();
-    let observed =
-        (0..signature.observables.len() as u32).filter(|it| !signature.hidden.contains(it));
-    let roles = signature.actions.iter().map(|it| it.role).collect();
-    let scenario = Scenario { roles, observed: observed.collect(), ..Scenario::default() };
+    let scenario = mutrig_kit::scenario(&signature);
     let criteria = vec![Criterion::Transitions, Criterion::Switch(1)];
     let (request, suite) = (
         GenerateRequest { scenario, criteria, k: 1, ..GenerateRequest::default() },
