@@ -1,13 +1,15 @@
 //! Applies operators to a model, and gives each mutant its id.
 
 use hashbrown::HashSet;
-use mutrig_proto as proto;
-use mutrig_sdk::{AnyOperator, Message, Model};
+use mutrig_proto::event::Kind;
+use mutrig_proto::{self as proto, Status};
+use mutrig_sdk::{AnyOperator, Message, Model, Mutation};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::plugins::Offered;
 
+#[derive(Default)]
 pub struct Mutant {
     pub id: String,
     pub operator: String,
@@ -15,6 +17,8 @@ pub struct Mutant {
     pub edits: Message,
     /// Of a combination: the ids of the mutants whose edits it has.
     pub parts: Vec<String>,
+    /// Why its edits make no valid model, if that is known without a search.
+    pub flaw: Option<String>,
 }
 
 impl Mutant {
@@ -24,6 +28,8 @@ impl Mutant {
             operator: self.operator.clone(),
             description: self.description.clone(),
             parts: self.parts.clone(),
+            status: self.flaw.as_ref().map_or(Status::Unspecified, |_| Status::Invalid).into(),
+            reason: self.flaw.clone(),
             ..proto::Mutant::default()
         }
     }
@@ -37,39 +43,74 @@ impl Mutant {
             description: Vec::from_iter(parts.iter().map(|it| &*it.description)).join("; and "),
             edits: Message::join(parts.iter().map(|part| &part.edits))?,
             parts: ids,
+            ..Self::default()
         })
     }
 }
 
-/// `proceed` is asked before each operator, since a large net has millions of mutants.
+/// The mutants that the model has sifted come first.
 pub fn list(
     model: &dyn Model,
-    operators: &[&Offered<dyn AnyOperator>],
-    proceed: impl Fn() -> Result<()>,
+    operators: &[Box<dyn AnyOperator>],
+    context: &Context,
 ) -> Result<Vec<Mutant>> {
     let view = model.view()?;
-    let (mut named, mut edits) = (Vec::new(), Vec::new());
-    for Offered { name, object, .. } in operators {
-        proceed()?;
-        let mutations = object.mutate_encoded(&view);
-        let mutations =
-            mutations.map_err(|cause| Error::from(cause).within(format!("operator `{name}`")))?;
-        for mutation in mutations {
-            named.push((name, mutation.description));
-            edits.push(mutation.edits);
+    let (mut sifted, mut validated) = (Vec::new(), Vec::new());
+    for operator in operators {
+        // A large net has millions of mutants.
+        context.unless_cancelled()?;
+        let info = operator.info();
+        let blame = |cause: Error| cause.within(format!("operator `{}`", info.name));
+        let mutations = operator.mutate_encoded(&view).map_err(|cause| blame(cause.into()))?;
+        let made = mutations.into_iter().map(|Mutation { description, edits, .. }| Mutant {
+            operator: info.name.clone(),
+            description,
+            edits,
+            ..Mutant::default()
+        });
+        if info.sifted {
+            sifted.extend(made);
+        } else {
+            validated.extend(validate(made.collect(), model, context).map_err(blame)?);
         }
     }
-    let mut kept = model.sift(&edits)?.into_iter().peekable();
-    let all = (0..).zip(named.into_iter().zip(edits));
-    let mut ids = Ids::default();
-    let mutant = |(_, ((name, description), edits)): (_, ((&String, _), _))| Mutant {
-        id: ids.of(format!("{name}\n{description}").as_bytes()),
-        operator: name.clone(),
-        description,
-        edits,
-        parts: Vec::new(),
-    };
-    Ok(all.filter(|(index, _)| kept.next_if_eq(index).is_some()).map(mutant).collect())
+    let (mut all, mut ids) = (sift(sifted, model)?, Ids::default());
+    all.append(&mut validated);
+    for Mutant { id, operator, description, .. } in &mut all {
+        *id = ids.of(format!(
+            "{operator}
+{description}"
+        )
+        .as_bytes());
+    }
+    Ok(all)
+}
+
+fn sift(mut mutants: Vec<Mutant>, model: &dyn Model) -> Result<Vec<Mutant>> {
+    let edits = Vec::from_iter(mutants.iter().map(|mutant| mutant.edits.clone()));
+    let (mut kept, mut indices) = (model.sift(&edits)?.into_iter().peekable(), 0..);
+    mutants.retain(|_| indices.next().and_then(|index| kept.next_if_eq(&index)).is_some());
+    Ok(mutants)
+}
+
+/// Notes the flaws of one operator's mutants, and warns of them once.
+fn validate(mut mutants: Vec<Mutant>, model: &dyn Model, context: &Context) -> Result<Vec<Mutant>> {
+    for mutant in &mut mutants {
+        context.unless_cancelled()?;
+        match model.validate(&mutant.edits) {
+            Err(mutrig_sdk::Error::InvalidMutant(flaw)) => mutant.flaw = Some(flaw),
+            valid => valid?,
+        }
+    }
+    let mut flawed = mutants.iter().filter_map(|mutant| Some((mutant, mutant.flaw.as_ref()?)));
+    if let Some((Mutant { operator, description, .. }, flaw)) = flawed.next() {
+        let (count, total) = (flawed.count() + 1, mutants.len());
+        context.emit(Kind::Note(format!(
+            "the operator `{operator}` makes invalid mutants ({count} of {total}), such as \
+             \"{description}\": {flaw}"
+        )));
+    }
+    Ok(mutants)
 }
 
 /// Hands out short ids that derive from content, and never the same one twice.

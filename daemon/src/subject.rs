@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use mutrig_input::{Position, files_read, read_file};
-use mutrig_sdk::{Behaviour, File, FormalismInfo, Limits, Message, Model, Oracle};
+use mutrig_input::{Position, UPLOAD_VARIABLE, files_read, read_file};
+use mutrig_proto::JobRequest;
+use mutrig_sdk::{AnyOperator, Behaviour, File, FormalismInfo, Limits, Message, Model, Oracle};
 use mutrig_target::{Bindings, Rig};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -28,6 +29,17 @@ pub struct Subject<'a> {
 pub struct Driven {
     pub behaviour: Box<dyn Behaviour>,
     pub interface: Interface,
+}
+
+/// The plugins that the request names, and those that its campaign does. An upload brings none.
+pub fn catalogue(request: &JobRequest) -> Result<Catalogue> {
+    let mut catalogue = Catalogue::load(&request.plugins.clone().unwrap_or_default())?;
+    if std::env::var_os(UPLOAD_VARIABLE).is_none() {
+        for (path, at) in campaign(request.file.as_ref(), &catalogue)?.extensions.plugins {
+            catalogue.load_from(&path).map_err(|error| at.error(error.to_string()))?;
+        }
+    }
+    Ok(catalogue)
 }
 
 /// Reads a campaign file, or makes the campaign of a bare model.
@@ -82,9 +94,11 @@ impl<'a> Subject<'a> {
 
     /// Of a version of the model that knows more than its file says.
     pub fn mutants_of(&self, model: &dyn Model, context: &Context) -> Result<Vec<Mutant>> {
-        let operators =
-            self.catalogue.operators_for(&self.formalism, &self.campaign.generation.operators)?;
-        mutants::list(model, &operators, || context.unless_cancelled())
+        mutants::list(model, &self.operators()?, context)
+    }
+
+    pub fn operators(&self) -> Result<Vec<Box<dyn AnyOperator>>> {
+        self.campaign.operators(&self.formalism, self.catalogue)
     }
 
     /// Checks the target's keys and every binding, without touching the target.
@@ -118,9 +132,8 @@ impl<'a> Subject<'a> {
             (&interface.signature, Vec::from_iter(self.campaign.faults.iter().map(|it| &it.name)));
         let program = (env!("CARGO_PKG_VERSION"), Vec::from_iter(libraries));
         let model = (self.fingerprint(interface), xxh3_64(&self.model.view()?.0), names);
-        Ok(xxh3_64(
-            format!("{:?}", (program, model, &self.campaign.generation, seed, states)).as_bytes(),
-        ))
+        let asked = (&self.campaign.generation, &self.campaign.extensions.options);
+        Ok(xxh3_64(format!("{:?}", (program, model, asked, seed, states)).as_bytes()))
     }
 
     /// Changes whenever the statuses of a stored suite may no longer hold.

@@ -2,6 +2,7 @@
 
 mod case;
 pub mod criterion;
+mod extensions;
 mod generation;
 mod interface;
 pub mod notation;
@@ -15,6 +16,7 @@ use mutrig_sdk::{Criterion, Fault, Unspecified};
 use mutrig_target::Bindings;
 
 pub use case::{Application, CaseEntry, Literal};
+use extensions::Extensions;
 pub use generation::Generation;
 pub use interface::Interface;
 use placement::Placement;
@@ -31,6 +33,7 @@ pub struct Campaign {
     pub unspecified: Unspecified,
     pub faults: Vec<Fault>,
     pub generation: Generation,
+    pub extensions: Extensions,
     pub run: RunOptions,
     pub bindings: Option<Bindings>,
     pub cases: Vec<CaseEntry>,
@@ -72,6 +75,7 @@ impl Campaign {
         }
         campaign.read_generate(root.get("generate", Item::table)?.unwrap_or_default())?;
         campaign.read_run(root.get("run", Item::table)?.unwrap_or_default())?;
+        campaign.extensions = Extensions::read(&mut root)?;
         campaign.bindings = root.get("bind", |item| Bindings::parse(item.table()?))?;
         campaign.placement = Placement::own(root.get("target", Item::table)?);
         root.finish()?;

@@ -49,6 +49,7 @@ impl Placement {
 
 impl Campaign {
     pub fn place(&mut self, assignment: &Assignment) -> Result<()> {
+        self.extensions.admit(assignment)?;
         let placement = &mut self.placement;
         placement.is_remote = assignment.remote;
         let mut own = placement.table.clone().unwrap_or_default();

@@ -58,7 +58,7 @@ pub struct Options {
     /// The most states that one search may store
     #[arg(long, global = true, value_name = "N")]
     state_limit: Option<NonZero<u64>>,
-    /// Load every plugin library in this directory
+    /// Load plugins: a directory of libraries, one library, or a crate that has been built
     #[arg(long, global = true, value_name = "DIR")]
     pub plugins: Vec<String>,
     /// Leave out the plugins that are linked in
@@ -180,6 +180,15 @@ pub enum Command {
 pub enum PluginCommand {
     /// List the formalisms and operators, and where each came from
     List,
+    /// Write a crate with an operator to start from, which builds as it is
+    New {
+        /// A new or empty directory
+        #[arg(value_name = "DIR")]
+        directory: PathBuf,
+        /// The formalism whose models it mutates, as `plugin list` names it
+        #[arg(long = "for", value_name = "FORMALISM")]
+        formalism: String,
+    },
 }
 
 #[derive(Args)]
@@ -199,6 +208,13 @@ impl Selection {
 }
 
 impl Options {
+    pub fn plugins(&self) -> proto::Plugins {
+        proto::Plugins {
+            directories: self.plugins.clone(),
+            without_bundled: self.no_bundled_plugins,
+        }
+    }
+
     pub fn request(&self, file: String, work: proto::job_request::Work) -> proto::JobRequest {
         proto::JobRequest {
             directory: std::env::current_dir().unwrap_or_default().display().to_string(),
@@ -210,10 +226,7 @@ impl Options {
                 memory_bytes: self.memory_limit,
                 states: self.state_limit.map(NonZero::get),
             }),
-            plugins: Some(proto::Plugins {
-                directories: self.plugins.clone(),
-                without_bundled: self.no_bundled_plugins,
-            }),
+            plugins: Some(self.plugins()),
             work: Some(work),
             files: Vec::new(),
             target: self.target.clone(),

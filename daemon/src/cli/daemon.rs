@@ -110,7 +110,7 @@ fn serve(mut config: Config, listen: Vec<Address>, options: &Options) -> Result<
     // Workers start in their clients' directories.
     for directory in &options.plugins {
         let unreadable = |cause| {
-            Position::whole(directory).error(format!("cannot read the plugin directory: {cause}"))
+            Position::whole(directory).error(format!("cannot read the plugins there: {cause}"))
         };
         config
             .plugins

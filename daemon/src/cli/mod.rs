@@ -5,6 +5,7 @@ mod daemon;
 mod demo;
 mod json;
 mod live;
+mod plugin;
 mod searches;
 mod session;
 mod text;
@@ -83,6 +84,9 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         }
         Command::Plugin(PluginCommand::List) => {
             job(String::new(), Work::ListPlugins(proto::ListPlugins {}))
+        }
+        Command::Plugin(PluginCommand::New { directory, formalism }) => {
+            plugin::new(&directory, &formalism, options)
         }
         Command::Demo { out } => demo::demo(out, options),
         Command::Daemon(command) => daemon::dispatch(command, options),

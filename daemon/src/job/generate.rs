@@ -132,6 +132,7 @@ pub fn emit_report(
         let mut reasons: HashMap<_, _> = report.reasons.into_iter().collect();
         let judged = (0..).zip(mutants).zip(report.statuses).map(|((index, mutant), status)| {
             let (status, reason) = (named(status).into(), reasons.remove(&index));
+            let reason = reason.or_else(|| mutant.flaw.clone());
             proto::Mutant { status, reason, ..mutant.named() }
         });
         context.emit_mutants(judged);

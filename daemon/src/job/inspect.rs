@@ -9,15 +9,17 @@ use mutrig_target::{Finding, Health};
 use crate::campaign::Campaign;
 use crate::context::Context;
 use crate::error::Result;
-use crate::plugins::Catalogue;
+use crate::plugins::{Catalogue, serves};
 use crate::queries;
 use crate::subject::Subject;
 
 pub fn export(subject: &Subject, options: &Export, context: &Context) -> Result<Outcome> {
-    let formats: Vec<_> =
-        subject.formalism.exports.iter().map(|format| (format.as_str(), format)).collect();
-    let format = Item::option("--to", &options.format).choice(&formats)?;
-    context.emit_document(&subject.model.export(format)?.bytes);
+    let formats = subject.formalism.exports.iter().map(|format| (&**format, Some(format)));
+    let formats = Vec::from_iter(formats.chain([("view", None)]));
+    context.emit_document(&match Item::option("--to", &options.format).choice(&formats)? {
+        Some(format) => subject.model.export(format)?.bytes,
+        None => subject.model.view()?.0,
+    });
     Ok(Outcome::Clean)
 }
 
@@ -38,6 +40,7 @@ fn examine(campaign: Campaign, catalogue: &Catalogue, context: &Context) -> Resu
         return queries::examine(&campaign, context);
     }
     let subject = Subject::new(campaign, catalogue)?;
+    subject.operators()?;
     if subject.model.queries()?.is_some() {
         return queries::examine(&subject.campaign, context);
     }
@@ -64,15 +67,26 @@ fn report(findings: Vec<Finding>, context: &Context) -> bool {
 }
 
 pub fn list_plugins(catalogue: &Catalogue, context: &Context) -> Outcome {
-    let offer = |kind: &str, name: &str, summary, origin| {
-        context.emit(Kind::Offer(Offer { kind: kind.into(), name: name.into(), summary, origin }));
-    };
-    for formalism in &catalogue.formalisms {
-        let summary = format!("Reads {}", formalism.object.info().extensions.join(" "));
-        offer("formalism", &formalism.name, summary, formalism.origin());
+    let formalisms = Vec::from_iter(catalogue.formalisms.iter().map(|it| it.object.info()));
+    for (offered, info) in catalogue.formalisms.iter().zip(&formalisms) {
+        context.emit(Kind::Offer(Offer {
+            kind: "formalism".into(),
+            name: info.name.clone(),
+            summary: format!("Reads {}", info.extensions.join(" ")),
+            origin: offered.origin(),
+            formalisms: Vec::new(),
+        }));
     }
-    for operator in &catalogue.operators {
-        offer("operator", &operator.name, operator.object.info().summary, operator.origin());
+    for offered in &catalogue.operators {
+        let info = offered.object.info();
+        let served = formalisms.iter().filter(|formalism| serves(&info, formalism));
+        context.emit(Kind::Offer(Offer {
+            kind: "operator".into(),
+            formalisms: served.map(|formalism| formalism.name.clone()).collect(),
+            name: info.name,
+            summary: info.summary,
+            origin: offered.origin(),
+        }));
     }
     Outcome::Clean
 }

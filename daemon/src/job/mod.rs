@@ -21,7 +21,6 @@ pub use upload::{digest, gather};
 
 use crate::context::{Cancel, Context, Foreman, Sink};
 use crate::error::{Error, Result};
-use crate::plugins::Catalogue;
 use crate::subject::{self, Subject};
 
 pub fn new_id() -> String {
@@ -59,7 +58,7 @@ pub fn run(
 }
 
 fn dispatch(request: &JobRequest, context: &Context) -> Result<Outcome> {
-    let catalogue = Catalogue::load(&request.plugins.clone().unwrap_or_default())?;
+    let catalogue = subject::catalogue(request)?;
     let campaign = || {
         let mut campaign = subject::campaign(request.file.as_ref(), &catalogue)?;
         campaign.place(context.assignment).map(|()| campaign)

@@ -45,7 +45,11 @@ fn write_all(
         context.progress("mutants written", index, Some(mutants.len() as u64), 0);
         let mut named = mutant.named();
         match subject.model.mutant_file(&mutant.edits) {
-            Err(mutrig_sdk::Error::InvalidMutant(_)) => named.set_status(Status::Invalid),
+            _ if mutant.flaw.is_some() => {}
+            Err(mutrig_sdk::Error::InvalidMutant(flaw)) => {
+                named.set_status(Status::Invalid);
+                named.reason = Some(flaw);
+            }
             file => {
                 let file = file?;
                 let stem = name.strip_suffix(&file.name).unwrap_or(&stem);

@@ -10,13 +10,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Result};
 use crate::lockstep;
-use crate::plugins::Catalogue;
 use crate::subject::{self, Subject};
 
 /// Reads all that the job would, without touching a target. Each file keeps its absolute path.
 pub fn gather(request: &JobRequest) -> Result<Vec<File>> {
     if !request.file.is_empty() {
-        let catalogue = Catalogue::load(&request.plugins.clone().unwrap_or_default())?;
+        let catalogue = subject::catalogue(request)?;
         read_inputs(&Subject::new(
             subject::campaign(request.file.as_ref(), &catalogue)?,
             &catalogue,

@@ -131,9 +131,8 @@ fn mutate(
         }
         let model = plain.informed(&Samples { parameters, ..samples.clone() })?;
         let queries = super::queries_of(&*model, &at)?;
-        let operators =
-            catalogue.operators_for(&formalism.info(), &campaign.generation.operators)?;
-        for mut mutant in mutants::list(&*model, &operators, || context.unless_cancelled())? {
+        let operators = campaign.operators(&formalism.info(), catalogue)?;
+        for mut mutant in mutants::list(&*model, &operators, context)? {
             mutant.id = ids.of(format!("{brief}\n{}", mutant.id).as_bytes());
             let mut scored = Scored::new(mutant, &*queries, |_| &statement.command)?;
             scored.named.at = Some(brief.clone());

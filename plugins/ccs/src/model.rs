@@ -6,8 +6,8 @@ use std::sync::Arc;
 use mutrig_input::Source;
 use mutrig_sdk::views::ccs::Ccs;
 use mutrig_sdk::{
-    Behaviour, File, Formalism, FormalismInfo, Message, Model, Position, Result, Splice, Template,
-    View,
+    Behaviour, Error, File, Formalism, FormalismInfo, Message, Model, Position, Result, Splice,
+    Template, View,
 };
 
 use crate::behaviour::{Design, Processes};
@@ -54,6 +54,17 @@ impl Model for Loaded {
             }
         }
         Ok(kept)
+    }
+
+    fn validate(&self, edits: &Message) -> Result<()> {
+        if self.0.mutant(edits)?.is_some() {
+            return Ok(());
+        }
+        let text = Splice::apply(&self.0.view.text, &edits.decode::<Vec<_>>()?)?;
+        Err(Error::InvalidMutant(match Design::read(Source::new("", text)) {
+            Err(Error::BadInput(cause)) => cause.message,
+            _ => "its actions are not the original's".into(),
+        }))
     }
 
     fn mutant_file(&self, edits: &Message) -> Result<File> {

@@ -30,7 +30,9 @@ pub fn report(out: &mut dyn Write, report: &Report) -> Result<()> {
         "export" => out.write_all(&report.document),
         "plugin list" => {
             let rows = report.offers.iter().map(|offer| {
-                [&offer.kind, &offer.name, &offer.origin, &offer.summary].map(String::clone)
+                let served = offer.formalisms.join(", ");
+                [&offer.kind, &offer.name, &served, &offer.origin, &offer.summary]
+                    .map(String::clone)
             });
             table(out, "", rows)
         }

@@ -1,14 +1,19 @@
 //! The formalisms and operators that a job can use.
 
+mod libraries;
+mod scaffold;
+
 use std::collections::BTreeSet;
-use std::env::consts::DLL_EXTENSION;
 use std::path::{Path, PathBuf};
 
 use mutrig_input::{Position, Snippet};
 use mutrig_sdk::export::Entry;
-use mutrig_sdk::{AnyOperator, File, Formalism, FormalismInfo, Plugin, entry, import};
+use mutrig_sdk::{
+    AnyOperator, File, Formalism, FormalismInfo, OperatorInfo, Plugin, Table, entry, import,
+};
 
 use crate::error::{Error, Result};
+pub use scaffold::Scaffold;
 
 const BUNDLED: &[Entry] = &[
     entry!(mutrig_pn::plugin()),
@@ -40,16 +45,21 @@ impl Catalogue {
                 catalogue.add(import::linked(entry)?, None)?;
             }
         }
-        for directory in &plugins.directories {
-            for path in libraries(Path::new(directory))? {
-                let plugin = import::library(&path).map_err(|cause| {
-                    let error = Position::whole(path.display()).error(cause.to_string());
-                    error.help("build it with this version's SDK, or take it out of the directory")
-                })?;
-                catalogue.add(plugin, Some(&path))?;
-            }
+        for path in &plugins.directories {
+            catalogue.load_from(path.as_ref())?;
         }
         Ok(catalogue)
+    }
+
+    pub fn load_from(&mut self, path: &Path) -> Result<()> {
+        for library in libraries::libraries(path)? {
+            let plugin = import::library(&library).map_err(|cause| {
+                let error = Position::whole(library.display()).error(cause.to_string());
+                error.help("build it with the SDK that `mutrig plugin new` writes, or leave it out")
+            })?;
+            self.add(plugin, Some(&library))?;
+        }
+        Ok(())
     }
 
     fn add(&mut self, plugin: Plugin, library: Option<&Path>) -> Result<()> {
@@ -100,38 +110,56 @@ impl Catalogue {
         error.help(format!("the known endings are {}", endings.join(", "))).into()
     }
 
-    /// The formalism's operators with the given names, or all of them if none is given.
+    /// The formalism's operators with the given names, or all if none is given, each with its options.
     pub fn operators_for(
         &self,
         formalism: &FormalismInfo,
         names: &[Snippet],
-    ) -> Result<Vec<&Offered<dyn AnyOperator>>> {
-        let view_for = |operator: &Offered<dyn AnyOperator>| {
-            formalism.views.iter().find(|view| view.name == operator.object.info().view.name)
-        };
-        let mut operators: Vec<_> =
-            self.operators.iter().filter(|operator| view_for(operator).is_some()).collect();
-        let known = || operators.iter().map(|operator| operator.name.as_str());
-        if let Some(name) = names.iter().find(|name| known().all(|known| known != name.text)) {
+        options: &[(Snippet, Table)],
+    ) -> Result<Vec<Box<dyn AnyOperator>>> {
+        let all = self.operators.iter().filter(|it| serves(&it.object.info(), formalism));
+        let known = || all.clone().map(|operator| operator.name.as_str());
+        let mut named = names.iter().chain(options.iter().map(|(name, _)| name));
+        if let Some(name) = named.find(|name| known().all(|known| known != name.text)) {
             let error = name.error(format!("`{}` has no operator `{}`", formalism.name, name.text));
-            return Err(error
-                .help("`mutrig plugin list` shows them")
-                .suggest(&name.text, known())
-                .into());
+            let error = error.help("`mutrig plugin list` shows them, and `--plugins` adds more");
+            return Err(error.suggest(&name.text, known()).into());
         }
-        operators.retain(|operator| {
-            names.is_empty() || names.iter().any(|name| name.text == operator.name)
-        });
-        let mut views = operators.iter().filter_map(|it| Some((it, view_for(it)?)));
-        if let Some((stale, view)) = views.find(|(it, view)| it.object.info().view != **view) {
-            let (built, offered) = (stale.object.info().view.version, view.version);
+        let mut chosen = Vec::new();
+        for operator in all {
+            let table = options.iter().find(|(name, _)| name.text == operator.name);
+            if names.is_empty() || names.iter().any(|name| name.text == operator.name) {
+                chosen.push(operator.configured(formalism, table.map(|(_, table)| table))?);
+            } else if let Some((_, table)) = table {
+                operator.configured(formalism, Some(table))?;
+            }
+        }
+        Ok(chosen)
+    }
+}
+
+/// Whether the formalism offers the operator's view, in whatever version.
+pub fn serves(operator: &OperatorInfo, formalism: &FormalismInfo) -> bool {
+    formalism.views.iter().any(|view| view.name == operator.view.name)
+}
+
+impl Offered<dyn AnyOperator> {
+    fn configured(
+        &self,
+        formalism: &FormalismInfo,
+        options: Option<&Table>,
+    ) -> Result<Box<dyn AnyOperator>> {
+        let (name, view) = (&self.name, self.object.info().view);
+        if !formalism.views.contains(&view) {
             let message = format!(
-                "the operator `{}` reads version {built} of the `{}` view, and `{}` offers version {offered}",
-                stale.name, view.name, formalism.name
+                "the operator `{name}` reads version {} of the `{}` view, which `{}` does not offer",
+                view.version, view.name, formalism.name
             );
-            return Err(Position::whole(stale.origin()).error(message).into());
+            return Err(Position::whole(self.origin()).error(message).into());
         }
-        Ok(operators)
+        let none = || Table::of(Position::whole(format!("[operators.{name}]")), []);
+        let configured = self.object.configured(options.map_or_else(none, Table::clone));
+        configured.map_err(|cause| Error::from(cause).within(format!("operator `{name}`")))
     }
 }
 
@@ -156,17 +184,4 @@ fn add_or_replace<T: ?Sized>(
         }
     }
     Ok(())
-}
-
-fn libraries(directory: &Path) -> Result<Vec<PathBuf>> {
-    let list =
-        || std::fs::read_dir(directory.canonicalize()?)?.map(|entry| Ok(entry?.path())).collect();
-    let listed: std::io::Result<Vec<_>> = list();
-    let mut paths = listed.map_err(|cause| {
-        Position::whole(directory.display())
-            .error(format!("cannot read the plugin directory: {cause}"))
-    })?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == DLL_EXTENSION));
-    paths.sort();
-    Ok(paths)
 }
