@@ -37,6 +37,28 @@ const RARE_OPTIONS: [&str; 8] = [
     "Violation.cycle",
 ];
 
+/// The messages that a saved result is read back into, besides `Value`.
+const READ_BACK: [&str; 18] = [
+    "Choice",
+    "Coverage",
+    "Difference",
+    "Executed",
+    "Failure",
+    "Frame",
+    "Generated",
+    "Mutant",
+    "Observation",
+    "Origin",
+    "Problem",
+    "ReachedFault",
+    "Score",
+    "Statement",
+    "Step",
+    "Test",
+    "TestResult",
+    "Violation",
+];
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=mutrig");
     let mut builder = tonic_prost_build::configure()
@@ -48,8 +70,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         .boxed(".mutrig.v1.Signal.kind.reply")
         .boxed(".mutrig.v1.Signal.kind.event")
         .type_attribute(".", "#[derive(serde::Serialize)]")
+        .type_attribute(".mutrig.v1.Value", "#[derive(serde::Deserialize)]")
         .type_attribute(".mutrig.v1.Value.kind", "#[serde(untagged)]")
         .message_attribute("Value", "#[serde(transparent)]");
+    for message in READ_BACK {
+        let attributes = "#[derive(serde::Deserialize)] #[serde(default)]";
+        builder = builder.message_attribute(format!(".mutrig.v1.{message}"), attributes);
+    }
     for (fields, is_empty) in
         [(&RARE_LISTS[..], "Vec::is_empty"), (&RARE_OPTIONS, "Option::is_none")]
     {
@@ -59,8 +86,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     for (field, enumeration) in NAMED {
-        let attribute =
-            format!(r#"#[serde(serialize_with = "crate::words::serialize::<{enumeration}, _>")]"#);
+        let way = |verb| format!(r#"{verb}_with = "crate::words::{verb}::<{enumeration}, _>""#);
+        let attribute = format!("#[serde({}, {})]", way("serialize"), way("deserialize"));
         builder = builder.field_attribute(format!(".mutrig.v1.{field}"), attribute);
     }
     let descriptors = protox::compile(["mutrig/v1/service.proto", "mutrig/v1/work.proto"], ["."])?;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use mutrig_input::{Diagnostic, Snippet};
-use mutrig_proto::{Finished, Outcome, Problem};
+use mutrig_proto::{Finished, Outcome, Problem, Report};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -79,6 +79,12 @@ impl From<Error> for Finished {
         let (line, column) = (known(at.line), known(at.column));
         let problem = Problem { message, file: Some(at.file.to_string()), line, column, help };
         Self { outcome: Outcome::BadInput.into(), error: Some(problem) }
+    }
+}
+
+impl From<Error> for Report {
+    fn from(error: Error) -> Self {
+        Self { finished: Some(error.into()), ..Self::default() }
     }
 }
 

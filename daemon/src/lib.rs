@@ -3,6 +3,7 @@
 //! Each module uses only those further down this list.
 //!
 //! - [`cli`] runs a job in its own process, or hands it to the [`service`].
+//! - [`report`] writes a job's result as HTML, JUnit XML or Stryker's JSON.
 //! - [`service`] queues jobs, and runs each in a worker.
 //! - [`job`] is what every command comes to: a request in, a stream of events out.
 //! - [`lockstep`] explores a model against the live target, and [`queries`] runs mutants of queries.
@@ -22,6 +23,7 @@ mod mutants;
 mod output;
 mod plugins;
 mod queries;
+mod report;
 mod service;
 mod subject;
 mod suite;

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use mutrig_proto::event::Kind;
 use mutrig_proto::{self as proto, Status};
-use mutrig_sdk::{AnyOperator, Message, Model, Mutation};
+use mutrig_sdk::{AnyOperator, Message, Model, Mutation, Span};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::context::Context;
@@ -15,6 +15,8 @@ pub struct Mutant {
     pub operator: String,
     pub description: String,
     pub edits: Message,
+    /// Where it is in the model's text. A combination is where its first part is.
+    pub span: Span,
     /// Of a combination: the ids of the mutants whose edits it has.
     pub parts: Vec<String>,
     /// Why its edits make no valid model, if that is known without a search.
@@ -42,6 +44,7 @@ impl Mutant {
             operator: "combination".into(),
             description: Vec::from_iter(parts.iter().map(|it| &*it.description)).join("; and "),
             edits: Message::join(parts.iter().map(|part| &part.edits))?,
+            span: parts.first().map_or(Span::default(), |part| part.span),
             parts: ids,
             ..Self::default()
         })
@@ -62,7 +65,8 @@ pub fn list(
         let info = operator.info();
         let blame = |cause: Error| cause.within(format!("operator `{}`", info.name));
         let mutations = operator.mutate_encoded(&view).map_err(|cause| blame(cause.into()))?;
-        let made = mutations.into_iter().map(|Mutation { description, edits, .. }| Mutant {
+        let made = mutations.into_iter().map(|Mutation { description, edits, span }| Mutant {
+            span,
             operator: info.name.clone(),
             description,
             edits,

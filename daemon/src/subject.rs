@@ -73,6 +73,18 @@ impl<'a> Subject<'a> {
         Ok(Self { campaign, formalism, model, catalogue, digests })
     }
 
+    /// Changes with the content of the model's files.
+    pub fn digest(&self) -> String {
+        let mut digests = self.digests.clone();
+        // They come in the order of their absolute paths, which a move may change.
+        digests.sort_unstable();
+        format!("{:016x}", xxh3_64(format!("{digests:?}").as_bytes()))
+    }
+
+    pub fn is_one_file(&self) -> bool {
+        self.digests.len() == 1
+    }
+
     pub fn driven(&self) -> Result<Driven> {
         let behaviour = self.model.behaviour()?.ok_or_else(|| self.lacks("states to search"))?;
         if let Some(case) = self.campaign.cases.first() {

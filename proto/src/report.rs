@@ -5,6 +5,7 @@ impl Report {
     pub fn add(&mut self, event: Kind) {
         match event {
             Kind::Started(started) => self.started = Some(started),
+            Kind::Origin(origin) => self.origin = Some(origin),
             Kind::Checked(checked) => self.checked = Some(checked),
             Kind::Mutants(chunk) => self.mutants.extend(chunk.mutants),
             Kind::Tests(chunk) => self.tests.extend(chunk.tests),

@@ -1,4 +1,5 @@
-use serde::{Serialize, Serializer};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Health, Outcome, State, Status, Verdict};
 
@@ -22,4 +23,11 @@ words!(Health, Outcome, State, Status, Verdict);
 pub fn serialize<E: Word, S: Serializer>(number: &i32, serializer: S) -> Result<S::Ok, S::Error> {
     let specified = E::try_from(*number).ok().filter(|_| *number != 0);
     specified.map(|value| value.word()).serialize(serializer)
+}
+
+pub fn deserialize<'de, E: Word, D: Deserializer<'de>>(deserializer: D) -> Result<i32, D::Error> {
+    let Some(word) = Option::<String>::deserialize(deserializer)? else { return Ok(0) };
+    let mut words = (1..).map_while(|number| Some((number, E::try_from(number).ok()?.word())));
+    let known = words.find(|known| known.1 == word).map(|known| known.0);
+    known.ok_or_else(|| D::Error::custom(format!("`{word}` means nothing here")))
 }

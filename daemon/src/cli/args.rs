@@ -10,6 +10,7 @@ use mutrig_proto as proto;
 use mutrig_proto::selection::By;
 
 use super::daemon::DaemonCommand;
+use super::report::{ReportArgs, Reports};
 use super::searches::{CheckArgs, GenerateArgs, GoalArgs, MutateArgs, RepairArgs};
 use crate::service::Address;
 
@@ -97,6 +98,8 @@ pub enum Command {
         /// Write the suite to this file, for `run --suite`
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
+        #[command(flatten)]
+        reports: Reports,
     },
     /// Measure tests that exist already
     #[command(group = ArgGroup::new("given").args(["tests", "suite"]).required(true).multiple(true))]
@@ -137,9 +140,13 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         killing_data: Option<String>,
         /// Hand the job to the daemon and print its id
-        #[arg(long)]
+        #[arg(long, conflicts_with = "paths")]
         detach: bool,
+        #[command(flatten)]
+        reports: Reports,
     },
+    /// Write a result as HTML, JUnit XML or Stryker's JSON
+    Report(ReportArgs),
     /// Run one test again
     #[command(mut_group("Selection", |group| group.required(true)))]
     Replay {
@@ -149,6 +156,8 @@ pub enum Command {
         /// Look the id up in this suite
         #[arg(long, value_name = "FILE", requires = "id")]
         suite: Option<String>,
+        #[command(flatten)]
+        reports: Reports,
     },
     /// Run one test up to its failing step, and hand the halted target to your GDB
     Debug {

@@ -9,6 +9,7 @@ use mutrig_proto::{Outcome, RerunRequest};
 use serde_json::json;
 
 use super::args::Options;
+use super::report::Reports;
 use super::session::{self, block_on, connect};
 use super::{conclude, print, text};
 use crate::error::Result;
@@ -38,7 +39,11 @@ pub enum DaemonCommand {
         unfinished: bool,
     },
     /// Follow a job of the daemon, and end as the job's own command would have
-    Watch { job: String },
+    Watch {
+        job: String,
+        #[command(flatten)]
+        reports: Reports,
+    },
     /// Stop a job of the daemon
     Cancel { job: String },
     /// Run a job of the daemon again, with its suite if the model has not changed
@@ -71,8 +76,9 @@ pub fn dispatch(command: DaemonCommand, options: &Options) -> Result<Outcome> {
             let jobs = block_on(async { client.await?.list(unfinished).await })?;
             Ok(print(options, &json!({ "jobs": jobs }), |out| text::jobs(out, &jobs)))
         }
-        DaemonCommand::Watch { job } => {
-            Ok(conclude(&block_on(async { session::watch(client.await?, &job).await })?, options))
+        DaemonCommand::Watch { job, reports } => {
+            let watch = || block_on(async { session::watch(client.await?, &job).await });
+            Ok(conclude(&reports.of(options, watch)?, options))
         }
         DaemonCommand::Cancel { job } => {
             block_on(async { client.await?.cancel(&job).await })?;

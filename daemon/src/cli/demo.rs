@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use console::style;
 use mutrig_input::Position;
 use mutrig_proto::job_request::Work;
-use mutrig_proto::{Outcome, Run};
+use mutrig_proto::{Outcome, Report, Run};
 use serde::Serialize;
 
 use super::args::Options;
 use super::json::Json;
+use super::report::Reporter;
 use super::{conclude, print, session, text};
 use crate::error::Result;
+use crate::report::{Format, ReportFile};
 
 macro_rules! example {
     ($($name:literal),*) => {
@@ -43,6 +45,8 @@ const BUILDS: [(&str, &str); 2] = [
 struct Runs<'a> {
     right: Json<'a>,
     buggy: Json<'a>,
+    /// The page about the buggy build, unless it could not be written.
+    report: Option<&'a str>,
 }
 
 pub fn demo(out: Option<PathBuf>, options: &Options) -> Result<Outcome> {
@@ -53,25 +57,26 @@ pub fn demo(out: Option<PathBuf>, options: &Options) -> Result<Outcome> {
     let mut reports = Vec::new();
     for (build, _) in BUILDS {
         let campaign = directory.join(format!("{build}.toml")).display().to_string();
-        let request = options.request(campaign, Work::Run(Run::default()));
+        let request =
+            options.request(campaign, Work::Run(Run { list_tests: true, ..Run::default() }));
         let mut report = session::run(request, options.server.as_ref())?;
         if !matches!(report.outcome(), Outcome::Clean | Outcome::Finding) {
             return Ok(conclude(&report, options));
         }
-        report.started.get_or_insert_default().file = out
-            .as_deref()
-            .unwrap_or(Path::new("DIR"))
-            .join(format!("{build}.toml"))
-            .display()
-            .to_string();
+        let named = out.as_deref().unwrap_or(Path::new("DIR")).join(format!("{build}.toml"));
+        report.started.get_or_insert_default().file = named.display().to_string();
         reports.push(report);
     }
-    Ok(print(options, &Runs { right: Json(&reports[0]), buggy: Json(&reports[1]) }, |text| {
+    let page = write_page(&mut reports[1], directory, out.is_some(), options);
+    let page = page.inspect_err(|cause| eprintln!("note: there is no report: {cause}")).ok();
+    let runs = Runs { right: Json(&reports[0]), buggy: Json(&reports[1]), report: page.as_deref() };
+    Ok(print(options, &runs, |text| {
         for ((_, title), report) in BUILDS.iter().zip(&reports) {
             writeln!(text, "{}", style(title).bold().underlined())?;
             text::report(text, report)?;
             writeln!(text)?;
         }
+        page.iter().try_for_each(|page| writeln!(text, "The report, for your browser: {page}"))?;
         match &out {
             Some(out) => writeln!(
                 text,
@@ -84,6 +89,26 @@ pub fn demo(out: Option<PathBuf>, options: &Options) -> Result<Outcome> {
             ),
         }
     }))
+}
+
+/// Beside the example's files if those are `kept`. Otherwise each user has one page among the
+/// temporary files, which the next demo replaces.
+fn write_page(
+    report: &mut Report,
+    directory: &Path,
+    kept: bool,
+    options: &Options,
+) -> Result<String> {
+    let own = format!("mutrig-demo-{}.html", rustix::process::getuid().as_raw());
+    let path = if kept { directory.join("report.html") } else { std::env::temp_dir().join(own) };
+    if path.is_symlink() {
+        return Err(Position::whole(path.display()).error("this is a link").into());
+    }
+    let file = ReportFile { path, format: Format::Html };
+    let campaign = directory.join(format!("{}.toml", BUILDS[1].0));
+    let reporter =
+        Reporter { files: vec![file.clone()], places: vec![campaign], ..Reporter::new(options) };
+    reporter.save(report).map(|()| file.absolute())
 }
 
 /// Overwrites nothing.

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use mutrig_proto::{
-    Checked, Coverage, Executed, Failure, Generated, Mutant, Problem, Repaired, Test, TestResult,
+    Checked, Coverage, Executed, Failure, Generated, Mutant, Origin, Problem, Repaired, Test,
+    TestResult,
 };
 use serde::{Serialize, Serializer};
 
@@ -21,6 +22,8 @@ pub struct Json<'a>(pub &'a Report);
 struct Object<'a> {
     #[serde(flatten)]
     body: Body<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<&'a Origin>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<&'a Problem>,
 }
@@ -111,6 +114,6 @@ impl Serialize for Json<'_> {
             ("plugin list", ..) => Body::Other(serde_json::json!({ "offers": report.offers })),
             _ => Body::Other(serde_json::json!({})),
         };
-        Object { body, error }.serialize(serializer)
+        Object { body, origin: report.origin.as_ref(), error }.serialize(serializer)
     }
 }

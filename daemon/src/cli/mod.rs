@@ -6,6 +6,7 @@ mod demo;
 mod json;
 mod live;
 mod plugin;
+mod report;
 mod searches;
 mod session;
 mod text;
@@ -28,10 +29,8 @@ use mutrig_proto::Report;
 
 pub fn main() -> ExitCode {
     let Cli { command, options } = Cli::parse();
-    let outcome = dispatch(command, &options).unwrap_or_else(|error| {
-        let report = Report { finished: Some(error.into()), ..Report::default() };
-        conclude(&report, &options)
-    });
+    let outcome =
+        dispatch(command, &options).unwrap_or_else(|error| conclude(&error.into(), &options));
     ExitCode::from(match outcome {
         Outcome::Clean => 0,
         Outcome::Finding => 1,
@@ -41,15 +40,14 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
-    let job = |file, work| {
-        Ok(conclude(&session::run(options.request(file, work), options.server.as_ref())?, options))
-    };
+    let run = |file, work| session::run(options.request(file, work), options.server.as_ref());
+    let job = |file, work| Ok(conclude(&run(file, work)?, options));
     match command {
         Command::Check { model, check } => job(model, Work::Check(check.into())),
         Command::Mutate { model, mutate } => job(model, Work::Mutate(mutate.into())),
-        Command::Generate { model, generate, out } => {
+        Command::Generate { model, generate, out, reports } => {
             let work = Work::Generate(generate.into());
-            let report = session::run(options.request(model, work), options.server.as_ref())?;
+            let report = reports.of(options, || run(model, work))?;
             let Some(path) = out.filter(|_| report.outcome() == Outcome::Clean) else {
                 return Ok(conclude(&report, options));
             };
@@ -61,10 +59,12 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         }
         Command::Repair { model, repair } => job(model, Work::Repair(repair.into())),
         Command::Export { model, to } => job(model, Work::Export(proto::Export { format: to })),
-        Command::Run { campaign, suite, killing_data, detach } => {
-            let work = Work::Run(proto::Run { suite, killing_data, ..Default::default() });
+        Command::Run { campaign, suite, killing_data, detach, reports } => {
+            let list_tests = reports.are_wanted();
+            let work =
+                Work::Run(proto::Run { suite, killing_data, list_tests, ..Default::default() });
             if !detach {
-                return job(campaign, work);
+                return Ok(conclude(&reports.of(options, || run(campaign, work))?, options));
             }
             let (_, id) = session::block_on(session::submit(
                 options.request(campaign, work),
@@ -72,8 +72,10 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
             ))?;
             Ok(daemon::detached(&id, options))
         }
-        Command::Replay { campaign, selection, suite } => {
-            job(campaign, Work::Replay(proto::Replay { test: selection.within(suite) }))
+        Command::Report(args) => report::report(args, options),
+        Command::Replay { campaign, selection, suite, reports } => {
+            let work = Work::Replay(proto::Replay { test: selection.within(suite) });
+            Ok(conclude(&reports.of(options, || run(campaign, work))?, options))
         }
         Command::Debug { campaign, selection, suite, before, port } => {
             let (test, port) = (selection.within(suite), port.unwrap_or(0).into());

@@ -14,9 +14,10 @@ mod upload;
 use mutrig_input::Position;
 use mutrig_proto::event::Kind;
 use mutrig_proto::job_request::Work;
-use mutrig_proto::{Assignment, Finished, JobRequest, Outcome, Reply, Started, reply};
+use mutrig_proto::{Assignment, Finished, JobRequest, Origin, Outcome, Reply, Started, reply};
 use mutrig_sdk::Limit;
 
+pub use run::{obtain, with_combinations};
 pub use upload::{digest, gather};
 
 use crate::context::{Cancel, Context, Foreman, Sink};
@@ -29,7 +30,17 @@ pub fn new_id() -> String {
 
 pub fn started(id: &str, request: &JobRequest) -> Kind {
     let command = request.work.as_ref().map_or("", Work::command).into();
-    Kind::Started(Started { job: id.into(), command, file: request.file.clone() })
+    let (file, directory) = (request.file.clone(), request.directory.clone());
+    Kind::Started(Started { job: id.into(), command, file, directory })
+}
+
+/// Says which model the result is about, unless an earlier worker of the job has.
+fn introduce<'a>(subject: Subject<'a>, context: &Context) -> Subject<'a> {
+    if let (Some(request), None) = (&context.assignment.request, &context.assignment.plan) {
+        let origin = Origin { campaign: request.file.clone(), digest: subject.digest() };
+        context.emit(Kind::Origin(origin));
+    }
+    subject
 }
 
 /// Sends the job's events to `sink`, the last one being `finished`. Relative paths start from
@@ -64,6 +75,7 @@ fn dispatch(request: &JobRequest, context: &Context) -> Result<Outcome> {
         campaign.place(context.assignment).map(|()| campaign)
     };
     let subject = || Subject::new(campaign()?, &catalogue);
+    let introduced = || subject().map(|subject| introduce(subject, context));
     match request
         .work
         .as_ref()
@@ -71,12 +83,12 @@ fn dispatch(request: &JobRequest, context: &Context) -> Result<Outcome> {
     {
         Work::Check(options) => check::check(subject()?, options, context),
         Work::Mutate(options) => mutate::mutate(subject()?, options, context),
-        Work::Generate(options) => generate::generate(subject()?, options, context),
-        Work::Cover(options) => coverage::coverage(subject()?, options, context),
+        Work::Generate(options) => generate::generate(introduced()?, options, context),
+        Work::Cover(options) => coverage::coverage(introduced()?, options, context),
         Work::Repair(options) => repair::repair(subject()?, options, context),
         Work::Export(options) => inspect::export(&subject()?, options, context),
         Work::Run(options) => run::run(campaign()?, &catalogue, options, context),
-        Work::Replay(options) => run::replay(&subject()?, options, context),
+        Work::Replay(options) => run::replay(&introduced()?, options, context),
         Work::Debug(options) => debug::debug(&subject()?, options, context),
         Work::Doctor(_) => inspect::doctor(
             (!request.file.is_empty()).then(campaign).transpose()?,

@@ -35,7 +35,7 @@ pub fn run(
         refuse_killing_data()?;
         return queries::run_application(&campaign, application, catalogue, context);
     }
-    let subject = Subject::new(campaign, catalogue)?;
+    let subject = super::introduce(Subject::new(campaign, catalogue)?, context);
     if subject.model.queries()?.is_some() {
         return queries::run(&subject, options, context);
     }
@@ -88,6 +88,9 @@ fn run_suite(subject: &Subject, options: &Run, context: &Context) -> Result<Outc
         suite.tests = with_witnesses(suite.tests, &mut prepared)?;
         context.emit(Kind::Caveat("the tests that passed before were not run".into()));
     }
+    if options.list_tests {
+        generate::emit_tests(&suite.tests, &prepared.driven.interface, context);
+    }
     // Only a whole suite can stand in for its generation.
     let origin = if options.except.is_empty() && !suite.cut_short { origin } else { 0 };
     match context.foreman() {
@@ -129,7 +132,9 @@ fn earlier<'a>(origin: u64, context: &'a Context) -> Option<&'a Plan> {
     }
     context.note("the model has not changed, so its suite is reused");
     let kinds = events.iter().filter_map(|event| event.kind.clone());
-    kinds.filter(|kind| !matches!(kind, Kind::Caveat(_))).for_each(|kind| context.emit(kind));
+    kinds
+        .filter(|kind| !matches!(kind, Kind::Caveat(_) | Kind::Origin(_) | Kind::Tests(_)))
+        .for_each(|kind| context.emit(kind));
     Some(plan)
 }
 
@@ -151,7 +156,7 @@ fn with_witnesses(mut tests: Vec<Test>, prepared: &mut Prepared) -> Result<Vec<T
 }
 
 /// The suite in the file, or else a generated one. There is none if the model reaches a fault.
-fn obtain(
+pub fn obtain(
     subject: &Subject,
     driven: &Driven,
     file: Option<&str>,
@@ -170,7 +175,7 @@ fn obtain(
 }
 
 /// All mutants, if a stored suite has combinations that the operators alone would not make again.
-fn with_combinations(
+pub fn with_combinations(
     subject: &Subject,
     stored: &[mutrig_proto::Mutant],
     context: &Context,

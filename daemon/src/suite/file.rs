@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use hashbrown::HashSet;
-use mutrig_input::{Position, Result, Snippet, Source};
+use mutrig_input::{Diagnostic, Position, Result, Snippet, Source};
 use mutrig_proto as proto;
 use mutrig_sdk::{Choice, Event, Observation, Role, Value};
 use serde::{Deserialize, Serialize};
@@ -100,13 +100,8 @@ pub fn write(suite: &Suite, interface: &Interface) -> Vec<u8> {
 }
 
 pub fn parse(source: &Source, interface: &Interface) -> Result<SuiteFile> {
-    let stored: StoredSuite = serde_json::from_str(source.text()).map_err(|cause| {
-        let (line, column) = (cause.line() as u32, cause.column().max(1) as u32);
-        let message = cause.to_string();
-        let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        Position { file: source.name().into(), line, column }
-            .error(format!("this is no suite: {message}"))
-    })?;
+    let stored: StoredSuite =
+        serde_json::from_str(source.text()).map_err(|cause| json_error(source, "suite", &cause))?;
     let mut reader = Reader { source, interface, derived: Ids::default(), given: HashSet::new() };
     if let Some(version) = stored.version.filter(|version| *version > VERSION) {
         let message = format!(
@@ -124,6 +119,14 @@ pub fn parse(source: &Source, interface: &Interface) -> Result<SuiteFile> {
         fingerprint: stored.fingerprint,
         cut_short: stored.cut_short,
     })
+}
+
+pub fn json_error(source: &Source, expected: &str, cause: &serde_json::Error) -> Diagnostic {
+    let (line, column) = (cause.line() as u32, cause.column().max(1) as u32);
+    let message = cause.to_string();
+    let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
+    Position { file: source.name().into(), line, column }
+        .error(format!("this is no {expected}: {message}"))
 }
 
 struct Reader<'a> {

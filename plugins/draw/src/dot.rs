@@ -6,7 +6,7 @@ impl Drawing {
     /// The drawing in Graphviz's language.
     pub fn dot(&self) -> File {
         let mut lines = vec![format!("digraph {} {{", quoted(shortened(&self.name)))];
-        lines.extend(self.sideways.then(|| "  rankdir=LR;".into()));
+        lines.extend(self.cyclic.then(|| "  rankdir=LR;".into()));
         self.contents(None, "  ", &mut lines);
         for edge in &self.edges {
             let head = match edge.head {
@@ -38,7 +38,12 @@ impl Drawing {
                 _ if node.shaded => "lightgray",
                 _ => "white",
             };
-            let label = quoted(node.text());
+            let tokens = match node.tokens {
+                0 => String::new(),
+                few @ 1..=3 => format!("\n{}", "●".repeat(few as usize)),
+                many => format!("\n{many} ●"),
+            };
+            let label = quoted(&(node.text().to_owned() + &tokens));
             lines.push(format!(
                 "{indent}n{index} [shape={shape}, fillcolor={fill}, label={label}];"
             ));
@@ -55,5 +60,5 @@ impl Drawing {
 /// A string for Graphviz, which reads both backslash escapes and HTML entities in a label.
 pub fn quoted(text: &str) -> String {
     let text = text.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;");
-    format!("\"{}\"", text.replace('\n', r"\n"))
+    format!("\"{}\"", text.replace('\n', r"\n").replace('\0', " "))
 }

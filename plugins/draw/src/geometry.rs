@@ -31,17 +31,17 @@ impl Area {
         [0, 1].map(|axis| self.centre[axis] + offset[axis] / distance.max(f64::EPSILON))
     }
 
-    /// The way of an edge from the node to itself, which turns just before its label.
-    pub fn loop_towards(self, label: &mut Self, sideways: bool) -> Vec<Point> {
-        let (out, along) = if sideways { (1, 0) } else { (0, 1) };
-        let turn = label.corner(-1.0)[out].max(self.corner(1.0)[out] + 24.0);
-        label.centre[out] = turn + label.size[out] / 2.0;
-        let bend = |side: f64| {
-            let mut point = [turn; 2];
-            point[along] = self.centre[along] + side * 16.0;
-            point
-        };
-        vec![self.centre, bend(-1.0), bend(1.0), self.centre]
+    /// The way of an edge from the node to itself. In rows, it turns just before its label, which
+    /// is on the right. Elsewhere it turns at the label.
+    pub fn loop_towards(self, label: &mut Self, in_rows: bool) -> Vec<Point> {
+        let mut turn = label.centre;
+        if in_rows {
+            turn = [label.corner(-1.0)[0].max(self.corner(1.0)[0] + 24.0), self.centre[1]];
+            label.centre[0] = turn[0] + label.size[0] / 2.0;
+        }
+        let [x, y] = [0, 1].map(|axis| turn[axis] - self.centre[axis]);
+        let bend = |side: f64| [turn[0] - y * side / x.hypot(y), turn[1] + x * side / x.hypot(y)];
+        vec![self.centre, bend(-16.0), bend(16.0), self.centre]
     }
 }
 
@@ -56,7 +56,7 @@ pub fn size(node: &Node) -> Point {
     let [width, height] = text_size(node.text());
     match node.shape {
         Shape::Box | Shape::Rounded | Shape::Note => [width + 20.0, height + 16.0],
-        Shape::Ellipse => [width * 1.25 + 20.0, height * 1.4 + 12.0],
+        Shape::Ellipse => [width * 1.15 + 22.0, height * 1.4 + 16.0],
         Shape::Diamond => [24.0; 2],
         Shape::Dot | Shape::Bullseye => [18.0; 2],
     }

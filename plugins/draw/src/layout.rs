@@ -1,14 +1,13 @@
 //! Where everything goes. Each frame is laid out by itself, and is then one box in the next.
 
-use dagre::graph::{Graph, GraphOptions};
-use dagre::layout::types::LabelPos;
-use dagre::{EdgeLabel, LayoutOptions, NodeLabel, RankDir};
-
+use crate::arrange::{self, Arrow};
 use crate::geometry::{Area, Point, size, text_size};
 use crate::{Drawing, Edge, Shape, shortened};
 
 /// Around what is in a frame, or in the picture.
-const MARGIN: f64 = 14.0;
+const MARGIN: f64 = 18.0;
+/// With more, rows grow too wide to read, and slow to find.
+const MAX_ARROWS_IN_ROWS: usize = 120;
 
 pub struct Layout<'a> {
     drawing: &'a Drawing,
@@ -70,48 +69,26 @@ impl<'a> Layout<'a> {
 
     /// Places what is in the frame, from its own corner, and returns its size.
     fn arrange(&mut self, frame: Option<usize>, routes: &[Route]) -> Point {
-        let ([boxes, edges], sideways) = (self.contents(frame, routes), self.drawing.sideways);
-        let options = GraphOptions { directed: true, multigraph: true, compound: false };
-        let mut graph = Graph::<NodeLabel, EdgeLabel>::with_options(options);
-        for &id in &boxes {
-            let [width, height] = self.boxes[id].size;
-            graph.set_node(id.to_string(), Some(NodeLabel { width, height, ..Default::default() }));
-        }
-        let keys =
-            |id: usize| [routes[id].ends[0], routes[id].ends[1], id].map(|it| it.to_string());
-        let label_size = |id: usize| text_size(shortened(&self.drawing.edges[id].label));
-        for &id in &edges {
-            let ([width, height], [from, to, name]) = (label_size(id), keys(id));
-            let label =
-                EdgeLabel { width, height, labelpos: LabelPos::Center, ..Default::default() };
-            graph.set_edge(from, to, Some(label), Some(&name));
-        }
-        let rankdir = if sideways { RankDir::LR } else { RankDir::TB };
-        let options = LayoutOptions { rankdir, nodesep: 30.0, ranksep: 44.0, ..Default::default() };
-        dagre::layout(&mut graph, Some(options));
+        let [boxes, edges] = self.contents(frame, routes);
+        let sizes = Vec::from_iter(boxes.iter().map(|&id| self.boxes[id].size));
+        let arrows = Vec::from_iter(edges.iter().map(|&id| Arrow {
+            ends: routes[id].ends.map(|end| boxes.partition_point(|&it| it < end)),
+            label: text_size(shortened(&self.drawing.edges[id].label)),
+        }));
+        let in_rows = !self.drawing.cyclic && arrows.len() <= MAX_ARROWS_IN_ROWS;
+        let arranged = if in_rows { arrange::in_rows } else { arrange::freely }(&sizes, &arrows);
 
         let mut corners = Vec::new();
-        for &id in &boxes {
-            let centre = graph.node(&id.to_string()).map_or([None; 2], |it| [it.x, it.y]);
-            self.boxes[id].centre = centre.map(Option::unwrap_or_default);
+        for (&id, centre) in boxes.iter().zip(arranged.centres) {
+            self.boxes[id].centre = centre;
             corners.extend([-1.0, 1.0].map(|sign| self.boxes[id].corner(sign)));
         }
-        for &id in &edges {
-            let [from, to, name] = keys(id);
-            let laid = graph.edge(&from, &to, Some(&name)).cloned().unwrap_or_default();
-            let mut label = Area {
-                centre: [laid.x, laid.y].map(Option::unwrap_or_default),
-                size: label_size(id),
-            };
-            let way = match from == to {
-                true => self.boxes[routes[id].ends[0]].loop_towards(&mut label, sideways),
-                false => laid.points.iter().map(|it| [it.x, it.y]).collect(),
-            };
-            corners.extend(
-                way.iter()
-                    .copied()
-                    .chain(laid.x.into_iter().flat_map(|_| [-1.0, 1.0]).map(|it| label.corner(it))),
-            );
+        for ((&id, arrow), (mut way, centre)) in edges.iter().zip(arrows).zip(arranged.arrows) {
+            let mut label = Area { centre, size: arrow.label };
+            if arrow.ends[0] == arrow.ends[1] {
+                way = self.boxes[routes[id].ends[0]].loop_towards(&mut label, in_rows);
+            }
+            corners.extend(way.iter().copied().chain([-1.0, 1.0].map(|sign| label.corner(sign))));
             self.edges[id] = (way, label);
         }
         let extreme = |pick: fn(f64, f64) -> f64| {

@@ -1,8 +1,10 @@
 //! A formalism says what is in its picture, and this crate writes it for Graphviz or draws it.
 
+mod arrange;
 mod dot;
 mod geometry;
 mod layout;
+mod spread;
 mod svg;
 
 pub use dot::quoted;
@@ -14,8 +16,8 @@ const MAX_LABEL_BYTES: usize = 1000;
 #[derive(Clone, Debug, Default)]
 pub struct Drawing {
     pub name: String,
-    /// From left to right, in place of downwards.
-    pub sideways: bool,
+    /// Its edges have no main direction, so it is not drawn in rows from the top down.
+    pub cyclic: bool,
     /// Each comes after the frame that it is in.
     pub frames: Vec<Frame>,
     pub nodes: Vec<Node>,
@@ -36,7 +38,19 @@ pub struct Node {
     pub label: String,
     pub shape: Shape,
     pub shaded: bool,
+    pub tokens: u32,
     pub frame: Option<usize>,
+    pub parts: Parts,
+}
+
+/// What a node or an edge stands for, so that a report can colour it. The numbers are those of
+/// [`mutrig_sdk::Walk`].
+#[derive(Clone, Debug, Default)]
+pub struct Parts {
+    pub transitions: Vec<u32>,
+    pub state: Option<u32>,
+    /// The observable that counts its tokens.
+    pub tokens: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -59,6 +73,7 @@ pub struct Edge {
     pub label: String,
     pub head: Head,
     pub dashed: bool,
+    pub parts: Parts,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

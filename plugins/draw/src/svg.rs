@@ -1,20 +1,21 @@
 use mutrig_sdk::{File, Position, Result};
 
-use crate::geometry::{Area, LINE_HEIGHT, Point};
+use crate::geometry::{Area, LINE_HEIGHT, Point, text_size};
 use crate::layout::Layout;
-use crate::{Drawing, Head, Node, Shape, shortened};
+use crate::{Drawing, Head, Node, Parts, Shape, shortened};
 
-/// The most nodes and edges together. The time to lay them out grows fast.
+/// The most nodes and edges together. Nobody could read more.
 const MAX_PARTS: usize = 1500;
 
 const DEFINITIONS: &str = r#"<style>
-text { font: 12px monospace; text-anchor: middle; white-space: pre; fill: black; stroke: none }
+.drawing text { font: 12px monospace; text-anchor: middle; white-space: pre; fill: black; stroke: none }
+.drawing .tokens text { fill: white }
 </style>
 <defs>
-<marker id="Arrow" viewBox="0 0 10 10" refX="10" refY="5" markerWidth="9" markerHeight="9" orient="auto"><path d="M0 1L10 5L0 9z"/></marker>
-<marker id="DoubleArrow" viewBox="0 0 18 10" refX="18" refY="5" markerWidth="16" markerHeight="9" orient="auto"><path d="M0 1L9 5L0 9zM8 1L18 5L8 9z"/></marker>
-<marker id="Dot" viewBox="0 0 10 10" refX="9" refY="5" markerWidth="9" markerHeight="9" orient="auto"><circle cx="5" cy="5" r="4"/></marker>
-<marker id="Ring" viewBox="0 0 10 10" refX="9" refY="5" markerWidth="9" markerHeight="9" orient="auto"><circle cx="5" cy="5" r="4" fill="white" stroke="black"/></marker>
+<marker id="Arrow" viewBox="0 0 10 10" refX="10" refY="5" markerWidth="10" markerHeight="10" markerUnits="userSpaceOnUse" orient="auto"><path d="M0 1L10 5L0 9z"/></marker>
+<marker id="DoubleArrow" viewBox="0 0 18 10" refX="18" refY="5" markerWidth="18" markerHeight="10" markerUnits="userSpaceOnUse" orient="auto"><path d="M0 1L9 5L0 9zM8 1L18 5L8 9z"/></marker>
+<marker id="Dot" viewBox="0 0 10 10" refX="9" refY="5" markerWidth="10" markerHeight="10" markerUnits="userSpaceOnUse" orient="auto"><circle cx="5" cy="5" r="4"/></marker>
+<marker id="Ring" viewBox="0 0 10 10" refX="9" refY="5" markerWidth="10" markerHeight="10" markerUnits="userSpaceOnUse" orient="auto"><circle cx="5" cy="5" r="4" fill="white" stroke="black"/></marker>
 </defs>"#;
 
 impl Drawing {
@@ -31,25 +32,29 @@ impl Drawing {
         let size = format!(r#"width="{width:.0}" height="{height:.0}""#);
         let mut lines = vec![
             format!(
-                r#"<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width:.0} {height:.0}">"#
+                r#"<svg xmlns="http://www.w3.org/2000/svg" class="drawing" {size} viewBox="0 0 {width:.0} {height:.0}">"#
             ),
             format!("<title>{}</title>\n{DEFINITIONS}", escaped(&self.name)),
-            format!(r#"<rect {size} fill="white"/>"#),
+            format!(r#"<rect class="paper" {size} fill="white"/>"#),
             r#"<g fill="none" stroke="black">"#.into(),
         ];
         for (frame, &area) in self.frames.iter().zip(&layout.boxes[self.nodes.len()..]) {
             lines.push(rectangle(area, 10, dashes(frame.title.is_none())));
         }
         for (edge, (points, _)) in self.edges.iter().zip(&layout.edges) {
-            lines.push(curve(points, edge.head, edge.dashed));
+            lines.push(group("edge", &edge.parts, None, &curve(points, edge.head, edge.dashed)));
         }
         for (node, &area) in self.nodes.iter().zip(&layout.boxes) {
-            lines.extend([shape(node, area), text(node.text(), area.centre)]);
+            let class = format!("node {:?}", node.shape).to_lowercase();
+            let class = if node.shaded { class + " shaded" } else { class };
+            let content = [shape(node, area), text(node.text(), area.centre), tokens(node, area)];
+            lines.push(group(&class, &node.parts, Some(area), &content.concat()));
         }
         for (edge, &(_, area)) in self.edges.iter().zip(&layout.edges) {
             if !edge.label.is_empty() {
-                lines.push(rectangle(area, 0, r#" fill="white" fill-opacity="0.9" stroke="none""#));
-                lines.push(text(shortened(&edge.label), area.centre));
+                let paper = rectangle(area, 3, r#" fill="white" fill-opacity="0.9" stroke="none""#);
+                let content = paper + &text(shortened(&edge.label), area.centre);
+                lines.push(group("label", &edge.parts, Some(area), &content));
             }
         }
         Ok(File {
@@ -57,6 +62,32 @@ impl Drawing {
             bytes: (lines.join("\n") + "\n</g>\n</svg>\n").into_bytes(),
         })
     }
+}
+
+/// Its attributes tell a report's page what it stands for, and where its corner is.
+fn group(class: &str, parts: &Parts, area: Option<Area>, content: &str) -> String {
+    let transitions = Vec::from_iter(parts.transitions.iter().map(u32::to_string)).join(" ");
+    let data = [
+        ("transitions", Some(transitions).filter(|it| !it.is_empty())),
+        ("state", parts.state.map(|it| it.to_string())),
+        ("tokens", parts.tokens.map(|it| it.to_string())),
+        ("corner", area.map(|it| it.corner(-1.0)).map(|[x, y]| format!("{x:.0} {y:.0}"))),
+    ];
+    let data = data.into_iter().filter_map(|(key, it)| Some(format!(r#" data-{key}="{}""#, it?)));
+    format!(r#"<g class="{class}"{}>{content}</g>"#, String::from_iter(data))
+}
+
+/// Their number, on the node's upper border. With none it is hidden, until a report has some to show.
+fn tokens(node: &Node, area: Area) -> String {
+    if node.tokens == 0 && node.parts.tokens.is_none() {
+        return String::new();
+    }
+    let ([x, y], count) = ([area.centre[0], area.corner(-1.0)[1]], node.tokens);
+    let width = text_size(&count.to_string())[0] + 11.0;
+    let disc = rectangle(Area { centre: [x, y], size: [width, 18.0] }, 9, r#" fill="black""#);
+    let hidden = if count == 0 { r#" visibility="hidden""# } else { "" };
+    let number = format!(r#"<text x="{x:.1}" y="{:.1}">{count}</text>"#, y + 4.0);
+    format!(r#"<g class="tokens"{hidden}>{disc}{number}</g>"#)
 }
 
 fn dashes(dashed: bool) -> &'static str {

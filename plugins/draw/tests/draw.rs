@@ -15,7 +15,7 @@ fn drawing() -> Drawing {
         frames: vec![Frame::default(), Frame { frame: Some(0), title: Some(1) }],
         nodes: NAMES.into_iter().enumerate().map(node).collect(),
         edges: [[0, 1], [1, 1], [2, 0], [3, 2]].map(edge).into(),
-        sideways: false,
+        cyclic: false,
     }
 }
 

@@ -5,22 +5,29 @@ use std::collections::HashMap;
 use mutrig_draw::{Drawing, Edge, Frame, Node, Shape};
 use mutrig_sdk::views::chart::{Chart, Dialect, Kind, RegionId, Trigger};
 
+use crate::behaviour::Machine;
 use crate::names::{behaviours, label};
 
 const WIDTH: usize = 40;
 
 /// A composite state is a frame, with a shaded node in it that bears its name and its arrows.
-pub fn drawing(chart: &Chart, name: &str) -> Drawing {
+pub fn drawing(Machine { chart, items, .. }: &Machine, name: &str) -> Drawing {
     let nodes = vec![Node::default(); chart.states.len()];
     let mut drawing = Drawing { name: name.into(), nodes, ..Drawing::default() };
     add_regions(chart, &Vec::from_iter(chart.regions_of(None)), None, &mut drawing);
+    drawing.nodes.iter_mut().enumerate().for_each(|(id, node)| node.parts.state = items.state(id));
     // Transitions with the same ends share an arrow.
     let mut arrows = HashMap::new();
-    for transition in &chart.transitions {
-        let Some(target) = transition.target else { continue };
+    for (id, transition) in chart.transitions.iter().enumerate() {
+        let (source, item) = (&mut drawing.nodes[transition.source], items.transition(id));
+        let Some(target) = transition.target else {
+            source.parts.transitions.extend(item);
+            continue;
+        };
         // A Mealy machine has many loops, and leaving a state means nothing to it.
         if chart.dialect == Dialect::Mealy && target == transition.source {
-            drawing.nodes[target].label += &format!("\n{}", label(chart, transition));
+            source.label += &format!("\n{}", label(chart, transition));
+            source.parts.transitions.extend(item);
             continue;
         }
         let (ends, dashed) = ([transition.source, target], transition.trigger == Trigger::Optional);
@@ -29,7 +36,8 @@ pub fn drawing(chart: &Chart, name: &str) -> Drawing {
             drawing.edges.push(Edge { ends, dashed, ..Edge::default() });
             drawing.edges.len() - 1
         });
-        let labels = &mut drawing.edges[arrow].label;
+        let Edge { label: labels, parts, .. } = &mut drawing.edges[arrow];
+        parts.transitions.extend(item);
         *labels = format!("{labels}\n{label}").trim().into();
     }
     let label = Vec::from_iter(chart.declarations.text.trim().lines().map(str::trim)).join("\n");
@@ -61,8 +69,13 @@ fn add_regions(chart: &Chart, regions: &[RegionId], around: Option<usize>, drawi
             lines.extend(behaviours(chart, id));
             let frame =
                 if inner.is_empty() { around } else { add_frame(drawing, around, Some(id)) };
-            drawing.nodes[id] =
-                Node { label: lines.join("\n"), shape, shaded: !inner.is_empty(), frame };
+            drawing.nodes[id] = Node {
+                label: lines.join("\n"),
+                shape,
+                shaded: !inner.is_empty(),
+                frame,
+                ..Node::default()
+            };
             add_regions(chart, &inner, frame, drawing);
         }
     }

@@ -77,11 +77,11 @@ impl Model for Diagram {
     }
 
     fn export(&self, format: &str) -> Result<File> {
-        let Machine { chart, position, .. } = &*self.machine;
+        let position = &self.machine.position;
         let name = Path::new(&*position.file).file_stem().unwrap_or_default().to_string_lossy();
         match format {
-            "dot" => Ok(drawing(chart, &name).dot()),
-            "svg" => drawing(chart, &name).svg(position),
+            "dot" => Ok(drawing(&self.machine, &name).dot()),
+            "svg" => drawing(&self.machine, &name).svg(position),
             "promela" => Ok(promela(&self.machine)?),
             "vdmpp" => Ok(vdmpp(&self.machine, &name)?),
             _ => {

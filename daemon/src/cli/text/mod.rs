@@ -11,7 +11,7 @@ use std::io::{Result, Write};
 
 use console::style;
 use mutrig_input::Source;
-use mutrig_proto::{Health, Job, Problem, Target, Word};
+use mutrig_proto::{Failure, Health, Job, Problem, Target, Word};
 
 use mutrig_proto::Report;
 
@@ -38,6 +38,13 @@ pub fn report(out: &mut dyn Write, report: &Report) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// A failure in full, without colours.
+pub fn explained(failure: &Failure, report: &Report) -> String {
+    let (mut text, campaign) = (Vec::new(), report.started.as_ref().map_or("", |it| &it.file));
+    failure::full(&mut text, failure, campaign).expect("writing to memory does not fail");
+    console::strip_ansi_codes(String::from_utf8_lossy(&text).trim()).into()
 }
 
 fn findings(out: &mut dyn Write, report: &Report) -> Result<()> {

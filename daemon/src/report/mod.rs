@@ -1,0 +1,33 @@
+//! A job's result as a file: a page for people, JUnit XML for CI, or Stryker's JSON.
+//!
+//! - `saved` reads a result back from what `--json` printed.
+//! - `exhibit` adds what only the model knows: its picture, the mutants' places and the tests' ways.
+//! - `conclusion` says how the job ended, so that the formats agree on it.
+//! - `html` with its `page`, `junit` and `stryker` are the formats, and `file` stores them.
+
+mod conclusion;
+mod exhibit;
+mod file;
+mod html;
+mod junit;
+pub mod saved;
+mod stryker;
+
+use mutrig_proto::{Failure, Report};
+
+pub use exhibit::Exhibit;
+pub use file::{Format, ReportFile};
+
+/// `explain` gives a failure as the terminal shows it.
+pub fn render(
+    format: Format,
+    report: &Report,
+    exhibit: &Exhibit,
+    explain: impl Fn(&Failure) -> String,
+) -> String {
+    match format {
+        Format::Html => html::html(report, exhibit),
+        Format::Junit => junit::junit(report, explain),
+        Format::Stryker => stryker::stryker(report, exhibit),
+    }
+}
