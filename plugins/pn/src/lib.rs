@@ -14,7 +14,7 @@ pub use behaviour::signature;
 pub use drawing::drawing;
 pub use format::Format;
 use mutrig_sdk::Plugin;
-pub use operators::OPERATORS;
+pub use operators::{OPERATORS, sampling_note};
 pub use read::{Draft, pnml, read};
 pub use write::{promela, vdmpp, write};
 

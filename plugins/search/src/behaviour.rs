@@ -75,7 +75,10 @@ where
 
     fn generate(&self, request: &GenerateRequest, host: &dyn Host) -> Result<GenerateReport> {
         let job = Job::new(request.limits, host);
-        let mut report = (self.model)(&request.scenario)?.generate(request, &job)?;
+        let model = (self.model)(&request.scenario)?;
+        let note = model.sampling_note().filter(|_| !request.mutants.is_empty());
+        let mut report = model.generate(request, &job)?;
+        report.notes.extend(note);
         self.hide_start(&mut report.violations);
         self.hide_outputs::<M>(&mut report.violations);
         Ok(report)

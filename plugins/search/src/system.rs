@@ -99,6 +99,10 @@ pub trait Model: System + Sized {
     fn misfit(&self, _: &Event) -> Option<String> {
         None
     }
+    /// Present if the model is so large that its operators make only a sample of their mutants.
+    fn sampling_note(&self) -> Option<String> {
+        None
+    }
     /// Those of the outline's states that are active.
     fn active(&self, _state: &[u8]) -> Vec<u32> {
         Vec::new()

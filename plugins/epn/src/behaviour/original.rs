@@ -129,7 +129,7 @@ impl Model for Original {
 
     fn value(&self, state: &[u8], observable: u32) -> Value {
         match (observable as usize).checked_sub(self.net().places.len()) {
-            None => Value::Int(self.split(state).0.count(observable)),
+            None => Value::Int(Marking::read(state, self.net().places.len()).count(observable)),
             Some(variable) => self.unpack(state).1.values()[variable].to_value(),
         }
     }
@@ -162,6 +162,10 @@ impl Model for Original {
             Err(Error::InvalidMutant(_)) => Ok(None),
             edits => Ok(Some(Variant::new(self, edits?))),
         }
+    }
+
+    fn sampling_note(&self) -> Option<String> {
+        mutrig_pn::sampling_note(self.net())
     }
 
     fn misfit(&self, event: &Event) -> Option<String> {

@@ -209,6 +209,10 @@ impl Model for Original {
         move |mutant| census.first_difference(mutant)
     }
 
+    fn sampling_note(&self) -> Option<String> {
+        crate::sampling_note(self.net())
+    }
+
     fn mutant(&self, edits: &Message) -> Result<Option<Variant<'_>>> {
         let edits: Vec<Edit> = edits.decode()?;
         Ok(crate::edit::validate(self.net(), &edits).ok().map(|()| Variant::new(self, &edits)))

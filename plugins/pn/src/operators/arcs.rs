@@ -5,10 +5,10 @@ use mutrig_sdk::views::net::{Arc, Net};
 
 use super::Mutation;
 use super::checks::checks;
-use super::rewiring::{off_by_one, rewirings, tokens};
+use super::rewiring::{off_by_one, rewirings, sampled_rewirings, tokens};
 
 pub fn add(net: &Net) -> Vec<Mutation> {
-    rewirings(net, |site, mutants| {
+    sampled_rewirings(net, |site, mutants| {
         let span = site.transition.span;
         for (place, name) in site.places_without(&[Input]) {
             mutants.add(span, &[(place, Input, 1)], format_args!("also takes a token from {name}"));
@@ -50,7 +50,7 @@ pub fn reverse(net: &Net) -> Vec<Mutation> {
 }
 
 pub fn retarget(net: &Net) -> Vec<Mutation> {
-    rewirings(net, |site, mutants| {
+    sampled_rewirings(net, |site, mutants| {
         let flows = site.transition.arcs.iter().filter_map(|&arc| match arc.kind {
             Input => Some(("takes from", vec![arc])),
             Output => Some(("puts in", vec![arc])),

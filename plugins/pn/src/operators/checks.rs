@@ -4,7 +4,7 @@ use mutrig_sdk::views::net::ArcKind::{Inhibitor, Input, Output, Read, Reset};
 use mutrig_sdk::views::net::{Arc, Net, Transition};
 
 use super::Mutation;
-use super::rewiring::{Change, off_by_one, rewirings, tokens};
+use super::rewiring::{Change, off_by_one, rewirings, sampled_rewirings, tokens};
 
 /// An inhibitor arc; or a read arc, a pair of opposite arcs of one weight, or both, on one place.
 pub struct Check {
@@ -50,7 +50,7 @@ pub fn drop(net: &Net) -> Vec<Mutation> {
 }
 
 pub fn add(net: &Net) -> Vec<Mutation> {
-    rewirings(net, |site, mutants| {
+    sampled_rewirings(net, |site, mutants| {
         let span = site.transition.span;
         for (place, name) in site.places_without(&[Read]) {
             mutants.add(span, &[(place, Read, 1)], format_args!("also needs {name}"));

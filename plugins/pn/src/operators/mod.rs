@@ -3,11 +3,13 @@
 mod arcs;
 mod checks;
 mod rewiring;
+mod samples;
 mod tokens;
 mod transitions;
 
 use mutrig_sdk::BuiltIn;
 use mutrig_sdk::views::net::{Edit, Net};
+pub use samples::sampling_note;
 
 type Mutation = mutrig_sdk::Mutation<Vec<Edit>>;
 

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::fmt::Arguments;
 
-use mutrig_sdk::Span;
 use mutrig_sdk::views::net::{ArcKind, Edit, MAX_TOKENS, Net, PlaceId, Transition, TransitionId};
+use mutrig_sdk::{Sample, Span};
 use mutrig_vdm::quote;
 
+use super::samples::places_for_arcs;
 use super::{Mutation, place_names};
 
 /// The new weight of a transition's arc of some kind with a place.
@@ -18,30 +19,36 @@ pub struct Site<'a> {
     pub transition: &'a Transition,
     /// As descriptions write them.
     pub places: &'a [String],
+    index: TransitionId,
+    links: HashMap<PlaceId, Link>,
+    sample: Sample,
 }
 
 /// Keeps the proposals that are worth testing.
 pub struct Proposals<'a> {
     site: &'a Site<'a>,
-    index: TransitionId,
     name: String,
-    links: HashMap<PlaceId, Link>,
     kept: &'a mut Vec<Mutation>,
 }
 
 pub fn rewirings(net: &Net, propose: impl Fn(&Site, &mut Proposals)) -> Vec<Mutation> {
-    let places = place_names(net);
+    let (places, sample) = (place_names(net), places_for_arcs(net));
     let mut kept = Vec::new();
     for (index, transition) in (0..).zip(&net.transitions) {
         let mut links = HashMap::<_, Link>::new();
         for arc in &transition.arcs {
             links.entry(arc.place).or_default().0[arc.kind as usize] = arc.weight;
         }
-        let site = &Site { net, transition, places: &places };
+        let site = &Site { net, transition, places: &places, index, links, sample };
         let name = quote(&transition.name);
-        propose(site, &mut Proposals { site, index, name, links, kept: &mut kept });
+        propose(site, &mut Proposals { site, name, kept: &mut kept });
     }
     kept
+}
+
+/// For an operator that tries [`Site::places_without`].
+pub fn sampled_rewirings(net: &Net, propose: impl Fn(&Site, &mut Proposals)) -> Vec<Mutation> {
+    places_for_arcs(net).mark(rewirings(net, propose))
 }
 
 impl Site<'_> {
@@ -51,11 +58,13 @@ impl Site<'_> {
 
     /// The places with which the transition has no arc of any of these kinds.
     pub fn places_without(&self, kinds: &[ArcKind]) -> impl Iterator<Item = (PlaceId, &String)> {
-        let mut free = vec![true; self.places.len()];
-        for arc in self.transition.arcs.iter().filter(|arc| kinds.contains(&arc.kind)) {
-            free[arc.place as usize] = false;
-        }
-        (0..).zip(self.places).filter(move |&(place, _)| free[place as usize])
+        let is_free = |place: &PlaceId| {
+            self.links
+                .get(place)
+                .is_none_or(|link| kinds.iter().all(|&it| link.0[it as usize] == 0))
+        };
+        let places = self.sample.at(self.index as usize).map(|place| place as PlaceId);
+        places.filter(is_free).map(|place| (place, &self.places[place as usize]))
     }
 }
 
@@ -65,7 +74,7 @@ impl Proposals<'_> {
     pub fn add(&mut self, span: Span, changes: &[Change], predicate: Arguments) {
         let mut differs = false;
         for &(place, _, weight) in changes {
-            let before = self.links.get(&place).copied().unwrap_or_default();
+            let before = self.site.links.get(&place).copied().unwrap_or_default();
             let mut after = before;
             for &(_, kind, weight) in changes.iter().filter(|change| change.0 == place) {
                 after.0[kind as usize] = weight;
@@ -77,7 +86,7 @@ impl Proposals<'_> {
             differs |= after.effect(capacity) != before.effect(capacity);
         }
         if differs {
-            let transition = self.index;
+            let transition = self.site.index;
             let edit = |&(place, kind, weight)| Edit::SetArc { transition, place, kind, weight };
             let description = format!("{} {predicate}", self.name);
             self.kept.push(Mutation {

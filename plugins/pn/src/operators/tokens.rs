@@ -3,6 +3,7 @@
 use mutrig_sdk::Span;
 use mutrig_sdk::views::net::{Edit, MAX_TOKENS, Net};
 
+use super::samples::places_for_tokens;
 use super::{Mutation, place_names};
 
 pub fn add(net: &Net) -> Vec<Mutation> {
@@ -14,16 +15,17 @@ pub fn remove(net: &Net) -> Vec<Mutation> {
 }
 
 pub fn relocate(net: &Net) -> Vec<Mutation> {
-    let targets = steps(net, 1);
+    let (targets, sample) = (steps(net, 1), places_for_tokens(net));
     let mut mutants = Vec::new();
-    for from in steps(net, -1) {
-        mutants.extend(targets.iter().filter(|to| to.name != from.name).map(|to| Mutation {
+    for (index, from) in steps(net, -1).iter().enumerate() {
+        let tried = sample.at(index).filter_map(|it| targets.get(it));
+        mutants.extend(tried.filter(|to| to.name != from.name).map(|to| Mutation {
             description: format!("a token starts in {} instead of {}", to.name, from.name),
             span: from.span,
             edits: vec![from.edit, to.edit],
         }));
     }
-    mutants
+    sample.mark(mutants)
 }
 
 /// A change by one token that a place has the tokens or the room for.

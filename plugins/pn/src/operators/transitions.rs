@@ -4,6 +4,7 @@ use mutrig_sdk::views::net::{ActionId, ArcKind, Edit, Net, PlaceId, TransitionId
 use mutrig_vdm::quote;
 
 use super::Mutation;
+use super::samples::pairs_of_actions;
 
 pub fn remove(net: &Net) -> Vec<Mutation> {
     let mutants = (0..).zip(&net.transitions).map(|(index, transition)| Mutation {
@@ -16,11 +17,13 @@ pub fn remove(net: &Net) -> Vec<Mutation> {
 
 /// Swaps two visible actions on all their transitions, as two mixed-up event codes would.
 pub fn swap_actions(net: &Net) -> Vec<Mutation> {
-    let actions = visible_actions(net);
+    let (actions, sample) = (visible_actions(net), pairs_of_actions(net));
     let prioritised = net.transitions.iter().any(|it| !it.yields_to.is_empty());
     let mut mutants = Vec::new();
     for (position, a) in actions.iter().enumerate() {
-        for b in actions[position + 1..].iter().filter(|b| prioritised || a.work != b.work) {
+        let later =
+            sample.at(position).filter(|&it| it > position).filter_map(|it| actions.get(it));
+        for b in later.filter(|b| prioritised || a.work != b.work) {
             mutants.push(Mutation {
                 description: format!("{} and {} are swapped", a.name, b.name),
                 span: net.transitions[a.transitions[0] as usize].span,
@@ -28,7 +31,7 @@ pub fn swap_actions(net: &Net) -> Vec<Mutation> {
             });
         }
     }
-    mutants
+    sample.mark(mutants)
 }
 
 struct Action {

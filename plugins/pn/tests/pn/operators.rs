@@ -35,6 +35,23 @@ fn each_operator_describes_its_mutants() {
 }
 
 #[test]
+fn a_large_net_gets_a_sample_that_names_every_transition_and_place() {
+    let text = String::from_iter((0..3000).map(|it| format!("tr t{it} p{it} -> p{}\n", it + 1)));
+    let (_, net) = load(&file("chain.net", &text));
+    let retarget = OPERATORS.iter().find(|it| it.name() == "retarget-arc").unwrap();
+    let mutants = retarget.mutate(&net).unwrap();
+    assert!((900_000..=1_000_000).contains(&mutants.len()), "{}", mutants.len());
+    assert!(mutants.iter().all(|it| it.description.ends_with("(one of a sample)")));
+    let moved = mutants.iter().map(|it| match it.edits[1] {
+        Edit::SetArc { transition, place, .. } => (transition, place),
+        _ => unreachable!(),
+    });
+    let (transitions, places): (HashSet<_>, HashSet<_>) = moved.unzip();
+    assert_eq!((transitions.len(), places.len()), (3000, 3001));
+    assert!(mutrig_pn::sampling_note(&net).unwrap().contains("1 in 19"));
+}
+
+#[test]
 fn dropping_a_pair_of_arcs_removes_both() {
     let (_, net) = load(&file("lift.net", LIFT));
     let mutations = random::mutations(&net);

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use mutrig_sdk::views::chart::Kind;
-use mutrig_sdk::{
-    Event, GenerateReport, GenerateRequest, Message, Position, Result, Scenario, Signature, Value,
-};
-use mutrig_search::{Job, Model, Outline, Question, System, Unchanged};
+use mutrig_sdk::{Event, Message, Position, Result, Scenario, Signature, Value};
+use mutrig_search::{Model, Outline, Question, System, Unchanged};
 use mutrig_vdm::{Condition, Data, Name, Program};
 
 use super::configuration::Configuration;
@@ -113,11 +111,8 @@ impl Model for Original {
         Ok(patch.and_then(|patch| Variant::new(self, &patch)).filter(boots))
     }
 
-    fn generate(self, request: &GenerateRequest, job: &Job) -> Result<GenerateReport> {
-        let mut report = mutrig_search::generate(&self, request, job)?;
-        let note = sampling_note(&self.machine.chart);
-        report.notes.extend(note.filter(|_| !request.mutants.is_empty()));
-        Ok(report)
+    fn sampling_note(&self) -> Option<String> {
+        sampling_note(&self.machine.chart)
     }
 
     fn misfit(&self, input: &Event) -> Option<String> {

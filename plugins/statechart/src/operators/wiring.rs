@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use mutrig_sdk::Sample;
 use mutrig_sdk::views::chart::{
     Chart, Dialect, Edit, EventId, Guard, Kind, StateId, Statement, Transition, TransitionId,
     Trigger,
@@ -11,23 +12,17 @@ use super::Mutation;
 use crate::names::{Names, label};
 use crate::rules::check_ends;
 
-/// About the most mutants of one operator. Past that, each transition gets an even sample.
-const MAX_MUTANTS: usize = 1_000_000;
-
-/// One in how many of so many states or events is tried for a transition.
-fn stride(chart: &Chart, count: usize) -> usize {
-    (chart.transitions.len() * count).div_ceil(MAX_MUTANTS).max(1)
+fn states(chart: &Chart) -> Sample {
+    Sample::new(chart.transitions.len(), chart.states.len())
 }
 
-/// What the user must know of a chart that is too large for all its mutants to be made.
+fn events(chart: &Chart) -> Sample {
+    Sample::new(chart.transitions.len(), chart.events.len())
+}
+
+/// Present if the chart is too large for all its mutants to be made.
 pub fn sampling_note(chart: &Chart) -> Option<String> {
-    let stride = stride(chart, chart.states.len().max(chart.events.len()));
-    (stride > 1).then(|| {
-        format!(
-            "an operator could rewire the transitions in over {MAX_MUTANTS} ways, so its mutants \
-             are a sample of 1 in {stride}, and the suite may miss the others"
-        )
-    })
+    Sample::note(&[states(chart), events(chart)])
 }
 
 struct Wiring<'a> {
@@ -54,12 +49,6 @@ impl<'a> Wiring<'a> {
         proper.filter_map(|(id, it)| Some((id, it, it.trigger.event()?)))
     }
 
-    /// Which of so many states or events to try for a transition.
-    fn choices(&self, id: TransitionId, count: usize) -> impl Iterator<Item = usize> + use<> {
-        let stride = stride(self.chart, count);
-        (id % stride..count).step_by(stride)
-    }
-
     /// Whether a transition can lead from one to the other. `[*]` is written in its own region.
     fn connects(&self, source: StateId, target: StateId) -> bool {
         let [from, to] = [source, target].map(|it| &self.chart.states[it]);
@@ -71,20 +60,11 @@ impl<'a> Wiring<'a> {
     /// The other states that could have the transition, and have none for its event.
     fn other_sources(&self, id: TransitionId) -> impl Iterator<Item = StateId> {
         let it = &self.chart.transitions[id];
-        self.choices(id, self.chart.states.len()).filter(move |&state| {
+        states(self.chart).at(id).filter(move |&state| {
             self.chart.states[state].kind == Kind::Plain
                 && !self.taken.contains(&(state, it.trigger))
                 && self.connects(state, it.target.unwrap_or(it.source))
         })
-    }
-
-    /// How a description ends, if it names one of so many states or events.
-    fn sampled(&self, count: usize) -> &'static str {
-        if stride(self.chart, count) > 1 { " (one of a sample)" } else { "" }
-    }
-
-    fn state(&self, state: StateId, after: &str) -> String {
-        format!("{}{after}{}", self.names.states[state], self.sampled(self.chart.states.len()))
     }
 
     fn mutation(&self, id: TransitionId, change: &str, edits: Vec<Edit>) -> Mutation {
@@ -102,17 +82,17 @@ impl<'a> Wiring<'a> {
             if (source.kind == Kind::Initial) != initial || initial && fixed {
                 continue;
             }
-            for target in self.choices(id, self.chart.states.len()) {
+            for target in states(self.chart).at(id) {
                 if self.chart.states[target].kind.is_proper()
                     && target != it.target.unwrap_or(it.source)
                     && self.connects(it.source, target)
                 {
-                    let change = format!("leads to {}", self.state(target, " instead"));
+                    let change = format!("leads to {} instead", self.names.states[target]);
                     mutants.push(self.mutation(id, &change, vec![Edit::SetTarget(id, target)]));
                 }
             }
         }
-        mutants
+        states(self.chart).mark(mutants)
     }
 
     /// Whether the transition could take the event: its code may need the same parameters.
@@ -138,11 +118,11 @@ pub fn wrong_source(chart: &Chart) -> Vec<Mutation> {
     let (wiring, mut mutants) = (Wiring::of(chart), Vec::new());
     for (id, ..) in wiring.triggered() {
         mutants.extend(wiring.other_sources(id).map(|source| {
-            let change = format!("leaves {}", wiring.state(source, " instead"));
+            let change = format!("leaves {} instead", wiring.names.states[source]);
             wiring.mutation(id, &change, vec![Edit::SetSource(id, source)])
         }));
     }
-    mutants
+    states(chart).mark(mutants)
 }
 
 /// Where the state already takes the other event, the two transitions swap theirs.
@@ -151,12 +131,11 @@ pub fn wrong_event(chart: &Chart) -> Vec<Mutation> {
     let used: HashSet<EventId> = wiring.triggered().map(|it| it.2).collect();
     let mut siblings = vec![Vec::new(); chart.states.len()];
     for (id, it, own) in wiring.triggered() {
-        for event in wiring.choices(id, chart.events.len()).filter(|event| used.contains(event)) {
+        for event in events(chart).at(id).filter(|event| used.contains(event)) {
             if !wiring.taken.contains(&(it.source, Trigger::Event(event)))
                 && wiring.fits(it, own, event)
             {
-                let sampled = wiring.sampled(chart.events.len());
-                let change = format!("takes {} instead{sampled}", chart.events[event].name);
+                let change = format!("takes {} instead", chart.events[event].name);
                 mutants.push(wiring.mutation(id, &change, vec![Edit::SetEvent(id, event)]));
             }
         }
@@ -176,7 +155,7 @@ pub fn wrong_event(chart: &Chart) -> Vec<Mutation> {
         }
         siblings[it.source].push((id, it, own));
     }
-    mutants
+    events(chart).mark(mutants)
 }
 
 pub fn missing_transition(chart: &Chart) -> Vec<Mutation> {
@@ -200,10 +179,10 @@ pub fn extra_transition(chart: &Chart) -> Vec<Mutation> {
             if !inherits && seen.insert((source, it.target, label.clone())) {
                 let copy =
                     Transition { source, local: false, requirements: Vec::new(), ..it.clone() };
-                let change = format!("also leaves {}", wiring.state(source, ""));
+                let change = format!("also leaves {}", wiring.names.states[source]);
                 mutants.push(wiring.mutation(id, &change, vec![Edit::AddTransition(copy.into())]));
             }
         }
     }
-    mutants
+    states(chart).mark(mutants)
 }
