@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use mutrig_input::{Position, Result, read_file};
 use object::read::elf::{ElfFile, FileHeader, ProgramHeader};
-use object::{Object, ObjectKind, elf};
+use object::{Object, ObjectKind, ObjectSection, elf};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Architecture {
@@ -68,10 +68,30 @@ impl Image {
             object::File::Elf64(file) => segments(file),
             _ => None,
         };
-        let segments = segments
+        let mut segments = segments
             .ok_or_else(|| at.error("the ELF file is cut short: a segment lies outside it"))?;
+        if !architecture.is_host() {
+            segments.iter_mut().for_each(|segment| segment.drop_headers(&file));
+        }
         let entry = file.entry();
         Ok(Self { path: path.into(), bytes, architecture, entry, segments })
+    }
+}
+
+impl Segment {
+    /// A linker fills the page before the first section with the file's own headers. Flashing
+    /// those would overwrite a bootloader.
+    fn drop_headers(&mut self, file: &object::File<'_>) {
+        if !self.bytes.starts_with(&elf::ELFMAG) {
+            return;
+        }
+        // Sections that take no memory have the address 0, and none starts where the headers do.
+        let offsets = file.sections().filter_map(|it| it.address().checked_sub(self.address));
+        let start = offsets.filter(|&offset| offset > 0).fold(self.size, u64::min);
+        self.bytes.drain(..self.bytes.len().min(start as usize));
+        self.load_address = self.load_address.wrapping_add(start);
+        self.address = self.address.wrapping_add(start);
+        self.size -= start;
     }
 }
 

@@ -1,9 +1,10 @@
 //! Random access to DWARF's entries. What cannot be read counts as absent.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use gimli::{AttributeValue, DwAt, DwTag, LittleEndian, Reader as _, UnitOffset};
+use gimli::{AttributeValue, DwAt, DwTag, LittleEndian, Reader as _, UnitOffset, UnitType};
 use object::{Object, ObjectSection};
 
 pub type Reader = gimli::EndianRcSlice<LittleEndian>;
@@ -12,22 +13,22 @@ pub type Attribute = AttributeValue<Reader>;
 /// How many references are followed, so that a cycle in a malformed file ends.
 pub const MAX_LINKS: usize = 64;
 
+/// Where DWARF 4's `.debug_types` is taken to start, as if it followed `.debug_info`.
+const TYPES_START: usize = usize::MAX / 2;
+
 /// An entry's offset in `.debug_info`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Die(usize);
 
 impl Die {
     pub fn new(unit: &gimli::Unit<Reader>, offset: UnitOffset) -> Self {
-        Self(unit.header.offset().0.saturating_add(offset.0))
+        Self(start(unit).saturating_add(offset.0))
     }
+}
 
-    pub fn referred(unit: &gimli::Unit<Reader>, attribute: Attribute) -> Option<Self> {
-        match attribute {
-            AttributeValue::UnitRef(offset) => Some(Self::new(unit, offset)),
-            AttributeValue::DebugInfoRef(offset) => Some(Self(offset.0)),
-            _ => None,
-        }
-    }
+fn start(unit: &gimli::Unit<Reader>) -> usize {
+    let is_in_types = unit.header.section() == gimli::SectionId::DebugTypes;
+    unit.header.offset().0 + if is_in_types { TYPES_START } else { 0 }
 }
 
 pub fn section(file: &object::File<'_>, id: gimli::SectionId) -> object::Result<Reader> {
@@ -38,25 +39,31 @@ pub fn section(file: &object::File<'_>, id: gimli::SectionId) -> object::Result<
 pub struct Info {
     pub dwarf: gimli::Dwarf<Reader>,
     pub units: Vec<gimli::Unit<Reader>>,
+    /// The types that have units of their own.
+    signed: HashMap<gimli::DebugTypeSignature, Die>,
 }
 
 impl Info {
     pub fn new(mut dwarf: gimli::Dwarf<Reader>) -> gimli::Result<Self> {
         dwarf.populate_abbreviations_cache(gimli::AbbreviationsCacheStrategy::Duplicates);
-        let (mut headers, mut units) = (dwarf.units(), Vec::new());
-        while let Some(header) = headers.next()? {
-            units.push(dwarf.unit(header)?);
+        let (mut units, mut signed) = (Vec::new(), HashMap::new());
+        for header in dwarf.units().chain(dwarf.type_units()) {
+            let unit = dwarf.unit(header?)?;
+            if let UnitType::Type { type_signature, type_offset } = unit.header.type_() {
+                signed.insert(type_signature, Die::new(&unit, type_offset));
+            }
+            units.push(unit);
         }
-        Ok(Self { dwarf, units })
+        Ok(Self { dwarf, units, signed })
     }
 
     pub fn unit_of(&self, die: Die) -> Option<usize> {
-        self.units.partition_point(|unit| unit.header.offset().0 <= die.0).checked_sub(1)
+        self.units.partition_point(|unit| start(unit) <= die.0).checked_sub(1)
     }
 
     pub fn entry(&self, die: Die) -> Option<Entry<'_>> {
         let unit = self.unit_of(die)?;
-        let offset = UnitOffset(die.0 - self.units[unit].header.offset().0);
+        let offset = UnitOffset(die.0 - start(&self.units[unit]));
         Some(Entry { info: self, unit, raw: self.units[unit].entry(offset).ok()? })
     }
 
@@ -103,7 +110,12 @@ impl<'a> Entry<'a> {
     }
 
     pub fn link(&self, name: DwAt) -> Option<Die> {
-        Die::referred(&self.unit(), self.get(name)?)
+        match self.get(name)? {
+            AttributeValue::UnitRef(offset) => Some(Die::new(&self.unit(), offset)),
+            AttributeValue::DebugInfoRef(offset) => Some(Die(offset.0)),
+            AttributeValue::DebugTypesRef(signature) => self.info.signed.get(&signature).copied(),
+            _ => None,
+        }
     }
 
     pub fn follow(&self, name: DwAt) -> Option<Self> {

@@ -82,7 +82,9 @@ impl Lines {
         files: &[Option<FileId>],
         index: &Index,
     ) -> gimli::Result<()> {
-        let Some(program) = unit.line_program.clone() else { return Ok(()) };
+        // A type's unit shares the table of another, for its file names.
+        let has_code = !matches!(unit.header.type_(), gimli::UnitType::Type { .. });
+        let Some(program) = unit.line_program.clone().filter(|_| has_code) else { return Ok(()) };
         let (mut rows, mut sequence) = (program.rows(), Vec::new());
         while let Some((_, row)) = rows.next_row()? {
             let file = files.get(row.file_index() as usize).copied().flatten();

@@ -74,6 +74,7 @@ impl Firmware {
     }
 
     fn convert(&self, entry: &Entry<'_>, depth: usize) -> Option<Type> {
+        let entry = &entry.follow(gimli::DW_AT_signature).unwrap_or_else(|| entry.clone());
         let inner = || self.inner_type(entry, depth);
         Some(match entry.tag() {
             gimli::DW_TAG_base_type => Type::Number(base_type(entry)?),

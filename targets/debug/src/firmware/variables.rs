@@ -111,7 +111,10 @@ impl<'a> Scope<'a> {
             let blocks =
                 std::iter::successors(function, |it| it.children().into_iter().find(covers_pc));
             for block in blocks.take(MAX_LINKS) {
-                locals.extend(block.children().into_iter().filter(is_variable));
+                // A copy of a function leaves out its statics, and may leave out what it lost.
+                let original = block.follow(gimli::DW_AT_abstract_origin);
+                let children = original.iter().chain([&block]).flat_map(Entry::children);
+                locals.extend(children.filter(is_variable));
             }
         }
         locals

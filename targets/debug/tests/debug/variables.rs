@@ -132,3 +132,42 @@ fn rust_binds_like_c() {
         assert_eq!(shown, expected, "{level}");
     }
 }
+
+#[test]
+fn types_in_units_of_their_own_are_found() {
+    let bind = "actions.open.set = { event = 'EV_OPEN' }\n\
+                observe = { door = 'door', level = 'panel.level', next = 'head->next->value' }";
+    for flags in ["-O2 -fdebug-types-section", "-O2 -fdebug-types-section -gdwarf-4 -gz"] {
+        let firmware = Build(Board::Sim, "gcc", flags).fixture("variables.c");
+        assert_eq!(firmware.start(&format!("{TAKES}{bind}")).step("open"), "DOOR_OPEN -3 20");
+    }
+}
+
+#[test]
+fn a_static_of_an_inlined_function_hides_a_global() {
+    let source = "volatile int count = 100, event;
+        static inline void note(void) {
+            static volatile int count = 7;
+            count++; /* notes */
+        }
+        __attribute__((noinline)) void idle(void) { event = count; }
+        int main(void) { for (;;) { idle(); note(); } }";
+    let bind = "input = 'idle'\nactions.go.set = { event = 1 }\n\
+                actions.note = { at = 'a.c:/notes/', args = { count = 'count' } }";
+    assert_eq!(PLAIN.compile("a.c", source).start(bind).step("go"), "!note(count=7)");
+}
+
+#[test]
+fn the_headers_of_the_file_are_no_part_of_the_firmware() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.c"), "void _start(void) {}").unwrap();
+    let script = "SECTIONS { .text 0x08004000 : { *(.text) } }";
+    std::fs::write(folder.path().join("a.ld"), script).unwrap();
+    let mut gcc = std::process::Command::new("arm-none-eabi-gcc");
+    gcc.args(["-nostdlib", "-Ta.ld", "-zmax-page-size=0x10000", "a.c"]).current_dir(&folder);
+    assert!(gcc.status().unwrap().success());
+    let image = mutrig_debug::Image::read(&folder.path().join("a.out")).unwrap();
+    let [code] = &image.segments[..] else { panic!("one segment") };
+    assert_eq!((code.load_address, code.size), (0x0800_4000, code.bytes.len() as u64));
+    assert!(image.bytes[0x4000..].starts_with(&code.bytes));
+}
