@@ -7,7 +7,7 @@ use mutrig_target::Permit;
 use rustix::process::{Pid, kill_process};
 
 use super::{Core, Progress, Traps};
-use crate::remote::{PATIENCE, Signal, StopReply};
+use crate::remote::{PATIENCE, Signal, StopReply, broken};
 use crate::time::{Clock, Timeout};
 
 /// QEMU may end a step before its instruction, if a timer is due just then.
@@ -235,6 +235,7 @@ impl Core {
                 });
             }
             StopReply::Exited(status) => Stop::exit_cause(status),
+            StopReply::Killed(Signal::LOST) => return Err(broken("has lost its target")),
             StopReply::Killed(signal) => format!("the program was killed by {signal}"),
         };
         Ok(Halted::Ended(Stop::Crashed { cause, pc: None }))

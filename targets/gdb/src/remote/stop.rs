@@ -50,6 +50,8 @@ impl Signal {
     pub const NONE: Self = Self(0);
     pub const TRAP: Self = Self(5);
     pub const STOP: Self = Self(17);
+    /// How a Black Magic Probe says that its core no longer answers.
+    pub const LOST: Self = Self(29);
 
     /// Whether the signal means that the program itself went wrong.
     pub fn is_fault(self) -> bool {

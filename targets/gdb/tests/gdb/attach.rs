@@ -7,7 +7,7 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use mutrig_debug::{Adapter, PortError, handoff};
+use mutrig_debug::{Adapter, PortError, Stop, handoff};
 use mutrig_gdb::attach::Attach;
 use mutrig_target::Error;
 use rustix::pty::{OpenptFlags, openpt, ptsname, unlockpt};
@@ -23,7 +23,9 @@ impl Stub {
         let mut qemu = Command::new("qemu-system-arm");
         qemu.args(["-nodefaults", "-display", "none", "-machine", "mps2-an385", "-S", "-gdb"]);
         qemu.arg(format!("unix:{},server=on,wait=off", socket.display()));
-        qemu.arg("-kernel").arg(&firmware.image.path).stderr(Stdio::null());
+        qemu.args(["-semihosting-config", "enable=on,target=gdb", "-kernel"])
+            .arg(&firmware.image.path)
+            .stderr(Stdio::null());
         let stub = Self(qemu.spawn().unwrap());
         eventually(|| UnixStream::connect(socket).is_ok());
         stub
@@ -83,7 +85,12 @@ fn a_black_magic_probe_is_attached_and_its_comparators_are_counted() {
     assert_eq!(running.perform(Do::Emit, 3), vec![running.at("emit"); 3]);
     running.reboot();
     assert_eq!(running.get("emitted"), 0);
+
+    running.port.write(running.address("argument"), &PULLS_THE_CABLE.to_be_bytes()).unwrap();
+    assert!(matches!(running.port.resume(LONG), Err(PortError::Rig(Error::Transient(_)))));
 }
+
+const PULLS_THE_CABLE: u32 = 0xdead_c0de;
 
 /// Has four comparators, and no core until it has scanned and attached. QEMU does the rest.
 fn imitate_black_magic(mut line: &File, qemu: &UnixStream) -> io::Result<()> {
@@ -101,10 +108,13 @@ fn imitate_black_magic(mut line: &File, qemu: &UnixStream) -> io::Result<()> {
     let (mut requests, mut replies) = (BufReader::new(line), BufReader::new(qemu));
     let mut ask = |request: &str| send(qemu, request).and_then(|()| receive(&mut replies));
     let (mut has_scanned, mut is_attached, mut comparators) = (false, false, 0);
+    let mut is_lost = false;
     loop {
         let request = receive(&mut requests)?;
         line.write_all(b"+")?;
+        is_lost |= request.ends_with(&format!("{PULLS_THE_CABLE:x}"));
         let reply = match request.as_str() {
+            "s" | "c" if is_lost => "X1D".into(),
             "vAttach;00000001" if has_scanned => {
                 is_attached = true;
                 "T05".into()
@@ -124,6 +134,20 @@ fn imitate_black_magic(mut line: &File, qemu: &UnixStream) -> io::Result<()> {
             _ => String::new(),
         };
         send(line, &reply)?;
+    }
+}
+
+#[test]
+fn firmware_prints_through_its_debugger_and_can_be_halted_meanwhile() {
+    let firmware = Firmware::build(Board::CortexM3);
+    let socket = firmware.folder.path().join("stub");
+    let _stub = Stub::start(&firmware, &socket);
+    let mut running = firmware.boot(&attach(&socket, ""));
+    assert_eq!(running.perform(Do::Flood, 2), []);
+    assert_eq!(running.port.console(), "two\ntwo\n");
+    running.order(Do::Flood, u32::MAX);
+    for _ in 0..10 {
+        assert!(matches!(running.port.resume(SHORT), Ok(Stop::Paused(_))));
     }
 }
 

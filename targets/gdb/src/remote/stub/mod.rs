@@ -1,5 +1,6 @@
 //! The commands of the protocol, sent in as few round trips as the stub allows.
 
+mod file_io;
 mod running;
 
 use std::time::Instant;
@@ -28,6 +29,8 @@ pub struct Stub {
     /// How many requests may await their replies.
     depth: usize,
     has_vcont: bool,
+    /// Whether an interrupt was sent since the target was last started.
+    is_interrupting: bool,
     /// Requests that are held back, each with what it means if the stub refuses it.
     held: Vec<(Vec<u8>, PortError)>,
     /// Requests that were asked ahead, with their replies. Whatever else is sent ends their life.
@@ -44,6 +47,7 @@ impl Stub {
             chunk_size: 0,
             depth: 1,
             has_vcont: false,
+            is_interrupting: false,
             held: Vec::new(),
             foreseen: Vec::new(),
             is_qemu: false,

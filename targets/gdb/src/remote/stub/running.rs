@@ -31,6 +31,7 @@ impl Stub {
     /// byte for an interrupt.
     pub fn start(&mut self, request: String) -> PortResult<()> {
         self.foreseen.clear();
+        self.is_interrupting = false;
         if self.held.len() >= self.depth {
             self.flush()?;
         }
@@ -44,6 +45,7 @@ impl Stub {
     }
 
     pub fn interrupt(&mut self) -> PortResult<()> {
+        self.is_interrupting = true;
         self.link.interrupt()
     }
 
@@ -51,11 +53,14 @@ impl Stub {
     pub fn wait(&mut self, time: Duration) -> PortResult<Option<StopReply>> {
         let deadline = Instant::now() + time;
         while let Some(reply) = self.link.receive(deadline)? {
-            let Some(text) = output(&reply) else {
+            if let Some(text) = output(&reply) {
+                self.console.push(&text);
+            } else if let Some(call) = reply.strip_prefix(b"F") {
+                self.serve_call(call)?;
+            } else {
                 let stop = StopReply::parse(&reply);
                 return stop.map(Some).ok_or_else(|| unexpected(&reply, "a stop"));
-            };
-            self.console.push(&text);
+            }
             if Instant::now() > deadline {
                 break;
             }
