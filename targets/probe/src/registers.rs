@@ -4,9 +4,11 @@ use mutrig_debug::{PortError, PortResult, Register};
 use probe_rs::CoreType;
 
 /// As in a Cortex-M's DCRSR, where the general and floating-point ones have their DWARF numbers.
+pub const LR: u16 = 14;
 pub const PC: u16 = 15;
 pub const XPSR: u16 = 16;
-const PSP: u16 = 18;
+pub const MSP: u16 = 17;
+pub const PSP: u16 = 18;
 const FPSCR: u16 = 33;
 
 /// As in RISC-V's abstract commands, where the CSRs come first.

@@ -32,8 +32,8 @@ pub struct CortexM {
     breakpoints: Breakpoints,
     /// Those that were read since the core last moved, by their numbers.
     registers: HashMap<u16, u32>,
-    /// A reported instruction that has yet to run, because an NMI came first.
-    preempted: Option<u32>,
+    /// A reported instruction that has yet to run, and the exception that came first.
+    preempted: Option<(u32, u32)>,
 }
 
 impl CortexM {

@@ -9,11 +9,15 @@ use super::debug::{Events, Status};
 use crate::core::{
     BKPT_CAUSE, HALT_TIMEOUT, LOCKUP_CAUSE, crash, reset_while_halted, unasked_reset,
 };
-use crate::registers::{PC, XPSR};
+use crate::registers::{LR, MSP, PC, PSP, XPSR};
 use crate::stopwatch::Stopwatch;
 
 const EXCEPTION_BITS: u32 = 0x1FF;
-const NMI: u32 = 2;
+/// The bit of a handler's return code that says which stack has the frame.
+const TO_PROCESS_STACK: u32 = 1 << 2;
+const STACKED_PC: u32 = 24;
+/// How often a run may halt in a handler for no reason, before another debugger is suspected.
+const MAX_STRAY_HALTS: usize = 8;
 const BKPT: u32 = 0xBE;
 
 impl CortexM {
@@ -28,13 +32,19 @@ impl CortexM {
                 if let Some(stop) = self.step_masked()? {
                     return Ok(stop);
                 }
-                if !self.debug.has_retired && self.exception()? == NMI {
-                    self.preempted = Some(address);
+                // No mask holds an NMI back, and on an early Cortex-M7 none holds anything back
+                // (Arm's erratum 702596).
+                if !self.debug.has_retired && self.interrupted_at()? == Some(address) {
+                    self.preempted = Some((address, self.exception()?));
                 }
             }
             let stop = self.run(stopwatch)?;
-            leaves = matches!(stop, Stop::Breakpoint(pc) if self.preempted == Some(pc as u32))
-                && self.exception()? != NMI;
+            leaves = match self.preempted {
+                Some((address, exception)) if stop == Stop::Breakpoint(address.into()) => {
+                    self.exception()? != exception
+                }
+                _ => false,
+            };
             if !leaves {
                 return Ok(stop);
             }
@@ -59,7 +69,21 @@ impl CortexM {
         }
     }
 
+    /// A Cortex-M7 that meets a breakpoint and an exception at once can halt in the handler
+    /// (Arm's erratum 3092511). It meets the breakpoint again on its way back.
     fn run(&mut self, stopwatch: &mut Stopwatch) -> Result<Stop, Error> {
+        for _ in 0..MAX_STRAY_HALTS {
+            match self.run_to_halt(stopwatch)? {
+                Some(stop) => return Ok(stop),
+                None if self.exception()? == 0 => break,
+                None => {}
+            }
+        }
+        Err(Error::Transient(format!("something else halted the core at {:#x}", self.cached(PC)?)))
+    }
+
+    /// Gives no stop for a halt without a known cause.
+    fn run_to_halt(&mut self, stopwatch: &mut Stopwatch) -> Result<Option<Stop>, Error> {
         if self.debug.was_reset {
             return Err(reset_while_halted());
         }
@@ -73,15 +97,12 @@ impl CortexM {
         if (!is_plain || self.is_watching || self.debug.bus.stumbled)
             && let Some(stop) = self.find_cause(status)?
         {
-            return Ok(stop);
+            return Ok(Some(stop));
         }
-        if has_arrived {
-            Ok(Stop::Breakpoint(pc.into()))
-        } else if status.is_halted() {
-            Err(Error::Transient(format!("something else halted the core at {pc:#x}")))
-        } else {
-            Ok(Stop::Paused(pc.into()))
-        }
+        Ok(match has_arrived {
+            true => Some(Stop::Breakpoint(pc.into())),
+            false => (!status.is_halted()).then_some(Stop::Paused(pc.into())),
+        })
     }
 
     /// Gives the last status from before the core had to be halted, if it had to be.
@@ -124,6 +145,16 @@ impl CortexM {
 
     fn exception(&mut self) -> Result<u32, Error> {
         Ok(self.cached(XPSR)? & EXCEPTION_BITS)
+    }
+
+    /// Where the handler returns to, if the core has just entered one.
+    fn interrupted_at(&mut self) -> Result<Option<u32>, Error> {
+        let code = self.cached(LR)?;
+        if self.exception()? == 0 || code >> 24 != 0xFF {
+            return Ok(None);
+        }
+        let frame = self.cached(if code & TO_PROCESS_STACK == 0 { MSP } else { PSP })?;
+        self.debug.bus.read_word(Access::words(frame.wrapping_add(STACKED_PC))).map(Some)
     }
 
     fn is_at_bkpt(&mut self, pc: u32) -> Result<bool, Error> {

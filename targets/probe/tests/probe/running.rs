@@ -29,6 +29,13 @@ fn an_nmi_before_a_reported_instruction_does_not_repeat_it() {
 }
 
 #[test]
+fn the_errata_of_a_cortex_m7_neither_repeat_nor_hide_an_arrival() {
+    let mut bench = Bench::new(Model::Erratic, "");
+    (0..10).try_for_each(|_| bench.count()).unwrap();
+    assert!(bench.word("ticks").unwrap() > 10);
+}
+
+#[test]
 fn crashes_are_told_apart_and_a_reset_arms_again() {
     for mut bench in benches() {
         let causes = [(Order::Fault, "ault"), (Order::Bkpt, "breakpoint"), (Order::Reset, "reset")];

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use mutrig_sim::{Halt, Register};
 
-use super::Chip;
 use super::comparators::update;
+use super::{Chip, FLASH, Model};
 
 pub const REGISTERS: RangeInclusive<u32> = DFSR..=DEMCR;
 
@@ -38,6 +38,9 @@ const VC_CORERESET: u32 = 1;
 const VC_HARDERR: u32 = 1 << 10;
 const TRCENA: u32 = 1 << 24;
 
+const ICSR: u32 = 0xE000_ED04;
+const PENDSTSET: u32 = 1 << 26;
+
 /// As the built-in board's default.
 const CYCLES_PER_MICROSECOND: u64 = 16;
 /// What passes before the next request could arrive over USB.
@@ -56,6 +59,7 @@ pub struct Core {
     /// By their numbers in DCRSR.
     floats: HashMap<u32, u32>,
     requests_while_halted: u32,
+    chances_to_stray: u32,
     /// How far the board's time has come.
     now: Instant,
 }
@@ -70,6 +74,7 @@ impl Core {
             data: 0,
             floats: HashMap::new(),
             requests_while_halted: 0,
+            chances_to_stray: 0,
             now: Instant::now(),
         }
     }
@@ -144,6 +149,8 @@ impl Chip {
         }
         if self.comparators.breakpoints().contains(&self.board.pc()) {
             return self.stop(Halt::Breakpoint);
+        } else if self.strays() {
+            return self.halt(HALTED);
         }
         let (before, is_masked) = (self.board.cycles(), self.core.control & C_MASKINTS != 0);
         self.board.arm([]);
@@ -164,11 +171,29 @@ impl Chip {
             self.board.arm(self.comparators.breakpoints());
             let halt = self.board.run(deadline.saturating_sub(before));
             self.note_progress(before, halt);
+            if halt == Halt::Breakpoint && self.strays() {
+                return self.halt(BKPT);
+            }
             self.stop(halt);
             if !matches!(halt, Halt::Fault(_)) {
                 break;
             }
         }
+    }
+
+    /// Enters SysTick's handler if an erratum strikes.
+    fn strays(&mut self) -> bool {
+        if self.model != Model::Erratic || !FLASH.contains(self.board.pc()) {
+            return false;
+        }
+        // Breakpoints and steps take turns, so this meets one and then the other.
+        self.core.chances_to_stray = (self.core.chances_to_stray + 1) % 9;
+        let strikes = matches!(self.core.chances_to_stray, 0 | 4);
+        if strikes {
+            self.board.write(ICSR, &PENDSTSET.to_le_bytes()).expect("the core has this register");
+            self.board.run(0);
+        }
+        strikes
     }
 
     fn note_progress(&mut self, before: u64, halt: Halt) {

@@ -42,6 +42,9 @@ pub enum Model {
     Locked,
     /// Its flash ignores all programming.
     WriteProtected,
+    /// It has the errata of an early Cortex-M7. Now and then a tick comes first at a masked step or
+    /// at a breakpoint, and the core halts in the handler.
+    Erratic,
 }
 
 impl Model {
