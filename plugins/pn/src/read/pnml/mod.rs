@@ -161,6 +161,8 @@ impl<'a> Reader<'a> {
 
     fn count(&self, text: &str, at: Span) -> Result<u32> {
         let text = self.tapaal.resolve(text);
+        // XML Schema's integers may have a sign.
+        let text = text.strip_prefix('+').unwrap_or(text);
         self.draft.count(text.strip_suffix(".0").unwrap_or(text), 1, at)
     }
 }

@@ -21,8 +21,10 @@ impl<'a> Element<'a> {
         span(self.0.range())
     }
 
+    /// PNML's own come before namesakes such as `xmi:id`.
     pub fn attribute(self, name: &str) -> Option<&'a str> {
-        self.0.attributes().find(|it| it.name().eq_ignore_ascii_case(name)).map(|it| it.value())
+        let namesakes = self.0.attributes().filter(|it| it.name().eq_ignore_ascii_case(name));
+        namesakes.min_by_key(|it| it.namespace().is_some()).map(|it| it.value())
     }
 
     pub fn parent(self) -> Option<Self> {

@@ -148,6 +148,17 @@ fn takes_the_current_marking_where_there_is_no_other() {
 }
 
 #[test]
+fn reads_signed_numbers_and_tells_attributes_by_their_namespace() {
+    let net = |id: &str, sign: &str| {
+        lines(&format!(
+            "<place {id}><initialMarking><text>{sign}2</text></initialMarking></place>\
+             <transition id='t'/><arc source='p' target='t'/>"
+        ))
+    };
+    assert_eq!(net("xmlns:xmi='urn:xmi' xmi:id='_1' id='p'", "+0"), net("id='p'", ""));
+}
+
+#[test]
 fn decodes_as_declared() {
     let text = |encoding| {
         format!("<?xml version='1.0' encoding='{encoding}'?>{}", document("<place id='Tür'/>"))
