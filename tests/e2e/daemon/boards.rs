@@ -149,3 +149,18 @@ fn a_job_ends_though_no_bench_has_a_sound_board_for_it() {
         .says("no bench has a board `typo`")
         .says("time limit");
 }
+
+#[test]
+fn a_conclusion_may_be_larger_than_a_message() {
+    let lift = Lift::build(&["BUG=door_interlock"]);
+    let limits = lift.write("nats.conf", "max_payload: 262144").path().join("nats.conf");
+    let nats = Nats::start(&["--config", limits.to_str().unwrap()]);
+    let bus = format!("[nats]\nurl = 'nats://127.0.0.1:{}'\n", nats.port);
+    let daemon = Daemon::configured(&(as_configured("one", SIM) + &bus));
+    let ending = |number: u32| (0..12).map(move |bit| [" up", " down"][number as usize >> bit & 1]);
+    let tests = (0..4000).map(|number| format!("open up{}", String::from_iter(ending(number))));
+    lift.on(SIM).suite(&Vec::from_iter(tests));
+    let run = ["run", "campaign.toml", "--suite", "suite.json", "--target", "lift"];
+    let run = daemon.ask(&lift, &[&run[..], &["--time-limit", "60s"]].concat()).exits(1).json();
+    assert_eq!(list(&run["failures"][0]["tests"]).len(), 4000);
+}

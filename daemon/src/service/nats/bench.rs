@@ -7,11 +7,11 @@ use async_nats::jetstream::consumer::{PullConsumer, pull};
 use async_nats::jetstream::object_store::InfoErrorKind;
 use async_nats::jetstream::{self, AckKind};
 use futures_util::{StreamExt, TryStreamExt};
-use mutrig_proto::{Answer, Assignment, Finished, Reply, Target, TargetList, Task, reply};
+use mutrig_proto::{Answer, Assignment, Finished, Order, Reply, Target, TargetList, Task, reply};
 use prost::Message;
 use tokio_util::sync::CancellationToken;
 
-use super::{ANSWERS, Bus, ROLL_CALL, Result, TASKS, insist};
+use super::{ANSWERS, Bus, MAX_INLINE_BYTES, ROLL_CALL, Result, TASKS, insist, large_order};
 use crate::error::incomplete;
 use crate::service::admission::{self, Upload};
 use crate::service::lab::{self, Lab, Permit, Process, Ticket, ending, rig_error};
@@ -19,8 +19,6 @@ use crate::service::lab::{self, Lab, Permit, Process, Ticket, ending, rig_error}
 const POLL: Duration = Duration::from_millis(50);
 /// How long a worker and its board are kept for a further order of their job.
 const LINGER: Duration = Duration::from_millis(500);
-/// A larger reply goes by the object store.
-const MAX_INLINE_BYTES: usize = 256 << 10;
 
 struct Bench<'a> {
     lab: &'a Lab,
@@ -90,7 +88,8 @@ impl Bench<'_> {
                 tokio::time::sleep(POLL).await;
                 continue;
             };
-            if !self.take(&message).await? {
+            // The queue has the lease of the first bench that used it, which may be shorter.
+            if !self.take(&message, queues[0].cached_info().config.ack_wait).await? {
                 break;
             }
             last = Instant::now();
@@ -99,7 +98,7 @@ impl Bench<'_> {
     }
 
     /// Says whether the board is fit for more.
-    async fn take(&mut self, message: &jetstream::Message) -> Result<bool> {
+    async fn take(&mut self, message: &jetstream::Message, lease: Duration) -> Result<bool> {
         let (bus, task) = (self.bus, Task::decode(message.payload.clone()).unwrap_or_default());
         if !is_wanted(bus, &task.job).await? {
             return message.ack().await.map(|()| true);
@@ -110,7 +109,7 @@ impl Bench<'_> {
         let cancel = CancellationToken::new();
         let hold = async {
             loop {
-                tokio::time::sleep(bus.lease / 4).await;
+                tokio::time::sleep(lease / 4).await;
                 let _ = message.ack_with(AckKind::Progress).await;
                 if is_wanted(bus, &task.job).await.is_ok_and(|is_wanted| !is_wanted) {
                     cancel.cancel();
@@ -139,9 +138,12 @@ impl Bench<'_> {
                 Err(finished) => return Ok(ending(finished)),
             }
         }
-        let (worker, order) =
-            (self.worker.as_mut().expect("it has one"), task.order.clone().and_then(|it| it.kind));
-        Ok(worker.process.work(order, cancel, |_| async {}).await)
+        let order = match &task.order {
+            Some(Order { kind: None }) => Some(self.bus.get(&large_order(&task.job)).await?),
+            order => order.clone(),
+        };
+        let worker = self.worker.as_mut().expect("it has one");
+        Ok(worker.process.work(order.and_then(|it| it.kind), cancel, |_| async {}).await)
     }
 
     /// Whoever can publish is trusted no more than a token is.
@@ -189,7 +191,7 @@ impl Drop for Bench<'_> {
     }
 }
 
-/// The queues take turns.
+/// The queues take turns, and the one that had the message is left in front.
 async fn next(queues: &mut [PullConsumer]) -> Result<Option<jetstream::Message>> {
     for _ in 0..queues.len() {
         queues.rotate_left(1);

@@ -10,7 +10,7 @@ use mutrig_proto::{Answer, Assignment, Finished, Order, Reply, Target, TargetLis
 use prost::Message;
 use tokio::sync::{OnceCell, oneshot, watch};
 
-use super::{ANSWERS, Bus, ROLL_CALL, Result, TASKS, insist};
+use super::{ANSWERS, Bus, MAX_INLINE_BYTES, ROLL_CALL, Result, TASKS, insist, large_order};
 use crate::service::config::Nats;
 use crate::service::lab::Lab;
 
@@ -153,12 +153,12 @@ impl Posting<'_> {
         let (id, (waiter, reply)) =
             (format!("{}-{}", self.job, crate::job::new_id()), oneshot::channel());
         self.hub.awaited().insert(id.clone(), waiter);
-        let task = Task {
-            job: self.job.into(),
-            order: order.map(|kind| Order { kind: Some(kind) }),
-            hub: hub.clone(),
-            id,
-        };
+        let mut order = order.map(|kind| Order { kind: Some(kind) });
+        if let Some(order) = order.as_mut().filter(|it| it.encoded_len() > MAX_INLINE_BYTES) {
+            let (name, order) = (large_order(self.job), std::mem::take(order));
+            insist("store an order", || bus.put(&name, &order)).await;
+        }
+        let task = Task { job: self.job.into(), order, hub: hub.clone(), id };
         insist("queue an order", || {
             bus.publish(format!("{TASKS}.{}", self.wants), &task.id, &task)
         })
@@ -172,6 +172,10 @@ impl Drop for Posting<'_> {
     fn drop(&mut self) {
         self.hub.awaited().retain(|id, _| !id.starts_with(self.job));
         let (bus, job) = (self.hub.bus.clone(), self.job.to_string());
-        self.lab.tidy(async move { drop(bus.objects.delete(job).await) });
+        self.lab.tidy(async move {
+            for object in [job.clone(), large_order(&job)] {
+                drop(bus.objects.delete(object).await);
+            }
+        });
     }
 }

@@ -27,6 +27,8 @@ const ANSWERS: &str = "mutrig.answers";
 /// Each bench answers with its boards.
 const ROLL_CALL: &str = "mutrig.targets";
 const BUCKET: &str = "mutrig-files";
+/// A larger order or reply goes by the object store, whose chunks have this size too.
+const MAX_INLINE_BYTES: usize = 128 << 10;
 const RETRY: Duration = Duration::from_millis(500);
 /// What a dead hub has left behind is kept this long.
 const MAX_AGE: Duration = Duration::from_secs(30 * 86_400);
@@ -75,6 +77,10 @@ impl Bus {
             options = options.add_client_certificate(certificate, key).require_tls(true);
         }
         let client = options.connect(&settings.url).await?;
+        let (limit, needed) = (client.server_info().max_payload, 2 * MAX_INLINE_BYTES);
+        if limit < needed {
+            return Err(format!("its `max_payload` is {limit}, and mutrig needs {needed}").into());
+        }
         let jetstream = jetstream::new(client.clone());
         let queue = |subject: &str| stream::Config {
             name: subject.replace('.', "-"),
@@ -121,6 +127,11 @@ impl Bus {
         while tokio::time::timeout(self.lease, object.read_buf(&mut bytes)).await?? > 0 {}
         Ok(M::decode(&*bytes)?)
     }
+}
+
+/// The object for a job's conclusion, the only order that grows with the suite.
+fn large_order(job: &str) -> String {
+    format!("{job}-order")
 }
 
 /// Tries until it works, as it will once the server is back.
