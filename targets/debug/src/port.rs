@@ -20,6 +20,11 @@ pub trait Adapter {
         None
     }
 
+    /// See [`mutrig_target::Rig::gains_from_copies`].
+    fn gains_from_copies(&self) -> bool {
+        false
+    }
+
     /// See [`mutrig_target::Rig::expose_uart`].
     fn expose_uart(&mut self) -> Result<Option<PathBuf>, Error> {
         Ok(None)

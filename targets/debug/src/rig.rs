@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use mutrig_input::{Item, Snippet};
-use mutrig_target::bindings::{Reading, Sign};
+use mutrig_target::bindings::{Reading, ResetKind, Sign};
 use mutrig_target::{Bindings, Finding, Result, Rig, Target, Value};
 
 use crate::Adapter;
@@ -58,6 +58,12 @@ impl Rig for DebugRig {
 
     fn devices(&self) -> Vec<String> {
         self.adapter.device().into_iter().collect()
+    }
+
+    fn gains_from_copies(&self) -> bool {
+        let reset = &self.plan.reset;
+        let starts_afresh = reset.command.is_none() && reset.kind != Some(ResetKind::Warm);
+        starts_afresh && self.adapter.gains_from_copies()
     }
 
     fn constant(&self, name: &Snippet) -> Result<Option<Value>> {

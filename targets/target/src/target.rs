@@ -21,6 +21,11 @@ pub trait Rig {
         Vec::new()
     }
 
+    /// Whether a suite ends sooner on several such targets at once, with the same verdicts.
+    fn gains_from_copies(&self) -> bool {
+        false
+    }
+
     /// The value of the firmware's enumerator or macro, if that can be told. It is an error if the
     /// firmware is known to lack the name.
     fn constant(&self, _name: &Snippet) -> Result<Option<Value>> {

@@ -15,6 +15,7 @@ use mutrig_target::Error;
 use rustix::process::Signal;
 
 use super::Qemu;
+use super::ram::Ram;
 use crate::console::Console;
 use crate::core::Core;
 use crate::remote::{Link, Stub};
@@ -29,6 +30,7 @@ pub struct Emulator {
     errors: Console,
     /// What QEMU had said when it ended.
     last_words: String,
+    pub ram: Option<Ram>,
 }
 
 impl Emulator {
@@ -40,6 +42,9 @@ impl Emulator {
             Self::spawn(qemu, &program, image, store, wiring).map_err(cannot_run)?;
         let stub = Link::new(socket).and_then(|link| Stub::greet(link, console));
         match stub.and_then(|stub| Core::new(stub, image, Clock::Emulated(metronome))) {
+            Ok(mut core) if emulator.ram.is_some() => {
+                core.stub.monitor(Ram::LEAVE_OUT).map(|_| (emulator, core))
+            }
             Ok(core) => Ok((emulator, core)),
             Err(error) => Err(match emulator.status().and_then(|status| status.code()) {
                 Some(_) => {
@@ -65,6 +70,7 @@ impl Emulator {
         // QEMU maps the file, and would run whatever a build writes over it.
         let elf = tempfile::tempfile()?;
         elf.write_all_at(&image.bytes, 0)?;
+        let ram = qemu.large_ram(image).map(Ram::new).transpose()?;
         let inherited @ [stub_fd, printed_fd, store_fd, elf_fd] =
             [stub.as_raw_fd(), printed.as_raw_fd(), store.as_raw_fd(), elf.as_raw_fd()];
         let drive = "if=none,id=snapshots,format=qcow2,cache=unsafe,file.locking=off";
@@ -76,6 +82,7 @@ impl Emulator {
             .args(["-chardev", "stdio,id=uart,signal=off", "-serial", "chardev:uart"])
             .args(["-drive", &format!("{drive},file.filename=/dev/fd/{store_fd}")])
             .args(&wiring.options)
+            .args(ram.iter().flat_map(Ram::options))
             .args(&qemu.args)
             .stderr(complained);
         match &qemu.uart {
@@ -83,9 +90,10 @@ impl Emulator {
             None => command.stdin(Stdio::null()).stdout(printed.try_clone()?),
         };
         let wired = wiring.descriptors.each_ref().map(AsRawFd::as_raw_fd);
-        let process = Child::spawn(command, [&inherited[..], &wired].concat())?;
+        let inherited = inherited.into_iter().chain(wired).chain(ram.as_ref().map(Ram::descriptor));
+        let process = Child::spawn(command, inherited.collect())?;
         let emulator =
-            Self { process, errors: Console::reading(errors)?, last_words: String::new() };
+            Self { process, errors: Console::reading(errors)?, last_words: String::new(), ram };
         Ok((emulator, socket, Console::reading(console)?))
     }
 

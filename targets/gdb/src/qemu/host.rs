@@ -7,6 +7,7 @@ use mutrig_debug::{Image, PortResult, Stop};
 use mutrig_target::{Error, SnapshotId};
 
 use super::emulator::Emulator;
+use super::ram::{Pages, Ram};
 use super::{Qemu, store};
 use crate::core::{Core, Progress};
 use crate::port::Host;
@@ -15,7 +16,7 @@ use crate::time::Metronome;
 /// The name of the snapshot taken at power-on.
 const BOOT: &str = "boot";
 /// About how many steps of small firmware a save takes. It is not timed, so that runs repeat.
-const SAVE_COST: usize = 30;
+const SAVE_COST: usize = 8;
 
 pub struct QemuHost {
     qemu: Qemu,
@@ -24,19 +25,34 @@ pub struct QemuHost {
     core: Core,
     /// Outlives each QEMU, and so do the snapshots in it.
     store: File,
-    /// Whether the machine could be saved at power-on.
-    is_saved: bool,
-    saved: HashMap<u32, Progress>,
+    /// What QEMU leaves out of each snapshot, by its name. Not every machine can be saved.
+    saved: HashMap<String, (Progress, Pages)>,
 }
 
 impl QemuHost {
     pub fn start(qemu: &Qemu, image: &Image) -> PortResult<Self> {
         let store = store::create()
             .map_err(|cause| Error::Fatal(format!("cannot create a temporary file: {cause}")))?;
-        let (emulator, mut core) = Emulator::start(qemu, image, &store)?;
-        let is_saved = core.stub.monitor(&format!("savevm {BOOT}"))?.trim().is_empty();
+        let (emulator, core) = Emulator::start(qemu, image, &store)?;
         let (qemu, image, saved) = (qemu.clone(), image.clone(), HashMap::new());
-        Ok(Self { qemu, image, emulator, core, store, is_saved, saved })
+        let mut host = Self { qemu, image, emulator, core, store, saved };
+        if host.core.stub.monitor(&format!("savevm {BOOT}"))?.trim().is_empty() {
+            host.save_the_rest(BOOT.into())?;
+        }
+        Ok(host)
+    }
+
+    fn save_the_rest(&mut self, name: String) -> PortResult<()> {
+        let pages = self.emulator.ram.as_ref().map(Ram::save).transpose().map_err(no_ram)?;
+        self.saved.insert(name, (self.core.progress, pages.unwrap_or_default()));
+        Ok(())
+    }
+
+    fn load(&mut self, name: &str) -> PortResult<Progress> {
+        self.command(&format!("loadvm {name}"))?;
+        let (progress, pages) = &self.saved[name];
+        self.emulator.ram.iter().try_for_each(|ram| ram.restore(pages)).map_err(no_ram)?;
+        Ok(*progress)
     }
 
     /// Runs a monitor command that prints nothing unless it fails.
@@ -62,10 +78,10 @@ impl Host for QemuHost {
     }
 
     fn reset(&mut self) -> PortResult<()> {
-        if !self.is_saved {
+        if self.saved.is_empty() {
             return self.revive();
         }
-        self.command(&format!("loadvm {BOOT}"))?;
+        self.load(BOOT)?;
         // The clock has gone back too, which some devices notice only in a reset.
         self.command("system_reset").map(|()| self.renew(Progress::default()))
     }
@@ -88,16 +104,19 @@ impl Host for QemuHost {
     }
 
     fn snapshot_cost(&self) -> Option<usize> {
-        (self.is_saved && self.qemu.is_saved_whole(&self.image)).then_some(SAVE_COST)
+        (!self.saved.is_empty() && self.qemu.is_saved_whole(&self.image)).then_some(SAVE_COST)
     }
 
     fn save(&mut self, SnapshotId(id): SnapshotId) -> PortResult<()> {
-        self.saved.insert(id, self.core.progress);
-        self.command(&format!("savevm state{id}"))
+        self.command(&format!("savevm state{id}"))?;
+        self.save_the_rest(format!("state{id}"))
     }
 
     fn restore(&mut self, SnapshotId(id): SnapshotId) -> PortResult<()> {
-        let progress = self.saved.get(&id).copied().unwrap_or_default();
-        self.command(&format!("loadvm state{id}")).map(|()| self.renew(progress))
+        self.load(&format!("state{id}")).map(|progress| self.renew(progress))
     }
+}
+
+fn no_ram(cause: std::io::Error) -> Error {
+    Error::Fatal(format!("cannot copy QEMU's RAM: {cause}"))
 }

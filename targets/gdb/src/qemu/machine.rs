@@ -11,6 +11,8 @@ use super::Qemu;
 /// QEMU leaves a device that it cannot save out of a snapshot without a word. These machines have
 /// none that holds state. `virt` loses its timer.
 const SAVED_WHOLE: [&str; 4] = ["microbit", "mps2-an385", "mps2-an386", "mps2-an500"];
+/// These insist on 16 MiB of external RAM, beside the RAM that firmware is usually linked for.
+const WITH_LARGE_RAM: [&str; 3] = ["mps2-an385", "mps2-an386", "mps2-an500"];
 const STM32_FLASH: u64 = 0x0800_0000;
 const SECURE_CODE: u64 = 0x1000_0000;
 
@@ -41,12 +43,21 @@ impl Qemu {
         }
     }
 
-    /// Whether a snapshot holds all the state that the firmware can meet.
-    pub(super) fn is_saved_whole(&self, image: &Image) -> bool {
+    /// Whether the machine is QEMU's own, with no line to the outside.
+    pub(super) fn is_closed(&self) -> bool {
         let adds_nothing =
             self.args.is_empty() || self.args == ["-semihosting-config", "enable=off"];
-        let closed = adds_nothing && self.uart.is_none();
-        self.snapshots.unwrap_or(closed && SAVED_WHOLE.contains(&self.machine_for(image)))
+        adds_nothing && self.uart.is_none()
+    }
+
+    /// Its size, if the machine has one that no option can have changed.
+    pub(super) fn large_ram(&self, image: &Image) -> Option<u64> {
+        (self.is_closed() && WITH_LARGE_RAM.contains(&self.machine_for(image))).then_some(16 << 20)
+    }
+
+    /// Whether a snapshot holds all the state that the firmware can meet.
+    pub(super) fn is_saved_whole(&self, image: &Image) -> bool {
+        self.snapshots.unwrap_or(self.is_closed() && SAVED_WHOLE.contains(&self.machine_for(image)))
     }
 
     pub(super) fn options(&self, image: &Image, elf: &Path) -> Vec<OsString> {

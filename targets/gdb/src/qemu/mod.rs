@@ -3,6 +3,7 @@
 mod emulator;
 mod host;
 mod machine;
+mod ram;
 mod store;
 
 use std::path::PathBuf;
@@ -59,6 +60,10 @@ impl Qemu {
 impl Adapter for Qemu {
     fn connect(&self, image: &Image) -> Result<Box<dyn DebugPort>> {
         QemuHost::start(self, image).map(Port::boxed).map_err(Error::from)
+    }
+
+    fn gains_from_copies(&self) -> bool {
+        self.is_closed()
     }
 
     /// The path stays the same, and stays open, while this adapter or one of its ports lives.

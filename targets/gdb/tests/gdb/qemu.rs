@@ -70,6 +70,28 @@ fn a_snapshot_behaves_as_the_original_and_outlives_a_crash() {
     }
 }
 
+#[test]
+fn snapshots_and_resets_cover_the_external_ram() {
+    fn swap(running: &mut Running, new: [u8; 2]) -> [u8; 2] {
+        let mut old = [0; 2];
+        // The two bytes lie in different pages.
+        running.port.read(&mut [(0x2180_0fff, &mut old)]).unwrap();
+        running.port.write(0x2180_0fff, &new).map(|()| old).unwrap()
+    }
+    let firmware = Firmware::build(Board::CortexM3);
+    let mut running = firmware.start("");
+    swap(&mut running, [1, 0]);
+    running.port.snapshots().unwrap().save(SnapshotId(0)).unwrap();
+    swap(&mut running, [2, 3]);
+    running.reboot();
+    assert_eq!(swap(&mut running, [4, 5]), [0, 0]);
+    for _ in 0..2 {
+        running.port.snapshots().unwrap().restore(SnapshotId(0)).unwrap();
+        assert_eq!(swap(&mut running, [6, 7]), [1, 0]);
+        crash(&running.perform(Do::Exit, 0));
+    }
+}
+
 /// Lets that time pass with nothing armed, and runs on to `ready`.
 fn wait(running: &mut Running, span: Duration) -> Vec<Stop> {
     running.arm(&[]);
