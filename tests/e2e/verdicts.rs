@@ -1,8 +1,8 @@
 //! What passes, and above all what must not.
 
-use mutrig_tests::{Lift, SIM};
+use mutrig_tests::{Lift, QEMU, SIM};
 
-use crate::each;
+use crate::{each, list};
 
 fn lift(variables: &[&str]) -> Lift {
     let lift = Lift::build(variables);
@@ -176,4 +176,24 @@ fn a_negative_test_goes_on_to_its_fault_unless_told_not_to() {
     assert_eq!(lift.run_suite().exits(1).json()["steps"], 2);
     lift.edit(|campaign| format!("[run]\nfollow_faults = false\n{campaign}"));
     assert_eq!(lift.run_suite().exits(1).json()["steps"], 1);
+}
+
+#[test]
+fn several_emulators_at_once_find_what_one_finds() {
+    for (variables, status) in
+        [(&[][..], 0), (&["BUG=door_interlock"], 1), (&["BUG=double_chime"], 1)]
+    {
+        let lift = Lift::build(variables);
+        lift.on(QEMU).mutrig(&["generate", "campaign.toml", "--out", "suite.json"]).exits(0);
+        let [one, three] = ["1", "3"].map(|threads| {
+            let run =
+                ["run", "campaign.toml", "--suite", "suite.json", "--json", "--threads", threads];
+            let run = lift.mutrig(&run).exits(status).json();
+            let mut tests = list(&run["tests"]).to_vec();
+            tests.sort_by_key(ToString::to_string);
+            (tests, run["failures"].clone(), run["caveats"].clone(), run["steps"].clone())
+        });
+        assert_eq!((one.0, one.1, one.2), (three.0, three.1, three.2), "{variables:?}");
+        assert_ne!(one.3, three.3, "each copy starts from a reset of its own");
+    }
 }

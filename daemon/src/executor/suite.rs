@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::mpsc::Receiver;
 
 use hashbrown::{HashMap, HashSet};
 use mutrig_proto::event::Kind;
@@ -10,6 +11,7 @@ use mutrig_proto::{Results, Tally, TestResult, Verdict, Waiting};
 use super::explain::Cases;
 use super::judge::Step;
 use super::runner::Runner;
+use super::share::Done;
 use super::suspects::Evidence;
 use super::symptom::Symptom;
 use super::tree::{Fork, Tree};
@@ -27,10 +29,11 @@ const MAX_SHARD_STEPS: usize = 5000;
 
 /// One target's way through a suite. A shard goes on from where the last one left the target.
 pub struct Course<'a> {
-    tests: &'a [Test],
+    pub(super) tests: &'a [Test],
     tree: Tree,
     /// Positions in the tree's order. They depend on the suite alone.
     shards: Vec<Range<usize>>,
+    pub(super) shared_out: HashMap<u32, Receiver<Done>>,
     stopped_by: Option<Error>,
     errors_in_a_row: u32,
     failed: HashSet<&'a str>,
@@ -40,8 +43,8 @@ pub struct Course<'a> {
 
 /// A shard's tally, and the verdicts that are not yet reported.
 #[derive(Default)]
-struct Sheet {
-    tally: Tally,
+pub(super) struct Sheet {
+    pub tally: Tally,
     results: Vec<TestResult>,
 }
 
@@ -58,8 +61,18 @@ impl<'a> Course<'a> {
                 (start, steps) = (end, 0);
             }
         }
-        let (stopped_by, errors_in_a_row, failed, cases, evidence) = Default::default();
-        Self { tests, tree, shards, stopped_by, errors_in_a_row, failed, cases, evidence }
+        let (shared_out, stopped_by, errors_in_a_row, failed, cases, evidence) = Default::default();
+        Self {
+            tests,
+            tree,
+            shards,
+            shared_out,
+            stopped_by,
+            errors_in_a_row,
+            failed,
+            cases,
+            evidence,
+        }
     }
 
     pub fn shards(&self) -> u32 {
@@ -67,6 +80,29 @@ impl<'a> Course<'a> {
     }
 
     pub fn run(&mut self, runner: &mut Runner, shard: u32, context: &Context) -> Tally {
+        let total = Some(self.tests.len() as u64);
+        let progress = |done, failed| _ = context.progress(STAGE, done, total, failed);
+        let Some((sheet, passed)) = self.shared_out.remove(&shard).and_then(|it| it.recv().ok())
+        else {
+            return self.work(runner, shard, context, progress).report(context);
+        };
+        self.evidence.passed.extend(passed);
+        for failure in &sheet.tally.failed {
+            // Should this not work, the verdict stands, and it is tried again at the end.
+            drop(self.catch_up(runner, std::slice::from_ref(failure)));
+        }
+        progress(self.shards[shard as usize].end as u64, self.failed.len() as u64);
+        sheet.report(context)
+    }
+
+    /// `progress` is told how many tests are done, and how many have failed.
+    pub(super) fn work(
+        &mut self,
+        runner: &mut Runner,
+        shard: u32,
+        context: &Context,
+        progress: impl Fn(u64, u64),
+    ) -> Sheet {
         let (mut sheet, steps) = (Sheet::default(), runner.steps());
         for position in self.shards.get(shard as usize).cloned().unwrap_or_default() {
             let test = &self.tests[self.tree.order[position]];
@@ -75,12 +111,7 @@ impl<'a> Course<'a> {
                 sheet.unfinished(test, error);
                 continue;
             }
-            context.progress(
-                STAGE,
-                position as u64,
-                Some(self.tests.len() as u64),
-                self.failed.len() as u64,
-            );
+            progress(position as u64, self.failed.len() as u64);
             let Err(error) =
                 self.try_test(runner, test, &self.tree.forks(position), &mut sheet, context)
             else {
@@ -95,13 +126,14 @@ impl<'a> Course<'a> {
                 self.stopped_by = Some(error);
             }
         }
-        Tally {
+        sheet.tally = Tally {
             steps: runner.steps() - steps,
             shown: runner.judge.delivery.all_shown(),
             active: runner.judge.activity.all_active(),
             stopped_by: self.stopped_by.clone().map(Into::into),
-            ..sheet.report(context)
-        }
+            ..sheet.tally
+        };
+        sheet
     }
 
     /// Failures on another board, or before a restart, are known by their summaries alone. This
@@ -109,7 +141,7 @@ impl<'a> Course<'a> {
     pub fn catch_up(&mut self, runner: &mut Runner, failed: &[TestResult]) -> Result<()> {
         let tests =
             HashMap::<_, _>::from_iter(self.tests.iter().map(|test| (test.id.as_str(), test)));
-        let mut alike = indexmap::IndexMap::<_, Vec<&Test>>::new();
+        let mut alike = indexmap::IndexMap::<_, Vec<&'a Test>>::new();
         for result in failed.iter().filter(|result| !self.failed.contains(result.id.as_str())) {
             alike.entry(&result.reason).or_default().extend(tests.get(result.id.as_str()));
         }
@@ -120,9 +152,10 @@ impl<'a> Course<'a> {
             if steps.iter().any(Step::is_wrong) {
                 self.evidence.add(steps);
                 let likeness = Symptom::of(steps, runner.interface).likeness;
-                tests
-                    .iter()
-                    .for_each(|it| self.cases.add(likeness.clone(), &it.id, runner, length));
+                for test in tests {
+                    self.failed.insert(&test.id);
+                    self.cases.add(likeness.clone(), &test.id, runner, length);
+                }
             }
         }
         Ok(())

@@ -17,17 +17,19 @@ const MAX_EVIDENCE_STEPS: usize = 5_000;
 /// A sample of what the target did in the whole run.
 #[derive(Default)]
 pub struct Evidence {
-    traces: Vec<Trace>,
+    pub passed: Vec<Trace>,
+    failed: Vec<Trace>,
     /// Of passed and of failed tests.
     steps: [usize; 2],
 }
 
 impl Evidence {
     pub fn add(&mut self, steps: &[Step]) {
-        let count = &mut self.steps[usize::from(steps.iter().any(Step::is_wrong))];
+        let has_failed = steps.iter().any(Step::is_wrong);
+        let count = &mut self.steps[usize::from(has_failed)];
         if *count + steps.len() <= MAX_EVIDENCE_STEPS {
             *count += steps.len();
-            self.traces.push(trace(steps));
+            if has_failed { &mut self.failed } else { &mut self.passed }.push(trace(steps));
         }
     }
 
@@ -54,7 +56,8 @@ impl Evidence {
         let candidates =
             Vec::from_iter(imitators.iter().flatten().copied().collect::<BTreeSet<_>>());
         let mut explained = vec![0; mutants.len()];
-        for &candidate in imitate(&candidates, self.traces.clone())?.iter().flatten() {
+        let traces = [&self.passed[..], &self.failed].concat();
+        for &candidate in imitate(&candidates, traces)?.iter().flatten() {
             explained[candidates[candidate as usize] as usize] += 1;
         }
         let best = |imitators: Vec<u32>| {

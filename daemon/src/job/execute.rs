@@ -1,5 +1,8 @@
 //! A suite on a target: all of it at once, or the shards that the daemon orders.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use mutrig_input::{FileRead, Snippet, files_read};
 use mutrig_proto::event::Kind;
 use mutrig_proto::{Executed, Outcome, Plan, Reply, Tally, Verdict, order, reply};
@@ -8,7 +11,7 @@ use mutrig_target::Rig;
 use super::upload;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::executor::{self, Activity, Course, Referee, Runner};
+use crate::executor::{self, Activity, Course, Referee, Runner, Share};
 use crate::subject::{Driven, Subject};
 use crate::suite;
 use crate::suite::Suite;
@@ -90,7 +93,7 @@ pub fn as_ordered(
 
 /// Verdicts on two builds of the firmware must not add up to one.
 pub fn require_unchanged(plan: &Plan) -> Result<()> {
-    let differs = |(path, read): &(std::path::PathBuf, FileRead)| {
+    let differs = |(path, read): &(PathBuf, FileRead)| {
         plan.inputs.get(&path.display().to_string()).is_some_and(|&hash| hash != read.hash)
     };
     match files_read().into_iter().find(differs) {
@@ -110,7 +113,19 @@ fn execute(
     let mut runner =
         rig.as_ref().ok().map(|rig| Runner::new(&**rig, referee, interface, options, context));
     let mut course = Course::new(&suite.tests);
-    let tally = run(&mut course, runner.as_mut())?;
+    // A job that is resumed or on a pool of boards may be asked for any of its shards.
+    let has_all = context.assignment.plan.is_none() && context.assignment.board.is_none();
+    let has_copies = has_all && rig.as_ref().is_ok_and(|rig| rig.gains_from_copies());
+    let shares = if has_copies { course.share_out(context.limits().threads) } else { Vec::new() };
+    let files = files_read();
+    let tally = std::thread::scope(|scope| {
+        for share in shares {
+            scope.spawn(|| run_on_a_copy(share, subject, &files, context));
+        }
+        let tally = run(&mut course, runner.as_mut());
+        course.recall_shares();
+        tally
+    })?;
 
     let complete = !tally.incomplete && tally.tests == suite.tests.len() as u64 && !suite.cut_short;
     let least = if complete { Verdict::Pass } else { Verdict::Inconclusive };
@@ -148,5 +163,24 @@ fn execute(
         None if suite.cut_short && context.proceed().is_err() => Err(Error::OutOfTime),
         None if verdict == Verdict::Pass => Ok(Outcome::Clean),
         None => Ok(Outcome::Incomplete),
+    }
+}
+
+/// Leaves its share alone if the copy does not start, or if one of the `files` has changed.
+fn run_on_a_copy(
+    share: Share,
+    subject: &Subject,
+    files: &BTreeMap<PathBuf, FileRead>,
+    context: &Context,
+) {
+    let Ok(Prepared { driven, referee, rig: Ok(rig) }) = super::run::prepare(subject) else {
+        return;
+    };
+    let now = files_read();
+    let is_same =
+        files.iter().all(|(path, it)| now.get(path).is_some_and(|now| now.hash == it.hash));
+    let mut runner = Runner::new(&*rig, referee, &driven.interface, subject.campaign.run, context);
+    if is_same && runner.target().is_ok() {
+        share.run(&mut runner, context);
     }
 }
