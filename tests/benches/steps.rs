@@ -7,16 +7,12 @@ use std::os::unix::net::UnixStream;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use mutrig_tests::{Output, Project, Running, binary, repository};
+use mutrig_tests::{Lift, Output, Project, Running, binary, repository};
 use serde_json::Value;
 
 const ROUNDS: usize = 3;
 const LONG_TEST: usize = 5000;
 const MACHINE: &str = "mps2-an385";
-const LIFT_INPUTS: [&str; 11] = [
-    "open", "close", "hold", "release", "up", "down", "arrive", "overload", "unload", "stop",
-    "resume",
-];
 
 /// An example with its `suite.json`.
 struct Workload {
@@ -39,7 +35,7 @@ fn main() {
     pump().generated(&[]).row("The pump's campaign");
     pump().generated(&["--criterion", "states"]).row("The pump's, for `states`");
     let (long, mut random) = (lift(), fastrand::Rng::with_seed(0));
-    let inputs = (0..LONG_TEST).filter_map(|_| random.choice(LIFT_INPUTS));
+    let inputs = (0..LONG_TEST).filter_map(|_| random.choice(Lift::INPUTS));
     long.project.suite(&[Vec::from_iter(inputs).join(" ")]);
     long.row("One random test of the lift");
     println!(
