@@ -209,7 +209,7 @@ pub fn explain_failures(
 ) {
     let shortfall = |what: &str, error: Error| context.note(format!("could not {what}: {error}"));
     runner.judge.activity.add(&tally.active);
-    if tally.stopped_by.is_none() {
+    if course.stopped_by.is_none() {
         course
             .catch_up(runner, &tally.failed)
             .unwrap_or_else(|it| shortfall("run every failure again", it));

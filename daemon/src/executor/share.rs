@@ -26,17 +26,21 @@ pub struct Share<'a> {
 impl<'a> Course<'a> {
     /// Keeps the first shards, and gives a share of the others for each further thread that pays.
     pub fn share_out(&mut self, threads: usize) -> Vec<Share<'a>> {
-        let steps: usize = self.tests.iter().map(|test| test.inputs.len()).sum();
-        let copies = (steps / MIN_STEPS_EACH).clamp(1, threads.min(MAX_COPIES));
         let all = Vec::from_iter(0..self.shards());
-        let mut expect = |&shard: &u32| {
-            let (sender, receiver) = channel();
-            self.shared_out.insert(shard, receiver);
-            (shard, sender)
-        };
-        let shares = all.chunks(all.len().div_ceil(copies).max(1)).skip(1);
-        let shares = Vec::from_iter(shares.map(|it| it.iter().map(&mut expect).collect()));
-        shares.into_iter().map(|shards| Share { tests: self.tests, shards }).collect()
+        let copies = (self.steps_in(&all) / MIN_STEPS_EACH).clamp(1, threads.min(MAX_COPIES));
+        let mut shares = Vec::new();
+        for part in all.chunks(all.len().div_ceil(copies).max(1)).skip(1) {
+            if self.steps_in(part) >= MIN_STEPS_EACH {
+                let mut share = Share { tests: self.tests, shards: Vec::new() };
+                for &shard in part {
+                    let (sender, receiver) = channel();
+                    self.shared_out.insert(shard, receiver);
+                    share.shards.push((shard, sender));
+                }
+                shares.push(share);
+            }
+        }
+        shares
     }
 
     /// Each copy then stops after its present shard.

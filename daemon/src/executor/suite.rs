@@ -34,7 +34,7 @@ pub struct Course<'a> {
     /// Positions in the tree's order. They depend on the suite alone.
     shards: Vec<Range<usize>>,
     pub(super) shared_out: HashMap<u32, Receiver<Done>>,
-    stopped_by: Option<Error>,
+    pub(super) stopped_by: Option<Error>,
     errors_in_a_row: u32,
     failed: HashSet<&'a str>,
     pub(super) cases: Cases,
@@ -77,6 +77,11 @@ impl<'a> Course<'a> {
 
     pub fn shards(&self) -> u32 {
         self.shards.len() as u32
+    }
+
+    pub(super) fn steps_in(&self, shards: &[u32]) -> usize {
+        let positions = shards.iter().flat_map(|&shard| self.shards[shard as usize].clone());
+        positions.map(|position| self.tests[self.tree.order[position]].inputs.len()).sum()
     }
 
     pub fn run(&mut self, runner: &mut Runner, shard: u32, context: &Context) -> Tally {
