@@ -11,7 +11,7 @@ use mutrig_tests::{Lift, Output, Project, Running, binary, repository};
 use serde_json::Value;
 
 const ROUNDS: usize = 3;
-const LONG_TEST: usize = 5000;
+const LONG_TEST: usize = 3000;
 const MACHINE: &str = "mps2-an385";
 
 /// An example with its `suite.json`.
@@ -31,7 +31,7 @@ fn main() {
          |---|--:|--:|--:|--:|--:|--:|--:|--:|--:|"
     );
     lift().generated(&[]).row("The lift's campaign");
-    lift().generated(&["-k", "10"]).row("The lift's, with `-k 10`");
+    lift().generated(&["-k", "5"]).row("The lift's, with `-k 5`");
     pump().generated(&[]).row("The pump's campaign");
     pump().generated(&["--criterion", "states"]).row("The pump's, for `states`");
     let (long, mut random) = (lift(), fastrand::Rng::with_seed(0));
