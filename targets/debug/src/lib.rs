@@ -10,6 +10,7 @@ mod plan;
 mod port;
 mod rig;
 mod session;
+pub mod survey;
 mod tolerance;
 
 pub use image::{Architecture, Image, Segment};

@@ -9,4 +9,4 @@ pub use board::{
     Access, Board, Contents, Fault, Halt, IRQ_COUNT, MemoryMap, NoMemory, Region, Register,
     Snapshot, UartWiring,
 };
-pub use target::{SimAdapter, prepare};
+pub use target::{SimAdapter, foreign_architecture, prepare};

@@ -12,12 +12,7 @@ const MAX_OPERATIONS: usize = 256;
 
 impl Firmware {
     /// Where a variable of so many bits is when the firmware stands at `pc`, unless it is nowhere.
-    pub(super) fn place_of(
-        &self,
-        variable: &Entry<'_>,
-        bits: u64,
-        pc: Option<u64>,
-    ) -> Option<Place> {
+    pub fn place_of(&self, variable: &Entry<'_>, bits: u64, pc: Option<u64>) -> Option<Place> {
         if let Some(expression) = expression_at(variable, gimli::DW_AT_location, pc) {
             let pieces = self.pieces(variable, expression, bits, self.frame_base(pc), pc)?;
             return pieces.iter().any(|it| it.home != Home::Nowhere).then_some(Place(pieces));

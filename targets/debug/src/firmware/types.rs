@@ -59,7 +59,7 @@ impl Enumeration {
 
 impl Firmware {
     /// The type of a variable or a member.
-    pub(super) fn type_of(&self, entry: &Entry<'_>) -> Type {
+    pub fn type_of(&self, entry: &Entry<'_>) -> Type {
         self.inner_type(entry, 0)
     }
 

@@ -49,17 +49,19 @@ impl Firmware {
         })
     }
 
+    /// With what holds it, or else with its file.
+    pub fn qualified(&self, named: &Named) -> String {
+        let (path, line) = (self.index.path(named), self.declared_at(named.die));
+        let file = line.and_then(|(line, _)| self.lines.path(line.file).file_name());
+        match file.filter(|_| !path.contains("::")) {
+            Some(file) => format!("{}::{path}", file.display()),
+            None => path,
+        }
+    }
+
     /// The problem of a name that fits several things, with a way to write each.
     pub fn ambiguity<'a>(&self, name: &Name, found: impl Iterator<Item = &'a Named>) -> Problem {
-        let choice = |named: &Named| {
-            let (path, line) = (self.index.path(named), self.declared_at(named.die));
-            let file = line.and_then(|(line, _)| self.lines.path(line.file).file_name());
-            match file.filter(|_| !path.contains("::")) {
-                Some(file) => format!("`{}::{path}`", file.display()),
-                None => format!("`{path}`"),
-            }
-        };
-        let choices: BTreeSet<_> = found.map(choice).collect();
+        let choices: BTreeSet<_> = found.map(|it| format!("`{}`", self.qualified(it))).collect();
         let choices: Vec<_> = choices.into_iter().take(8).collect();
         Problem::new(format!("`{name}` is ambiguous"))
             .help(format!("write {}", choices.join(" or ")))

@@ -18,7 +18,7 @@ use std::ops::Range;
 use mutrig_input::{Result, Snippet};
 
 use crate::expression::parse_name;
-use crate::firmware::{Firmware, Scope};
+use crate::firmware::{Firmware, Instance, Scope};
 pub use function::callable;
 use graph::Graph;
 use predicate::Predicate;
@@ -177,6 +177,14 @@ pub fn spins(firmware: &Firmware, address: u64) -> bool {
         let walk = Graph::new(firmware, function).walk([address], |_| false);
         !walk.calls && !walk.returns
     })
+}
+
+/// The calls and tail calls in a function, each with its target.
+pub fn departures(firmware: &Firmware, function: &Instance) -> Vec<(u64, u64)> {
+    let graph = Graph::new(firmware, function);
+    let passed = graph.walk([function.start()], |_| false).passed.into_iter();
+    let jumps = passed.filter_map(|address| Some((address, graph.jump_target(address)?)));
+    jumps.filter(|jump| !function.contains(jump.1)).chain(graph.direct_calls()).collect()
 }
 
 /// Whether a call in the firmware's own code returns to this address.

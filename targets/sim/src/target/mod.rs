@@ -10,6 +10,7 @@ use mutrig_debug::{Adapter, DebugPort, Image};
 use mutrig_input::Table;
 use mutrig_target::{Bindings, Finding, Health, Result, Rig};
 
+pub use attributes::foreign_architecture;
 use config::Config;
 use port::SimPort;
 
