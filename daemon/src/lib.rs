@@ -7,6 +7,7 @@
 //! - [`service`] queues jobs, and runs each in a worker.
 //! - [`job`] is what every command comes to: a request in, a stream of events out.
 //! - [`lockstep`] explores a model against the live target, and [`queries`] runs mutants of queries.
+//! - [`init`] drafts a campaign from a model and its firmware.
 //! - [`subject`] is a campaign with its model loaded.
 //! - [`executor`] runs a [`suite`] on a target, and gives the verdicts.
 //! - [`campaign`] says how what [`plugins`] know of models fits what [`targets`] know of boards.
@@ -17,6 +18,7 @@ pub mod cli;
 mod context;
 mod error;
 mod executor;
+mod init;
 mod job;
 mod lockstep;
 mod mutants;

@@ -144,7 +144,8 @@ impl<'a> Subject<'a> {
             (&interface.signature, Vec::from_iter(self.campaign.faults.iter().map(|it| &it.name)));
         let program = (env!("CARGO_PKG_VERSION"), Vec::from_iter(libraries));
         let model = (self.fingerprint(interface), xxh3_64(&self.model.view()?.0), names);
-        let asked = (&self.campaign.generation, &self.campaign.extensions.options);
+        let asked =
+            (&self.campaign.scoring, &self.campaign.generation, &self.campaign.extensions.options);
         Ok(xxh3_64(format!("{:?}", (program, model, asked, seed, states)).as_bytes()))
     }
 

@@ -36,6 +36,28 @@ fn killing_data_changes_no_status_and_then_kills_the_survivors() {
 }
 
 #[test]
+fn survivors_pass_once_they_are_suppressed_or_within_a_threshold() {
+    let neo4j = Neo4j::shared();
+    let project = campaign(&neo4j, "UNWIND [1, 5] AS n WITH n WHERE n > 3 RETURN n", "");
+    let plain = project.run().exits(1).json();
+    let within = plain["score"]["percent"].to_string();
+    project.mutrig(&["run", "campaign.toml", "--min-score", &within]).exits(0);
+    project.mutrig(&["run", "campaign.toml", "--min-score", "100"]).exits(1).says("below");
+
+    let ids = Vec::from_iter(with_status(&plain, "survived").iter().map(|it| it["id"].to_string()));
+    let suppress = |ids: &[String]| {
+        let table = format!("[[suppress]]\nid = [{}]\nreason = 'no row has 3'", ids.join(", "));
+        project.edit(|text| format!("{text}\n{table}")).run()
+    };
+    suppress(&[&ids[1..], &["'gone'".into()]].concat())
+        .exits(1)
+        .says("`gone` suppresses no mutant");
+    let excused = suppress(&ids[..1]).exits(0).json();
+    assert_eq!(with_status(&excused, "survived").len(), ids.len());
+    assert!(with_status(&excused, "survived").iter().all(|it| it["suppressed"] == "no row has 3"));
+}
+
+#[test]
 fn the_papers_example_gives_tom_then_ellie_then_both() {
     let neo4j = Neo4j::shared();
     let query = |arrow| format!("MATCH (a){arrow}(b) WHERE b.name = \"Bob\" RETURN a.name");

@@ -46,6 +46,10 @@ impl Project {
         self
     }
 
+    pub fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.path().join(file)).expect("the file has text")
+    }
+
     pub fn path(&self) -> &Path {
         self.0.path()
     }
@@ -59,8 +63,7 @@ impl Project {
     }
 
     pub fn edit(&self, edit: impl FnOnce(&str) -> String) -> &Self {
-        let campaign = fs::read_to_string(self.path().join("campaign.toml")).expect("the campaign");
-        self.write("campaign.toml", edit(&campaign))
+        self.write("campaign.toml", edit(&self.read("campaign.toml")))
     }
 
     pub fn mutrig(&self, args: &[&str]) -> Output {

@@ -19,6 +19,7 @@ pub struct Running {
 
 impl Running {
     pub fn start(mut command: Command) -> Self {
+        command.env("MUTRIG_PROGRESS", "1");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         let mut child = command.spawn().expect("the command starts");
         Self {

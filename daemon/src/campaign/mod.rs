@@ -7,6 +7,8 @@ mod generation;
 mod interface;
 pub mod notation;
 mod placement;
+mod scoring;
+mod todo;
 mod wiring;
 
 use std::path::{Path, PathBuf};
@@ -20,7 +22,13 @@ use extensions::Extensions;
 pub use generation::Generation;
 pub use interface::Interface;
 use placement::Placement;
-pub use wiring::{Wiring, value};
+pub use scoring::{Scoring, Threshold};
+pub use todo::TODO;
+pub use wiring::{Wiring, label, value};
+
+/// Describes the file for editors.
+pub const SCHEMA: &str = include_str!("campaign.schema.json");
+pub const SCHEMA_FILE: &str = "campaign.schema.json";
 
 /// A bare model is a campaign with nothing else in it.
 #[derive(Default)]
@@ -35,6 +43,9 @@ pub struct Campaign {
     pub generation: Generation,
     pub extensions: Extensions,
     pub run: RunOptions,
+    /// The threshold of a run, unless an option gives another.
+    pub min_score: Option<Threshold>,
+    pub scoring: Scoring,
     pub bindings: Option<Bindings>,
     pub cases: Vec<CaseEntry>,
     /// Its queries take the place of a model.
@@ -64,6 +75,7 @@ impl Campaign {
 
     pub fn read(path: &Path) -> Result<Self> {
         let mut root = Table::parse(&Source::read(path)?)?;
+        todo::require_settled(&root)?;
         let mut campaign = Self { at: Position::whole(path.display()), ..Self::default() };
         campaign.application = root.get("application", |item| Application::read(item.table()?))?;
         if campaign.application.is_none() {
@@ -72,6 +84,9 @@ impl Campaign {
         }
         for table in root.get_all("fault", Item::table)? {
             campaign.read_fault(table)?;
+        }
+        for table in root.get_all("suppress", Item::table)? {
+            campaign.scoring.suppress(table)?;
         }
         campaign.read_generate(root.get("generate", Item::table)?.unwrap_or_default())?;
         campaign.read_run(root.get("run", Item::table)?.unwrap_or_default())?;
@@ -117,6 +132,7 @@ impl Campaign {
 
     fn read_run(&mut self, mut table: Table) -> Result<()> {
         self.run.follow_faults = table.get("follow_faults", Item::boolean)?;
+        self.min_score = table.get("min_score", Threshold::read)?;
         self.run.investigate =
             table.get("investigate", Item::integer)?.unwrap_or(self.run.investigate);
         table.finish()

@@ -75,6 +75,15 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
     },
+    /// Write a campaign file, with bindings proposed from the firmware's debug information
+    Init {
+        model: PathBuf,
+        /// The firmware, compiled with -g
+        elf: Option<PathBuf>,
+        /// The file to write, which must not exist yet
+        #[arg(long, value_name = "FILE", default_value = "campaign.toml")]
+        out: PathBuf,
+    },
     /// Verify the model itself: the given faults and formula, or else deadlock and its own properties
     Check {
         /// A model or a campaign file
@@ -139,6 +148,9 @@ pub enum Command {
         /// For queries: find data that kills the survivors, and add it to this file as cases
         #[arg(long, value_name = "FILE")]
         killing_data: Option<String>,
+        /// Exit 1 if the mutation score is lower; for queries, a few survivors then pass
+        #[arg(long, value_name = "PERCENT")]
+        min_score: Option<f64>,
         /// Hand the job to the daemon and print its id
         #[arg(long, conflicts_with = "paths")]
         detach: bool,
@@ -181,6 +193,10 @@ pub enum Command {
     /// Work with plugins
     #[command(subcommand)]
     Plugin(PluginCommand),
+    /// Print the JSON Schema of campaign files, for editors
+    Schema,
+    /// Print the script that completes commands in a shell
+    Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
     Worker,
 }

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use mutrig_proto::{
-    Checked, Coverage, Executed, Failure, Generated, Mutant, Origin, Problem, Repaired, Test,
-    TestResult,
+    Checked, Coverage, Executed, Failure, Generated, Mutant, Origin, Problem, Repaired, Score,
+    Test, TestResult,
 };
 use serde::{Serialize, Serializer};
 
@@ -24,6 +24,8 @@ struct Object<'a> {
     body: Body<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     origin: Option<&'a Origin>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<&'a Score>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<&'a Problem>,
 }
@@ -114,6 +116,7 @@ impl Serialize for Json<'_> {
             ("plugin list", ..) => Body::Other(serde_json::json!({ "offers": report.offers })),
             _ => Body::Other(serde_json::json!({})),
         };
-        Object { body, origin: report.origin.as_ref(), error }.serialize(serializer)
+        Object { body, origin: report.origin.as_ref(), score: report.score.as_ref(), error }
+            .serialize(serializer)
     }
 }

@@ -9,7 +9,8 @@ use mutrig_proto::event::Kind;
 
 use mutrig_proto::Report;
 
-/// Without a terminal there is no bar, and a stage gets a line this often.
+/// Without a terminal there is no progress, unless this variable asks for it in lines.
+const LINES_VARIABLE: &str = "MUTRIG_PROGRESS";
 const LINE_INTERVAL: Duration = Duration::from_secs(2);
 
 pub struct Live {
@@ -62,7 +63,8 @@ impl Live {
         self.stage = stage;
         if self.bar.is_hidden() {
             let runs_tests = self.report.command() == "run";
-            if (is_new && runs_tests) || self.last_line.elapsed() >= LINE_INTERVAL {
+            let is_due = (is_new && runs_tests) || self.last_line.elapsed() >= LINE_INTERVAL;
+            if is_due && std::env::var_os(LINES_VARIABLE).is_some_and(|it| it != "0") {
                 eprintln!("{message}");
                 self.last_line = Instant::now();
             }

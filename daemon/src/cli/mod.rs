@@ -3,6 +3,8 @@
 mod args;
 mod daemon;
 mod demo;
+mod examples;
+mod init;
 mod json;
 mod live;
 mod plugin;
@@ -16,19 +18,20 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 use mutrig_input::{Position, read_file};
 use mutrig_proto::job_request::Work;
 use mutrig_proto::{self as proto, Outcome};
 use serde::de::IgnoredAny;
 
+use crate::campaign::SCHEMA;
 use crate::error::Result;
 use crate::service;
 use args::{Cli, Command, Options, PluginCommand};
 use mutrig_proto::Report;
 
 pub fn main() -> ExitCode {
-    let Cli { command, options } = Cli::parse();
+    let Cli { command, options } = parse().unwrap_or_else(|error| refuse(&error));
     let outcome =
         dispatch(command, &options).unwrap_or_else(|error| conclude(&error.into(), &options));
     ExitCode::from(match outcome {
@@ -39,10 +42,28 @@ pub fn main() -> ExitCode {
     })
 }
 
+fn parse() -> clap::error::Result<Cli> {
+    Cli::from_arg_matches(&examples::add(Cli::command()).try_get_matches()?)
+}
+
+/// Ends with the help, the version or a usage error, which `--json` also prints as JSON.
+fn refuse(error: &clap::Error) -> ! {
+    let mut options = std::env::args_os().take_while(|argument| argument != "--");
+    if error.use_stderr() && options.any(|argument| argument == "--json") {
+        let text = error.to_string();
+        let first = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+        let message = Vec::from_iter(first.split_whitespace()).join(" ");
+        let problem = proto::Problem { message, ..Default::default() };
+        let _ = json::write(&mut io::stdout(), &serde_json::json!({ "error": problem }));
+    }
+    error.exit()
+}
+
 fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
     let run = |file, work| session::run(options.request(file, work), options.server.as_ref());
     let job = |file, work| Ok(conclude(&run(file, work)?, options));
     match command {
+        Command::Init { model, elf, out } => init::init(&model, elf.as_deref(), &out, options),
         Command::Check { model, check } => job(model, Work::Check(check.into())),
         Command::Mutate { model, mutate } => job(model, Work::Mutate(mutate.into())),
         Command::Generate { model, generate, out, reports } => {
@@ -59,10 +80,9 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         }
         Command::Repair { model, repair } => job(model, Work::Repair(repair.into())),
         Command::Export { model, to } => job(model, Work::Export(proto::Export { format: to })),
-        Command::Run { campaign, suite, killing_data, detach, reports } => {
-            let list_tests = reports.are_wanted();
-            let work =
-                Work::Run(proto::Run { suite, killing_data, list_tests, ..Default::default() });
+        Command::Run { campaign, suite, killing_data, min_score, detach, reports } => {
+            let (list_tests, except) = (reports.are_wanted(), Vec::new());
+            let work = Work::Run(proto::Run { suite, killing_data, except, min_score, list_tests });
             if !detach {
                 return Ok(conclude(&reports.of(options, || run(campaign, work))?, options));
             }
@@ -92,6 +112,17 @@ fn dispatch(command: Command, options: &Options) -> Result<Outcome> {
         }
         Command::Demo { out } => demo::demo(out, options),
         Command::Daemon(command) => daemon::dispatch(command, options),
+        Command::Schema => {
+            let schema: serde_json::Value =
+                serde_json::from_str(SCHEMA).expect("the schema is JSON");
+            Ok(print(options, &schema, |out| out.write_all(SCHEMA.as_bytes())))
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "mutrig", &mut script);
+            let json = serde_json::json!({ "text": String::from_utf8_lossy(&script) });
+            Ok(print(options, &json, |out| out.write_all(&script)))
+        }
         Command::Worker => {
             let worked = service::worker::work(&session::cancel_on_signal());
             worked

@@ -90,6 +90,9 @@ pub struct GoalArgs {
     /// Use only this operator; can be repeated
     #[arg(long = "operator", value_name = "NAME")]
     operators: Vec<String>,
+    /// Exit 1 if the mutation score is lower
+    #[arg(long, value_name = "PERCENT")]
+    min_score: Option<f64>,
 }
 
 #[derive(Args)]
@@ -200,8 +203,8 @@ impl GeneticArgs {
 }
 
 impl From<GoalArgs> for proto::Generate {
-    fn from(GoalArgs { faults, criteria, operators }: GoalArgs) -> Self {
-        Self { faults: faults.fault, criteria, operators, ..Self::default() }
+    fn from(GoalArgs { faults, criteria, operators, min_score }: GoalArgs) -> Self {
+        Self { faults: faults.fault, criteria, operators, min_score, ..Self::default() }
     }
 }
 

@@ -1,6 +1,6 @@
 use mutrig_input::{Position, Snippet};
 use mutrig_proto::{Cover, Outcome};
-use mutrig_sdk::CoverageRequest;
+use mutrig_sdk::{CoverageRequest, Limit};
 
 use super::generate;
 use crate::campaign::notation;
@@ -25,6 +25,7 @@ pub fn coverage(mut subject: Subject, options: &Cover, context: &Context) -> Res
     let report = driven.behaviour.coverage(&request, &context.host())?;
     let report = report.ok_or_else(|| subject.lacks("coverage of given tests"))?;
     let made = (&request.goals, mutants.as_deref().unwrap_or_default());
-    let sound = generate::emit_report(&subject, &driven.interface, made, report, false, context);
-    Ok(if sound { Outcome::Clean } else { Outcome::Finding })
+    let cut_short = matches!(report.limit, Some(Limit::Time | Limit::Memory));
+    let score = generate::emit_report(&subject, &driven.interface, made, report, false, context)?;
+    Ok(score.map_or(Outcome::Finding, |it| generate::by_threshold(&subject, it.below, cut_short)))
 }

@@ -55,17 +55,10 @@ pub fn as_ordered(
         wants.iter().for_each(|_| upload::read_inputs(subject));
         let inputs =
             files_read().into_iter().map(|(path, it)| (path.display().to_string(), it.hash));
+        let below_score = suite.below_score;
         let (suite, tests) =
             (suite::file::write(&suite, &prepared.driven.interface), suite.tests.len() as u64);
-        Plan {
-            suite,
-            shards: 0,
-            tests,
-            wants,
-            inputs: inputs.collect(),
-            origin,
-            below_score: false,
-        }
+        Plan { suite, shards: 0, tests, wants, inputs: inputs.collect(), origin, below_score }
     });
     execute(subject, prepared, suite, context, |course, mut runner| {
         if let Some(plan) = plan {
@@ -129,7 +122,8 @@ fn execute(
 
     let complete = !tally.incomplete && tally.tests == suite.tests.len() as u64 && !suite.cut_short;
     let least = if complete { Verdict::Pass } else { Verdict::Inconclusive };
-    let verdict = executor::settle(&tally, interface, context).max(least);
+    let tested = executor::settle(&tally, interface, context).max(least);
+    let verdict = if suite.below_score && complete { Verdict::Fail } else { tested };
     let mut activity = Activity::new(interface);
     activity.add(&tally.active);
     let sent = suite.tests.iter().flat_map(|test| &test.inputs).map(|input| input.action);
@@ -143,7 +137,7 @@ fn execute(
     if verdict == Verdict::Fail {
         context.found_something();
     }
-    if let Some(runner) = runner.as_mut().filter(|_| verdict == Verdict::Fail) {
+    if let Some(runner) = runner.as_mut().filter(|_| tested == Verdict::Fail) {
         let mutants = || suite.mutants.map_or_else(|| subject.mutants(context), Ok);
         executor::explain_failures(
             runner,

@@ -1,13 +1,13 @@
 use hashbrown::HashMap;
 use mutrig_proto as proto;
 use mutrig_proto::event::Kind;
-use mutrig_proto::{Generate, Generated, Outcome};
+use mutrig_proto::{Generate, Generated, Outcome, Score};
 use mutrig_sdk::{
     Combination, Coverage, Criterion, GenerateReport, GenerateRequest, Host, Limit, Status,
 };
 
 use super::limit_name;
-use crate::campaign::{Interface, criterion};
+use crate::campaign::{Interface, Threshold, criterion};
 use crate::context::Context;
 use crate::error::Result;
 use crate::mutants::{Ids, Mutant};
@@ -19,8 +19,19 @@ pub fn generate(mut subject: Subject, options: &Generate, context: &Context) -> 
     let driven = subject.driven()?;
     let Some(generation) = suite(&subject, &driven, context)? else { return Ok(Outcome::Finding) };
     emit_tests(&generation.tests, &driven.interface, context);
-    let nothing_to_deliver = generation.cut_short && generation.tests.is_empty();
-    Ok(if nothing_to_deliver { Outcome::Incomplete } else { Outcome::Clean })
+    if generation.cut_short && generation.tests.is_empty() {
+        return Ok(Outcome::Incomplete);
+    }
+    Ok(by_threshold(&subject, generation.below_score, generation.cut_short))
+}
+
+/// Work that a limit has cut short neither reaches a threshold nor misses it.
+pub fn by_threshold(subject: &Subject, is_below: bool, cut_short: bool) -> Outcome {
+    match subject.campaign.scoring.minimum {
+        Some(_) if cut_short => Outcome::Incomplete,
+        _ if is_below => Outcome::Finding,
+        _ => Outcome::Clean,
+    }
 }
 
 pub fn emit_tests(tests: &[Test], interface: &Interface, context: &Context) {
@@ -29,6 +40,7 @@ pub fn emit_tests(tests: &[Test], interface: &Interface, context: &Context) {
 }
 
 pub fn override_goals(subject: &mut Subject, options: &Generate) -> Result<()> {
+    subject.campaign.scoring.minimum = Threshold::option(options.min_score)?;
     subject.campaign.override_faults(&options.faults);
     Ok(subject.campaign.generation.override_with(options)?)
 }
@@ -88,9 +100,8 @@ pub fn suite(subject: &Subject, driven: &Driven, context: &Context) -> Result<Op
             || tests.iter().all(|test| test.inputs.is_empty())
     });
     let listed = mutants.as_deref().unwrap_or_default();
-    if !emit_report(subject, interface, (&request, listed), report, cut_short, context) {
-        return Ok(None);
-    }
+    let score = emit_report(subject, interface, (&request, listed), report, cut_short, context)?;
+    let Some(score) = score else { return Ok(None) };
 
     let mut ids = Ids::default();
     let identify = |test: mutrig_sdk::Test| {
@@ -102,10 +113,10 @@ pub fn suite(subject: &Subject, driven: &Driven, context: &Context) -> Result<Op
         }
     };
     let tests = tests.into_iter().map(identify).collect();
-    Ok(Some(Suite { tests, mutants, cut_short }))
+    Ok(Some(Suite { tests, mutants, cut_short, below_score: score.below }))
 }
 
-/// Sends the coverage and the mutants' statuses, and says whether the model itself is sound.
+/// Sends the coverage and the mutants' statuses, and gives the score if the model itself is sound.
 pub fn emit_report(
     subject: &Subject,
     interface: &Interface,
@@ -113,7 +124,7 @@ pub fn emit_report(
     report: GenerateReport,
     cut_short: bool,
     context: &Context,
-) -> bool {
+) -> Result<Option<Score>> {
     let coverage = request.criteria.iter().zip(report.coverage).map(|(&criterion, coverage)| {
         let Coverage { covered, total, missed, infeasible, unknown } = coverage;
         let criterion = criterion::name(criterion);
@@ -128,16 +139,18 @@ pub fn emit_report(
         cut_short,
         notes: report.notes,
     }));
-    if sound {
-        let mut reasons: HashMap<_, _> = report.reasons.into_iter().collect();
-        let judged = (0..).zip(mutants).zip(report.statuses).map(|((index, mutant), status)| {
+    if !sound {
+        return Ok(None);
+    }
+    let mut reasons: HashMap<_, _> = report.reasons.into_iter().collect();
+    let judged = (0..mutants.len() as u32).zip(mutants).zip(report.statuses).map(
+        |((index, mutant), status)| {
             let (status, reason) = (named(status).into(), reasons.remove(&index));
             let reason = reason.or_else(|| mutant.flaw.clone());
             proto::Mutant { status, reason, ..mutant.named() }
-        });
-        context.emit_mutants(judged);
-    }
-    sound
+        },
+    );
+    Ok(Some(subject.campaign.scoring.emit(judged, context)?))
 }
 
 fn named(status: Status) -> proto::Status {

@@ -21,12 +21,13 @@ pub fn mutate(mut subject: Subject, options: &Mutate, context: &Context) -> Resu
             generate::generated(&subject, &driven, &context.host(), context)?.2.unwrap_or_default()
         }
     };
-    match &options.out {
-        None => context.emit_mutants(mutants.iter().map(Mutant::named)),
-        Some(directory) => {
-            context.emit_mutants(write_all(&subject, &mutants, directory.as_ref(), context)?)
-        }
-    }
+    let scoring = &subject.campaign.scoring;
+    let listed = match &options.out {
+        None => scoring.emit_mutants(mutants.iter().map(Mutant::named), context),
+        Some(directory) => scoring
+            .emit_mutants(write_all(&subject, &mutants, directory.as_ref(), context)?, context),
+    };
+    listed.unmatched.into_iter().for_each(|line| context.note(line));
     Ok(Outcome::Clean)
 }
 

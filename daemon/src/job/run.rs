@@ -9,8 +9,8 @@ use mutrig_sdk::Criterion;
 
 use super::execute::{self, Prepared};
 use super::generate;
-use crate::campaign::Campaign;
 use crate::campaign::notation;
+use crate::campaign::{Campaign, Threshold};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::executor::{self, Referee};
@@ -22,11 +22,12 @@ use crate::suite::Suite;
 use crate::suite::{self, Test};
 
 pub fn run(
-    campaign: Campaign,
+    mut campaign: Campaign,
     catalogue: &Catalogue,
     options: &Run,
     context: &Context,
 ) -> Result<Outcome> {
+    campaign.scoring.minimum = Threshold::option(options.min_score)?.or(campaign.min_score.take());
     let refuse_killing_data = || match options.killing_data {
         Some(_) => Err(Position::whole("--killing-data").error("this is for a file of queries")),
         None => Ok(()),
@@ -106,7 +107,12 @@ pub fn replay(subject: &Subject, options: &Replay, context: &Context) -> Result<
         select(subject, &prepared.driven, &options.test.clone().unwrap_or_default(), context)?;
     let tests = with_witnesses(vec![test], &mut prepared)?;
     generate::emit_tests(&tests, &prepared.driven.interface, context);
-    execute::alone(subject, prepared, Suite { tests, mutants: None, cut_short: false }, context)
+    execute::alone(
+        subject,
+        prepared,
+        Suite { tests, mutants: None, cut_short: false, below_score: false },
+        context,
+    )
 }
 
 /// Finds every mistake that can be found before the first test, and before generation takes time.
@@ -142,7 +148,12 @@ fn planned(subject: &Subject, driven: &Driven, plan: &Plan, context: &Context) -
     let source = Source::new("the planned suite", String::from_utf8_lossy(&plan.suite));
     let stored = suite::file::parse(&source, &driven.interface)?;
     let mutants = with_combinations(subject, &stored.mutants, context)?;
-    Ok(Suite { tests: stored.tests, mutants, cut_short: stored.cut_short })
+    Ok(Suite {
+        tests: stored.tests,
+        mutants,
+        cut_short: stored.cut_short,
+        below_score: plan.below_score,
+    })
 }
 
 /// Tests that are taken out of their suite need those that show their inputs to arrive.
@@ -163,15 +174,16 @@ pub fn obtain(
     context: &Context,
 ) -> Result<Option<Suite>> {
     let Some(file) = file else { return generate::suite(subject, driven, context) };
-    let stored = suite::file::read(Path::new(file), &driven.interface)?;
+    let mut stored = suite::file::read(Path::new(file), &driven.interface)?;
     let mutants = with_combinations(subject, &stored.mutants, context)?;
-    match stored.fingerprint {
-        Some(fingerprint) if fingerprint != subject.fingerprint(&driven.interface) => context.note(format!(
+    if stored.fingerprint.is_some_and(|it| it != subject.fingerprint(&driven.interface)) {
+        stored.mutants.clear();
+        context.note(format!(
             "{file} was generated for another model or campaign, so its mutants' statuses are left out"
-        )),
-        _ => context.emit_mutants(stored.mutants),
+        ));
     }
-    Ok(Some(Suite { tests: stored.tests, mutants, cut_short: stored.cut_short }))
+    let below_score = subject.campaign.scoring.emit(stored.mutants.into_iter(), context)?.below;
+    Ok(Some(Suite { tests: stored.tests, mutants, cut_short: stored.cut_short, below_score }))
 }
 
 /// All mutants, if a stored suite has combinations that the operators alone would not make again.

@@ -92,8 +92,9 @@ pub fn run(
         vec![score::result("application", None)],
         tester.runs,
         ran.is_ok(),
+        &campaign.scoring,
         context,
-    );
+    )?;
     ran.map(|()| outcome)
 }
 

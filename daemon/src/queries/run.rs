@@ -66,10 +66,18 @@ pub fn run(subject: &Subject, options: &Run, context: &Context) -> Result<Outcom
         timeout: database.timeout,
     };
     let all = Vec::from_iter(statements.iter().zip(0..).map(query));
+    let scoring = &subject.campaign.scoring;
     let (baselines, results) = baselines(&cases, &all, &mut pool)?;
     if results.iter().any(|result| result.verdict() == Verdict::Fail) {
         context.note("a query does not give the expected rows, so no mutant was run");
-        return Ok(score::conclude(Vec::new(), results, baselines.len() as u64, false, context));
+        return score::conclude(
+            Vec::new(),
+            results,
+            baselines.len() as u64,
+            false,
+            scoring,
+            context,
+        );
     }
 
     let score =
@@ -89,7 +97,7 @@ pub fn run(subject: &Subject, options: &Run, context: &Context) -> Result<Outcom
         Some(hunt) => hunt.run(&all, &mut mutants, !has_cases, &mut pool, context),
         None => Ok(()),
     };
-    let outcome = score::conclude(mutants, results, steps, ran.is_ok(), context);
+    let outcome = score::conclude(mutants, results, steps, ran.is_ok(), scoring, context)?;
     if outcome == Outcome::Finding {
         context.found_something();
     }

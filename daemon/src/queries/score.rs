@@ -5,6 +5,7 @@ use mutrig_proto::event::Kind;
 use mutrig_proto::{Executed, Outcome, Status, TestResult, Verdict};
 use mutrig_sdk::{Access, Command, Error, Message, Queries, Variant};
 
+use crate::campaign::Scoring;
 use crate::context::Context;
 use crate::error::Result;
 use crate::mutants::Mutant;
@@ -68,27 +69,34 @@ pub fn conclude(
     results: Vec<TestResult>,
     steps: u64,
     complete: bool,
+    scoring: &Scoring,
     context: &Context,
-) -> Outcome {
+) -> Result<Outcome> {
     let named = Vec::from_iter(mutants.into_iter().map(|mut mutant| {
         if !complete && mutant.variant.is_some() {
             mutant.settle(Status::Unknown, "the run ended first");
         }
         mutant.named
     }));
-    let any = |status| named.iter().any(|mutant| mutant.status() == status);
-    let (verdict, outcome) =
-        if any(Status::Survived) || results.iter().any(|it| it.verdict() == Verdict::Fail) {
-            (Verdict::Fail, Outcome::Finding)
-        } else if any(Status::Unknown) || !complete {
-            (Verdict::Inconclusive, Outcome::Incomplete)
-        } else {
-            (Verdict::Pass, Outcome::Clean)
-        };
+    let has_failed = results.iter().any(|it| it.verdict() == Verdict::Fail);
+    let any = |status| named.iter().any(|it| it.status() == status && !scoring.suppresses(it));
+    let (has_survivor, has_unknown) = (any(Status::Survived), any(Status::Unknown));
     context.emit_chunks(results, |results| Kind::Results(proto::Results { results }));
-    context.emit_mutants(named);
+    let is_below = !has_failed && scoring.emit(named.into_iter(), context)?.below;
+    // A threshold says how many mutants may be left.
+    let (is_finding, is_open) = match scoring.minimum {
+        Some(_) => (is_below && complete, false),
+        None => (has_survivor, has_unknown),
+    };
+    let (verdict, outcome) = if has_failed || is_finding {
+        (Verdict::Fail, Outcome::Finding)
+    } else if is_open || !complete {
+        (Verdict::Inconclusive, Outcome::Incomplete)
+    } else {
+        (Verdict::Pass, Outcome::Clean)
+    };
     context.emit(Kind::Executed(Executed { verdict: verdict.into(), complete, steps }));
-    outcome
+    Ok(outcome)
 }
 
 pub fn result(id: &str, failure: Option<String>) -> TestResult {

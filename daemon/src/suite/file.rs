@@ -109,16 +109,24 @@ pub fn parse(source: &Source, interface: &Interface) -> Result<SuiteFile> {
         );
         return Err(reader.locate("version").error(message));
     }
-    Ok(SuiteFile {
-        tests: stored.tests.into_iter().map(|test| reader.test(test)).collect::<Result<_>>()?,
-        mutants: stored
-            .mutants
-            .into_iter()
-            .map(|mutant| reader.mutant(mutant))
-            .collect::<Result<_>>()?,
-        fingerprint: stored.fingerprint,
-        cut_short: stored.cut_short,
-    })
+    let tests =
+        stored.tests.into_iter().map(|test| reader.test(test)).collect::<Result<Vec<_>>>()?;
+    let mut mutants = stored
+        .mutants
+        .into_iter()
+        .map(|mutant| reader.mutant(mutant))
+        .collect::<Result<Vec<_>>>()?;
+    forget_lost_kills(&mut mutants, &tests);
+    Ok(SuiteFile { tests, mutants, fingerprint: stored.fingerprint, cut_short: stored.cut_short })
+}
+
+/// A kill goes with its test, if someone has taken that out.
+fn forget_lost_kills(mutants: &mut [proto::Mutant], tests: &[Test]) {
+    let exposed: HashSet<_> = tests.iter().flat_map(|test| &test.mutants).collect();
+    let killed = mutants.iter_mut().filter(|it| it.status() == proto::Status::Killed);
+    killed
+        .filter(|it| !exposed.contains(&it.id))
+        .for_each(|it| it.set_status(proto::Status::Unknown));
 }
 
 pub fn json_error(source: &Source, expected: &str, cause: &serde_json::Error) -> Diagnostic {

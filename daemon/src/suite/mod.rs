@@ -14,6 +14,8 @@ pub struct Suite {
     pub mutants: Option<Vec<Mutant>>,
     /// A limit left the suite without some tests, so it cannot give a pass.
     pub cut_short: bool,
+    /// It kills too few mutants, so a run of it fails.
+    pub below_score: bool,
 }
 
 pub struct Test {

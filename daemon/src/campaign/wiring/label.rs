@@ -29,6 +29,12 @@ pub fn bracketed<'a>(action: &'a str, family: &str) -> Option<&'a str> {
     action.strip_prefix(family)?.trim_start().strip_prefix('(')?.strip_suffix(')')
 }
 
+/// The family and the data of an action that is such a label.
+pub fn split(action: &str) -> Option<(&str, Args)> {
+    let family = action.split_once('(')?.0.trim_end();
+    Some((family, args(bracketed(action, family)?)?))
+}
+
 pub fn args(text: &str) -> Option<Args> {
     let arg = |arg: &str| {
         let (name, value) = arg.split_once('=')?;

@@ -1,7 +1,7 @@
 //! How a model's actions and values appear on a target, by a campaign's bindings.
 
 mod actions;
-mod label;
+pub mod label;
 mod readings;
 mod sampled;
 pub mod value;

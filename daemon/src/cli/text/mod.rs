@@ -5,9 +5,11 @@ mod model;
 mod queries;
 mod repair;
 mod run;
+mod score;
 mod violation;
 
 use std::io::{Result, Write};
+use std::path::Path;
 
 use console::style;
 use mutrig_input::Source;
@@ -15,6 +17,7 @@ use mutrig_proto::{Failure, Health, Job, Problem, Target, Word};
 
 use mutrig_proto::Report;
 
+use crate::init::{Draft, Gap};
 pub use model::suite;
 
 pub fn report(out: &mut dyn Write, report: &Report) -> Result<()> {
@@ -57,6 +60,20 @@ fn findings(out: &mut dyn Write, report: &Report) -> Result<()> {
         [health.to_string(), finding.subject.clone(), finding.detail.clone()]
     });
     table(out, "", rows)
+}
+
+pub fn draft(out: &mut dyn Write, draft: &Draft, path: &Path) -> Result<()> {
+    let name = path.to_string_lossy();
+    let next = format!("mutrig {} {}", draft.command, shlex::try_quote(&name).unwrap_or_default());
+    if draft.gaps.is_empty() {
+        return writeln!(out, "wrote {name}, with every binding settled\nnext: {next}");
+    }
+    writeln!(out, "wrote {name}, with {} to answer there:", count(draft.gaps.len(), "TODO"))?;
+    let row = |gap: &Gap| {
+        [&format!("line {}", gap.line), &gap.key, &gap.question].map(|it| printable(it))
+    };
+    table(out, "  ", draft.gaps.iter().map(row))?;
+    writeln!(out, "then: {next}")
 }
 
 pub fn jobs(out: &mut dyn Write, jobs: &[Job]) -> Result<()> {

@@ -1,13 +1,12 @@
 //! What was learnt about a model: violations, mutants and suites.
 
-use std::collections::BTreeMap;
 use std::io::{Result, Write};
 
 use console::style;
-use mutrig_proto::{Checked, Coverage, Explored, Mutant, Status, Word};
+use mutrig_proto::{Checked, Coverage, Explored, Mutant, Status};
 
 use super::violation::violations;
-use super::{count, limit, notes, printable, steps, table};
+use super::{count, limit, notes, printable, score, steps, table};
 use mutrig_proto::Report;
 
 /// Of survivors, and of items that are not covered.
@@ -64,7 +63,13 @@ pub fn mutants(out: &mut dyn Write, mutants: &[Mutant]) -> Result<()> {
 }
 
 pub fn mutant(mutant: &Mutant) -> [String; 3] {
-    [mutant.id.clone(), mutant.operator.clone(), mutant.description.clone()]
+    let suppressed =
+        mutant.suppressed.as_ref().map(|reason| format!(" (suppressed: {})", printable(reason)));
+    [
+        mutant.id.clone(),
+        mutant.operator.clone(),
+        mutant.description.clone() + &suppressed.unwrap_or_default(),
+    ]
 }
 
 pub fn suite(
@@ -104,7 +109,10 @@ pub fn generation(out: &mut dyn Write, report: &Report) -> Result<bool> {
         )?;
         return Ok(false);
     }
-    let survivors = report.mutants.iter().filter(|mutant| mutant.status() == Status::Survived);
+    let survivors = report
+        .mutants
+        .iter()
+        .filter(|it| it.status() == Status::Survived && it.suppressed.is_none());
     if survivors.clone().next().is_some() {
         writeln!(
             out,
@@ -115,7 +123,7 @@ pub fn generation(out: &mut dyn Write, report: &Report) -> Result<bool> {
     }
     generated.criteria.iter().try_for_each(|each| uncovered(out, each))?;
     notes(out, &generated.notes)?;
-    statuses(out, &report.mutants)?;
+    score::summary(out, report)?;
     let covered = generated
         .criteria
         .iter()
@@ -139,17 +147,6 @@ fn uncovered(out: &mut dyn Write, coverage: &Coverage) -> Result<()> {
             writeln!(out, "{criterion}, {kind}{rest}:")?;
             table(out, "  ", items.iter().take(MAX_SHOWN).map(|item| [printable(item)]))?;
         }
-    }
-    Ok(())
-}
-
-pub fn statuses(out: &mut dyn Write, mutants: &[Mutant]) -> Result<()> {
-    let mut statuses = BTreeMap::new();
-    mutants.iter().for_each(|mutant| *statuses.entry(mutant.status()).or_insert(0) += 1);
-    if !statuses.is_empty() {
-        let each: Vec<_> =
-            statuses.iter().map(|(status, number)| format!("{number} {}", status.word())).collect();
-        writeln!(out, "{}: {}", count(mutants.len(), "mutant"), each.join(", "))?;
     }
     Ok(())
 }

@@ -1,23 +1,21 @@
-//! The mutants of queries that were not killed, and the score.
+//! The mutants of queries that are neither killed nor suppressed.
 
 use std::io::{Result, Write};
 
 use console::style;
 use mutrig_proto::{Mutant, Status, Word};
 
-use super::{model, printable, table};
+use super::{printable, table};
 
 pub fn mutants(out: &mut dyn Write, mutants: &[Mutant]) -> Result<()> {
-    let with = |status| mutants.iter().filter(move |mutant| mutant.status() == status);
+    let with =
+        |status| mutants.iter().filter(move |it| it.status() == status && it.suppressed.is_none());
     for status in [Status::Survived, Status::Unknown].into_iter().filter(|&it| with(it).count() > 0)
     {
         writeln!(out, "{}", style(format!("{}:", status.word())).yellow().bold())?;
         table(out, "  ", with(status).map(row))?;
     }
-    model::statuses(out, mutants)?;
-    let (killed, valid) =
-        (with(Status::Killed).count(), mutants.len() - with(Status::Invalid).count());
-    writeln!(out, "score: {killed} of {valid} ({}%)", 100 * killed / valid.max(1))
+    Ok(())
 }
 
 fn row(mutant: &Mutant) -> [String; 3] {

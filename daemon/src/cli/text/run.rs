@@ -4,7 +4,7 @@ use std::io::{Result, Write};
 use console::style;
 use mutrig_proto::{Outcome, Verdict, Word};
 
-use super::{count, failure, model, printable, queries};
+use super::{count, failure, model, printable, queries, score};
 use mutrig_proto::Report;
 
 /// Further failures get one line each, up to a point.
@@ -18,6 +18,9 @@ pub fn run(out: &mut dyn Write, report: &Report) -> Result<()> {
     }
     if report.mutants.iter().any(|mutant| mutant.at.is_some()) {
         queries::mutants(out, &report.mutants)?;
+    }
+    if report.generated.is_none() {
+        score::summary(out, report)?;
     }
     let (full, rest) = report.failures.split_at(report.failures.len().min(FAILURES_IN_FULL));
     full.iter().try_for_each(|each| {
@@ -74,10 +77,14 @@ pub fn run(out: &mut dyn Write, report: &Report) -> Result<()> {
     let each: Vec<_> =
         verdicts.iter().map(|(verdict, number)| format!("{number} {}", verdict.word())).collect();
     let each = if each.is_empty() { String::new() } else { format!(" ({})", each.join(", ")) };
-    let unfinished = if executed.complete { "" } else { "; the run did not finish" };
+    let remark = match executed.complete {
+        false => "; the run did not finish",
+        true if report.score.as_ref().is_some_and(|score| score.below) => "; the score is too low",
+        true => "",
+    };
     writeln!(
         out,
-        "{verdict}: {}{each}, {} executed{unfinished}",
+        "{verdict}: {}{each}, {} executed{remark}",
         count(report.results.len(), "test"),
         count(executed.steps, "step")
     )
