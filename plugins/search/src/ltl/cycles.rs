@@ -5,6 +5,7 @@ use mutrig_sdk::Result;
 
 use super::graph::Graph;
 use super::product::{Arc, Arcs, Debt, Node, visit};
+use crate::collections::slot;
 
 #[derive(Default)]
 pub struct Cycles {
@@ -23,18 +24,44 @@ struct Root {
 }
 
 /// The place of a node whose component is whole.
-const CLOSED: u32 = u32::MAX;
+const CLOSED: u32 = u32::MAX - 1;
+
+/// The place of each node that was entered. States are numbered densely, so each state of the
+/// automaton has a list, of places plus one.
+#[derive(Default)]
+struct Places {
+    lists: Vec<Vec<u32>>,
+    entered: usize,
+    length: usize,
+}
+
+impl Places {
+    fn get(&self, node: Node) -> Option<u32> {
+        self.lists.get(node.claim as usize)?.get(node.state as usize)?.checked_sub(1)
+    }
+
+    fn insert(&mut self, node: Node, place: u32) {
+        let list = slot(&mut self.lists, node.claim);
+        self.length += (node.state as usize + 1).saturating_sub(list.len());
+        self.entered += usize::from(std::mem::replace(slot(list, node.state), place + 1) == 0);
+    }
+
+    /// As a number of nodes. Sixteen gaps in the lists take about as much memory as one.
+    fn weight(&self) -> usize {
+        self.entered + (self.length - self.entered) / 16
+    }
+}
 
 /// Expands no more states once there is a bad run, but still visits those that there are, since the
 /// nearest cycle makes the best counterexample.
 pub fn cycles(graph: &mut Graph) -> Result<Cycles> {
     let mut cycles = Cycles::default();
-    let mut places = HashMap::new();
+    let mut places = Places::default();
     let (mut live, mut roots, mut path) = (Vec::new(), Vec::<Root>::new(), Vec::new());
     let mut entering = Some((Node::default(), None));
     loop {
         if let Some((node, entry)) = entering.take() {
-            if !graph.affords(places.len())? && !cycles.found {
+            if !graph.affords(places.weight())? && !cycles.found {
                 break;
             }
             if cycles.found {
@@ -60,10 +87,10 @@ pub fn cycles(graph: &mut Graph) -> Result<Cycles> {
             }
             continue;
         };
-        match places.get(&arc.to) {
+        match places.get(arc.to) {
             None => entering = Some((arc.to, Some(arc))),
-            Some(&CLOSED) => {}
-            Some(&place) => cycles.found |= close_cycle(graph, &mut roots, arc, place),
+            Some(CLOSED) => {}
+            Some(place) => cycles.found |= close_cycle(graph, &mut roots, arc, place),
         }
     }
     Ok(cycles)

@@ -98,6 +98,10 @@ impl<'a> Graph<'a> {
         self.party.get(edge as usize).map_or(&[], |&party| &self.parties[party])
     }
 
+    pub fn is_fair(&self) -> bool {
+        self.options.fair
+    }
+
     /// Whether a search that holds so many nodes may go on. Past the limit on states it may, among
     /// the states that there are.
     pub fn affords(&mut self, nodes: usize) -> Result<bool> {

@@ -79,7 +79,8 @@ pub struct Debt {
 impl Debt {
     /// The debt of a cycle through the node, before any of its arcs is counted.
     pub fn at(graph: &Graph, node: Node) -> Self {
-        Self { pending: u64::MAX, starved: enabled(graph, node).into() }
+        let starved = if graph.is_fair() { enabled(graph, node).into() } else { Box::default() };
+        Self { pending: u64::MAX, starved }
     }
 
     pub fn pay(&mut self, graph: &Graph, arc: Arc) {
@@ -100,7 +101,9 @@ impl Debt {
     }
 
     fn keep(&mut self, starves: impl Fn(&u32) -> bool) {
-        self.starved = self.starved.iter().copied().filter(starves).collect();
+        if !self.starved.is_empty() {
+            self.starved = self.starved.iter().copied().filter(starves).collect();
+        }
     }
 }
 
