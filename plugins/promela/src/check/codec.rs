@@ -4,7 +4,20 @@
 //! `int` that counts to 5 takes three bits, and the slots that a channel never fills take none.
 //! Packing and unpacking touch only the bits in which two states differ.
 
-use crate::machine::Machine;
+use crate::machine::{Machine, ones};
+
+/// Evaluates the body with a width of keys that is a constant, if it is a common one.
+macro_rules! with_width {
+    ($given:expr, |$width:ident| $body:expr) => {
+        match $given {
+            $width @ 1 => $body,
+            $width @ 2 => $body,
+            $width @ 3 => $body,
+            $width => $body,
+        }
+    };
+}
+pub(super) use with_width;
 
 /// The places of bits that have none yet, and of those that never get one.
 const UNPLACED: u32 = u32::MAX;
@@ -13,6 +26,8 @@ const DROPPED: u32 = u32::MAX - 1;
 pub struct Codec {
     /// For each bit of each cell.
     places: Vec<[u32; 32]>,
+    /// For each cell, the bits that have a place.
+    placed: Vec<u32>,
     /// For each place, its cell times 32 plus its bit.
     bits: Vec<u32>,
     /// For each global cell.
@@ -24,7 +39,7 @@ pub struct Codec {
 /// The stored state that a machine was last put in.
 pub struct Cursor {
     cells: Vec<i32>,
-    key: Vec<u64>,
+    pub key: Vec<u64>,
 }
 
 /// Keys on their way to the store.
@@ -42,7 +57,8 @@ impl Codec {
         let count = dropped.iter().rposition(|&dropped| dropped).map_or(0, |last| last + 1);
         let places =
             dropped[..count].iter().map(|&dropped| [if dropped { DROPPED } else { UNPLACED }; 32]);
-        Self { places: places.collect(), bits: Vec::new(), hidden, compared: vec![0] }
+        let (placed, bits) = (vec![0; count], Vec::new());
+        Self { places: places.collect(), placed, bits, hidden, compared: vec![0] }
     }
 
     /// The words of a key.
@@ -50,7 +66,28 @@ impl Codec {
         self.compared.len()
     }
 
+    /// How many bits have a place.
+    pub fn places(&self) -> usize {
+        self.bits.len()
+    }
+
+    /// Sets the places of a cell's bits in a mask.
+    pub fn mark(&self, cell: u32, mask: &mut [u64]) {
+        self.places_of(cell).for_each(|place| mask[place / 64] |= 1 << (place % 64));
+    }
+
+    pub fn unmark(&self, cell: u32, mask: &mut [u64]) {
+        self.places_of(cell).for_each(|place| mask[place / 64] &= !(1 << (place % 64)));
+    }
+
+    #[inline(always)]
+    fn places_of(&self, cell: u32) -> impl Iterator<Item = usize> {
+        let placed = self.placed.get(cell as usize).map_or(0, |&bits| bits.into());
+        ones(placed).map(move |bit| self.places[cell as usize][bit as usize] as usize)
+    }
+
     /// Puts the machine in the key's state.
+    #[inline(always)]
     pub fn unpack(&self, key: &[u64], cursor: &mut Cursor, machine: &mut Machine) {
         for cells in [&mut cursor.cells, &mut machine.cells] {
             cells.resize(cells.len().max(self.places.len()), 0);
@@ -68,10 +105,11 @@ impl Codec {
         }
     }
 
-    /// Adds the key of the machine's state, which its changes lead to from the cursor's.
+    /// Adds the key of the machine's state, which its changes lead to from the cursor's. False
+    /// if the key is not yet complete.
     #[inline(always)]
-    pub fn pack(&self, cursor: &Cursor, machine: &Machine, keys: &mut Keys) {
-        let start = keys.words.len();
+    pub fn pack(&self, cursor: &Cursor, machine: &Machine, keys: &mut Keys) -> bool {
+        let (start, unplaced) = (keys.words.len(), keys.unplaced.len());
         keys.words.extend_from_slice(&cursor.key);
         let key = &mut keys.words[start..];
         for &(cell, _) in &machine.changes {
@@ -91,12 +129,13 @@ impl Codec {
             }
         }
         keys.count += 1;
+        keys.unplaced.len() == unplaced
     }
 
     /// Gives places to the keys' new bits, and makes the keys as wide as keys now are.
     pub fn complete(&mut self, keys: &mut Keys) {
         keys.unplaced.iter().for_each(|&(_, bit)| self.place(bit));
-        widen(&mut keys.words, keys.count, self.width());
+        keys.widen(self.width());
         for (index, bit) in keys.unplaced.drain(..) {
             let place = self.places[bit as usize / 32][bit as usize % 32] as usize;
             keys.words[index * self.width() + place / 64] |= 1 << (place % 64);
@@ -106,6 +145,7 @@ impl Codec {
     /// Makes sure that [`Self::unpack`] leaves a machine room for all that another has had.
     pub fn make_room(&mut self, cells: usize) {
         self.places.resize(self.places.len().max(cells), [UNPLACED; 32]);
+        self.placed.resize(self.places.len(), 0);
     }
 
     fn place(&mut self, bit: u32) {
@@ -114,6 +154,7 @@ impl Codec {
         let place = &mut self.places[cell][bit as usize % 32];
         if *place == UNPLACED {
             *place = next as u32;
+            self.placed[cell] |= 1 << (bit % 32);
             self.bits.push(bit);
             if next == 64 * self.width() {
                 self.compared.resize(self.width() + 1 + self.width() / 8, 0);
@@ -134,6 +175,26 @@ impl Cursor {
 impl Keys {
     pub fn count(&self) -> usize {
         self.count
+    }
+
+    /// Adds the key with only the bits of the first half of `change`, and all of the second.
+    #[inline(always)]
+    pub fn push_changed(&mut self, key: &[u64], change: &[u64]) {
+        let (start, (kept, set)) = (self.words.len(), change.split_at(key.len()));
+        self.words.extend_from_slice(key);
+        let new = &mut self.words[start..][..key.len()];
+        for word in 0..key.len() {
+            new[word] = key[word] & kept[word] | set[word];
+        }
+        self.count += 1;
+    }
+
+    pub fn widen(&mut self, width: usize) {
+        widen(&mut self.words, self.count, width);
+    }
+
+    pub fn last(&self, width: usize) -> &[u64] {
+        &self.words[self.words.len() - width..]
     }
 
     pub fn clear(&mut self) {

@@ -6,7 +6,7 @@ use mutrig_search::ltl::{self, Automaton, Ending, Formula, Runs, Steps};
 
 use super::store::{MOST_STATES, Store};
 use super::worker::{Goal, Setting, Worker};
-use super::{Cause, Fault, Options, Property, Report, Violation};
+use super::{Cause, Options, Property, Report, Violation, invariant};
 use crate::machine::{Alarm, Failure, Machine, Move, Outcome, Process};
 use crate::reduce::Sides;
 use crate::spec::{Expr, MONITOR, Spec};
@@ -74,30 +74,13 @@ pub fn search<'a>(
     };
     let outcome = ltl::search(&mut product, automaton, limits, job)?;
     if let (true, Property::Formula(formula)) = (product.undefined, property) {
-        return undefined(setting.spec, formula, options, job);
+        return invariant::undefined(setting.spec, formula, options, job);
     }
     let mut report = Report::new(setting.spec);
     (report.states, report.edges) = (outcome.states, outcome.edges);
     report.reach(&product.worker.machine.reached);
     report.limit = outcome.limit.or(product.limit).filter(|_| outcome.counterexample.is_none());
     report.violations.extend(outcome.counterexample.map(|found| product.violation(&found)));
-    Ok(report)
-}
-
-/// Finds the way to a state in which the formula cannot be evaluated.
-fn undefined(spec: &Spec, formula: u32, options: &Options, job: &Job) -> Result<Report> {
-    let formula = &spec.formulas[formula as usize];
-    let atoms = formula.atoms.clone();
-    let holds = move |machine: &Machine| {
-        atoms.iter().try_fold(false, |_, atom| machine.observe(atom).map(|_| false))
-    };
-    let faults = [Fault::When { holds: Box::new(holds), reads: formula.atoms.clone() }];
-    let mut report = super::check_one(spec, Property::Faults(&faults), options, job)?;
-    for violation in &mut report.violations {
-        if let Cause::Undefined(_, span) = &mut violation.cause {
-            *span = Some(formula.span);
-        }
-    }
     Ok(report)
 }
 
@@ -171,9 +154,13 @@ impl Product<'_, '_> {
                 Outcome::Alarm(_) => {}
             };
             if ample {
-                worker.expand_ample(store, known, &mut visit);
-            } else if !worker.expand(store, &mut visit) && matches!(property, Property::Claim(_)) {
-                worker.stay(store);
+                worker.expand_ample(known, |worker, it| {
+                    worker.expand_one(&store.codec, it, &mut visit)
+                });
+            } else if !worker.expand(&store.codec, &mut visit)
+                && matches!(property, Property::Claim(_))
+            {
+                worker.stay(&store.codec);
                 labels.push(STUTTER);
             }
             worker.machine.undo(0);

@@ -1,11 +1,13 @@
 //! Checks a model's properties.
 //!
 //! Both searches, for bad states (`reach`) and for bad endless runs (`cycles`), expand states with
-//! a `worker`, and keep them in a `store` as the keys of a `codec`.
+//! a `worker`, and keep them in a `store` as the keys of a `codec`. The first has a `memo` of the
+//! steps that it has made, and also takes each formula that is only an `invariant`.
 
 mod codec;
 mod cycles;
-mod parents;
+mod invariant;
+mod memo;
 mod reach;
 mod store;
 mod worker;
@@ -22,7 +24,7 @@ pub(crate) use worker::{Setting, Worker};
 
 /// Each of several properties first gets this many states, so that a large one starves no other.
 const FIRST_LOOK: u64 = 1 << 18;
-/// When restarts have cost this many states, no channel is taken for private any more.
+/// Past this many restarts times the states that they cost, no channel is taken for private.
 const MOST_WASTE: u64 = 1 << 21;
 
 #[derive(Clone, Copy)]
@@ -65,7 +67,7 @@ pub struct Options {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stop {
     AtOnce,
-    /// After a short look for other violations, and with an answer for each property.
+    /// After a short look for other violations. Each property that was given gets its answer.
     Soon,
     Never,
 }
@@ -202,6 +204,12 @@ pub fn check(spec: &Spec, properties: &[Property], options: &Options, job: &Job)
                 return Ok(report);
             }
         }
+        // The verdict stands, and a search without an end must not keep it from the user.
+        let are_own = matches!(properties, [Property::Safety, ..]);
+        if are_own && options.stop == Stop::Soon && !report.violations.is_empty() {
+            report.limit = report.limit.or(open.first().map(|_| Limit::States));
+            break;
+        }
         // Safety is the property that most often has no end, so it comes last.
         open.sort_by_key(|property| matches!(property, Property::Safety));
     }
@@ -209,6 +217,11 @@ pub fn check(spec: &Spec, properties: &[Property], options: &Options, job: &Job)
 }
 
 fn check_one(spec: &Spec, property: Property, options: &Options, job: &Job) -> Result<Report> {
+    if let Property::Formula(formula) = property
+        && let Some(report) = invariant::check(spec, formula, options, job)
+    {
+        return report;
+    }
     let automaton = match property {
         Property::Safety | Property::Faults(_) | Property::Trace(_) => None,
         _ => Some(cycles::automaton(spec, property)?),
@@ -225,7 +238,7 @@ fn check_one(spec: &Spec, property: Property, options: &Options, job: &Job) -> R
         monitor,
     };
     let mut known = if monitor.is_some() { Sides::shared() } else { Sides::unknown() };
-    let mut waste = 0;
+    let (mut waste, mut restarts) = (0, 0);
     loop {
         let mut report = match (setting.worker(), &automaton) {
             (Ok(worker), None) => {
@@ -245,8 +258,8 @@ fn check_one(spec: &Spec, property: Property, options: &Options, job: &Job) -> R
             report.limit = report.limit.filter(|_| !known.is_refuted());
             return Ok(report);
         }
-        waste += report.states;
-        known = if waste > MOST_WASTE { Sides::shared() } else { known.again() };
+        (waste, restarts) = (waste + report.states, restarts + 1);
+        known = if waste * restarts > MOST_WASTE { Sides::shared() } else { known.again() };
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::codec::{Codec, Cursor, Keys};
 use super::store::Store;
-use crate::machine::{Alarm, Failure, Machine, Move, Outcome, Stepper};
+use crate::machine::{Alarm, Failure, Machine, Move, Outcome, Process, Stepper};
 use crate::reduce::{Reduction, Side, Sides};
 use crate::spec::{MONITOR, Spec};
 use crate::syntax::Role;
@@ -20,8 +20,8 @@ pub struct Worker<'a> {
     pub stepper: Stepper,
     /// Those of the successors, until they are stored.
     pub keys: Keys,
-    cursor: Cursor,
-    moves: Vec<Move>,
+    pub(super) cursor: Cursor,
+    pub(super) moves: Vec<Move>,
     relied: Vec<(i32, Side)>,
 }
 
@@ -49,7 +49,7 @@ impl Setting<'_> {
     }
 }
 
-impl Worker<'_> {
+impl<'a> Worker<'a> {
     #[inline(always)]
     pub fn load(&mut self, store: &Store, state: u32) {
         store.codec.unpack(store.key(state), &mut self.cursor, &mut self.machine);
@@ -57,43 +57,64 @@ impl Worker<'_> {
 
     /// Adds the keys of all successors, and shows each outcome to `visit`. False if nothing moves.
     #[inline(always)]
-    pub fn expand(&mut self, store: &Store, visit: &mut impl FnMut(&[Move], Outcome)) -> bool {
+    pub fn expand(&mut self, codec: &Codec, visit: &mut impl FnMut(&[Move], Outcome)) -> bool {
+        self.expand_by(codec, Machine::moves, visit)
+    }
+
+    /// Likewise for the steps of one process.
+    pub fn expand_one(
+        &mut self,
+        codec: &Codec,
+        process: Process,
+        visit: &mut impl FnMut(&[Move], Outcome),
+    ) -> bool {
+        self.expand_by(codec, |machine, moves| machine.moves_of(process, moves), visit)
+    }
+
+    /// Likewise for the moves that `list` adds.
+    #[inline(always)]
+    pub fn expand_by(
+        &mut self,
+        codec: &Codec,
+        list: impl FnOnce(&Machine<'a>, &mut Vec<Move>),
+        visit: &mut impl FnMut(&[Move], Outcome),
+    ) -> bool {
         self.moves.clear();
-        self.machine.moves(&mut self.moves);
-        self.follow(store, visit);
+        list(&self.machine, &mut self.moves);
+        self.follow(codec, visit);
         !self.moves.is_empty()
     }
 
-    /// Likewise for one process that may go first. False if there is none with a successor.
+    /// Lets `expand` try the processes that may go first, until one moves. False if that leaves no
+    /// successor.
+    #[inline(always)]
     pub fn expand_ample(
         &mut self,
-        store: &Store,
         known: &Sides,
-        visit: &mut impl FnMut(&[Move], Outcome),
+        mut expand: impl FnMut(&mut Self, Process) -> bool,
     ) -> bool {
-        let (machine, count) = (&self.machine, self.keys.count());
-        let Some(reduction) = machine.reduction else { return false };
-        self.moves.clear();
-        for process in machine.processes() {
-            let relied = self.relied.len();
-            if reduction.goes_first(machine, process, known, &mut self.relied) {
-                machine.moves_of(process, &mut self.moves);
-                if !self.moves.is_empty() {
+        let Some(reduction) = self.machine.reduction else { return false };
+        let mut process = Process { pid: 0, frame: self.machine.spec.globals.size };
+        let (count, relied) = (self.keys.count(), self.relied.len());
+        for _ in 0..self.machine.population() {
+            if reduction.goes_first(&self.machine, process, known, &mut self.relied) {
+                if expand(self, process) {
                     break;
                 }
                 self.relied.truncate(relied);
             }
+            process = self.machine.after(process);
         }
-        self.follow(store, visit);
         self.keys.count() > count
     }
 
-    fn follow(&mut self, store: &Store, visit: &mut impl FnMut(&[Move], Outcome)) {
+    #[inline(never)]
+    fn follow(&mut self, codec: &Codec, visit: &mut impl FnMut(&[Move], Outcome)) {
         let Self { machine, stepper, keys, cursor, moves, .. } = self;
         for made in moves {
             stepper.follow(machine, made, &mut |machine, way, outcome| {
                 if outcome == Outcome::State {
-                    store.codec.pack(cursor, machine, keys);
+                    codec.pack(cursor, machine, keys);
                 }
                 visit(way, outcome);
             });
@@ -101,19 +122,26 @@ impl Worker<'_> {
     }
 
     /// Adds the key of the state that the machine is in.
-    pub fn stay(&mut self, store: &Store) {
-        store.codec.pack(&self.cursor, &self.machine, &mut self.keys);
+    pub fn stay(&mut self, codec: &Codec) {
+        codec.pack(&self.cursor, &self.machine, &mut self.keys);
     }
 
-    /// Hands over the successors, as [`Store::insert`] does, and what was seen of the channels.
+    /// Stores the successors, tells `stored` the index, the number and the novelty of each, and
+    /// reports.
     pub fn deliver(
         &mut self,
         store: &mut Store,
         known: &mut Sides,
         stored: impl FnMut(usize, u32, bool),
     ) {
-        store.codec.make_room(self.machine.cells.len());
-        store.insert(&mut self.keys, stored);
+        self.report(&mut store.codec, known);
+        store.complete(&mut self.keys);
+        store.table.insert(&store.codec, &mut self.keys, stored);
+    }
+
+    /// Hands over how large states have grown, and what was seen of the channels.
+    pub fn report(&mut self, codec: &mut Codec, known: &mut Sides) {
+        codec.make_room(self.machine.cells.len());
         if let Some(users) = &self.machine.users {
             known.learn(users, &mut self.relied);
         }
@@ -128,7 +156,7 @@ impl Worker<'_> {
     ) -> Option<Vec<Move>> {
         let (mut ways, mut alarming) = (Vec::new(), Vec::new());
         self.stepper.wary = true;
-        self.expand(store, &mut |way, outcome| match (outcome, goal) {
+        self.expand(&store.codec, &mut |way, outcome| match (outcome, goal) {
             (Outcome::State, _) => ways.push(way.to_vec()),
             (Outcome::Alarm(alarm), Goal::Alarm(sought)) if alarm.failure == sought.failure => {
                 alarming.push((alarm != sought, way.to_vec()));
@@ -136,8 +164,7 @@ impl Worker<'_> {
             _ => {}
         });
         self.stepper.wary = false;
-        store.codec.complete(&mut self.keys);
-        store.widen();
+        store.complete(&mut self.keys);
         let keys = self.keys.words.chunks_exact(store.codec.width());
         let arrives =
             |(_, key): &(_, &[u64])| matches!(goal, Goal::State(state) if store.is(key, state));

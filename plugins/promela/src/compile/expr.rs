@@ -74,7 +74,10 @@ impl<'a> Compiler<'a> {
                     self.error(expr.span, "`run` must stand alone, or be assigned to a variable")
                 );
             }
-            ExprKind::Timeout => Expr::Timeout,
+            ExprKind::Timeout => {
+                self.spec.uses_timeout = true;
+                Expr::Timeout
+            }
             ExprKind::NonProgress => Expr::NonProgress,
             ExprKind::Enabled(pid) => Expr::Enabled(Box::new(self.expr(pid)?)),
             ExprKind::PcValue(pid) => Expr::PcValue(Box::new(self.expr(pid)?)),

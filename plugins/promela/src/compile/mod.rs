@@ -16,7 +16,7 @@ mod statements;
 use hashbrown::HashMap;
 use mutrig_input::{Diagnostic, Result};
 
-use crate::spec::{Area, FRAME_HEADER, HEADER, MOST_IDS, Proctype, Shape, Spec};
+use crate::spec::{Action, Area, FRAME_HEADER, HEADER, Location, MOST_IDS, Proctype, Shape, Spec};
 use crate::syntax::{self, Name, Process, Program, Role, Span, Unit};
 use graph::Graph;
 
@@ -44,6 +44,14 @@ pub fn compile(program: &Program) -> Result<Spec> {
     compiler.link()?;
     compiler.count_processes()?;
     let mut spec = compiler.spec;
+    for Location { proctype, statement, .. } in &spec.locations {
+        let sources = &mut spec.proctypes[*proctype as usize].sources;
+        if let Action::Receive { pattern, .. } = &statement.action
+            && !sources.contains(&pattern.channel)
+        {
+            sources.push(pattern.channel.clone());
+        }
+    }
     let restricted = |it: &Proctype| it.provided.is_some() || it.role == Role::Deterministic;
     spec.is_scheduled = spec.uses_priorities || spec.proctypes.iter().any(restricted);
     Ok(spec)
@@ -80,6 +88,7 @@ impl<'a> Compiler<'a> {
             formulas: Vec::new(),
             uses_priorities: false,
             uses_last: false,
+            uses_timeout: false,
             is_scheduled: false,
         };
         Self {
@@ -145,6 +154,7 @@ impl<'a> Compiler<'a> {
             parameters,
             locations,
             start,
+            sources: Vec::new(),
             labels: Vec::new(),
         };
         let watches = matches!(process.role, Role::Never | Role::Trace | Role::Notrace);

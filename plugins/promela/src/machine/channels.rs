@@ -49,7 +49,7 @@ impl<'a> Machine<'a> {
 
     fn local_buffer(&self, number: i32, mut index: usize) -> Option<Buffer<'a>> {
         self.processes().find_map(|process| {
-            let channels = &self.spec.proctype_of(self.at(process)).frame.channels;
+            let channels = &self.proctype(process).frame.channels;
             let Some(channel) = channels.get(index) else {
                 index -= channels.len();
                 return None;
@@ -83,9 +83,8 @@ impl<'a> Machine<'a> {
         self.cell(buffer.start) as u32
     }
 
-    #[inline(always)]
-    pub fn message(&self, buffer: Buffer, slot: u32) -> &[i32] {
-        &self.cells[buffer.slot(slot) as usize..][..buffer.channel.fields.len()]
+    pub fn message(&self, buffer: Buffer, slot: u32) -> impl Iterator<Item = i32> {
+        (buffer.slot(slot)..buffer.slot(slot + 1)).map(|cell| self.cell(cell))
     }
 
     /// Notes a use of the channel. One that `notices` whether it blocks depends on both sides.
@@ -128,7 +127,8 @@ impl<'a> Machine<'a> {
         let length = self.length(buffer);
         let slots = if pattern.random { length } else { length.min(1) };
         (0..slots).find(|&slot| {
-            self.matches(pattern, process, |at| self.message(buffer, slot).get(at).copied())
+            let (first, fields) = (buffer.slot(slot), buffer.channel.fields.len());
+            self.matches(pattern, process, |at| (at < fields).then(|| self.cell(first + at as u32)))
         })
     }
 
@@ -184,7 +184,7 @@ impl<'a> Machine<'a> {
         }
         let length = self.length(buffer);
         if length < buffer.capacity() {
-            let larger = |&slot: &u32| self.message(buffer, slot) > &self.message[..];
+            let larger = |&slot: &u32| self.message(buffer, slot).gt(self.message.iter().copied());
             let slot = if sorted { (0..length).find(larger).unwrap_or(length) } else { length };
             for cell in (buffer.slot(slot)..buffer.slot(length)).rev() {
                 self.write(cell + fields.len() as u32, self.cell(cell));
@@ -216,7 +216,9 @@ impl<'a> Machine<'a> {
         let slot = self.find(buffer, pattern, process);
         if let Some(slot) = slot {
             self.message.clear();
-            self.message.extend_from_slice(&self.cells[buffer.slot(slot) as usize..][..width]);
+            for cell in buffer.slot(slot)..buffer.slot(slot + 1) {
+                self.message.push(self.cell(cell));
+            }
         }
         for (at, field) in pattern.fields.iter().enumerate() {
             if let (Field::Store(place), Some(&value)) = (field, self.message.get(at)) {

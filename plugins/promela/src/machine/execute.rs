@@ -133,7 +133,7 @@ impl Machine<'_> {
     pub(super) fn start(&mut self, proctype: &Proctype, priority: i32, arguments: &[i32]) -> u32 {
         let (mut frame, mut channels) = (self.spec.globals.size, self.spec.globals.channels.len());
         for process in self.processes() {
-            let area = &self.spec.proctype_of(self.at(process)).frame;
+            let area = &self.proctype(process).frame;
             (frame, channels) = (frame + area.size, channels + area.channels.len());
         }
         let (process, end) =

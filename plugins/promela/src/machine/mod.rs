@@ -18,7 +18,7 @@ pub use failure::{Alarm, Failure};
 pub use steps::{Outcome, Stepper};
 
 use crate::reduce::{Reduction, Users};
-use crate::spec::{MONITOR, PROCESSES, Spec};
+use crate::spec::{MONITOR, PROCESSES, Proctype, Spec};
 
 pub struct Machine<'a> {
     pub spec: &'a Spec,
@@ -35,6 +35,8 @@ pub struct Machine<'a> {
     pub(crate) reduction: Option<&'a Reduction>,
     /// Collects who uses each channel, if it is set.
     pub(crate) users: Option<Box<Users>>,
+    /// A bit for each cell that was read. Empty unless reads are noted.
+    pub(crate) reads: Vec<Cell<u64>>,
     timeout: Cell<bool>,
     /// What went wrong in an expression, which then went on with a harmless value.
     failure: Cell<Option<Failure>>,
@@ -129,6 +131,7 @@ impl<'a> Machine<'a> {
             monitor: None,
             reduction: None,
             users: None,
+            reads: Vec::new(),
             timeout: Cell::new(false),
             failure: Cell::new(None),
             asking: Cell::new(false),
@@ -139,13 +142,29 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     pub fn cell(&self, cell: u32) -> i32 {
+        if let Some(bits) = self.reads.get(cell as usize / 64) {
+            bits.set(bits.get() | 1 << (cell % 64));
+        }
         self.cells[cell as usize]
+    }
+
+    /// From now on, notes the cells that are read, and counts every write among the changes. Which
+    /// proctype each pid has is taken for granted.
+    pub(crate) fn note_reads(&mut self) {
+        self.reads.resize(self.cells.len().div_ceil(64), Cell::new(0));
+    }
+
+    /// Shows the cells that were read, and stops noting them.
+    pub(crate) fn take_reads(&mut self, mut visit: impl FnMut(u32)) {
+        for (bits, first) in self.reads.drain(..).zip((0..).step_by(64)) {
+            ones(bits.get()).for_each(|bit| visit(first + bit));
+        }
     }
 
     #[inline(always)]
     pub(crate) fn write(&mut self, cell: u32, value: i32) {
         let old = std::mem::replace(&mut self.cells[cell as usize], value);
-        if old != value {
+        if old != value || !self.reads.is_empty() {
             self.changes.push((cell, old));
         }
     }
@@ -165,15 +184,33 @@ impl<'a> Machine<'a> {
         self.cell(process.frame) as u32
     }
 
+    /// The number of processes.
+    #[inline(always)]
+    pub fn population(&self) -> usize {
+        self.cell(PROCESSES) as usize
+    }
+
     /// The oldest first.
     #[inline(always)]
     pub fn processes(&self) -> impl Iterator<Item = Process> {
-        let mut frame = self.spec.globals.size;
-        (0..self.cell(PROCESSES) as u32).map(move |pid| {
-            let process = Process { pid, frame };
-            frame += self.spec.location(self.at(process)).frame;
+        let mut next = Process { pid: 0, frame: self.spec.globals.size };
+        (0..self.population()).map(move |_| {
+            let process = next;
+            next = self.after(process);
             process
         })
+    }
+
+    /// The next younger process, or where it would be.
+    #[inline(always)]
+    pub fn after(&self, Process { pid, frame }: Process) -> Process {
+        let size = self.spec.location(self.cells[frame as usize] as u32).frame;
+        Process { pid: pid + 1, frame: frame + size }
+    }
+
+    #[inline(always)]
+    pub fn proctype(&self, process: Process) -> &'a Proctype {
+        self.spec.proctype_of(self.cells[process.frame as usize] as u32)
     }
 
     pub fn process(&self, pid: i32) -> Option<Process> {
@@ -197,4 +234,14 @@ impl<'a> Machine<'a> {
             self.journal.get_or_insert_default().push(happening);
         }
     }
+}
+
+/// The bits that are set, the lowest first.
+#[inline(always)]
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let bit = bits.trailing_zeros();
+        bits &= bits.checked_sub(1)?;
+        Some(bit)
+    })
 }

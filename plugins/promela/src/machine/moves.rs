@@ -1,9 +1,11 @@
 //! What can move in a state.
 
+use std::ops::Range;
+
 use super::channels::Handshake;
 use super::{Failure, Machine, Move, Process};
 use crate::reduce::Side;
-use crate::spec::{Action, Location, PRIORITY, PROCESSES, Then};
+use crate::spec::{Action, Expr, Location, PRIORITY, PROCESSES, Proctype, Then};
 use crate::syntax::Role;
 
 impl Machine<'_> {
@@ -11,7 +13,7 @@ impl Machine<'_> {
     pub fn moves(&self, moves: &mut Vec<Move>) {
         let start = moves.len();
         self.processes().for_each(|process| self.moves_of(process, moves));
-        if moves.len() == start {
+        if moves.len() == start && self.spec.uses_timeout {
             self.moves_at_timeout(moves);
         }
     }
@@ -31,6 +33,22 @@ impl Machine<'_> {
             self.offered(process, |made| moves.push(made));
         } else {
             self.scheduled(process, moves);
+        }
+    }
+
+    /// Whether no offer of the process depends on another one being blocked.
+    pub fn has_independent_offers(&self, process: Process) -> bool {
+        !self.spec.is_scheduled && !self.spec.location(self.at(process)).sensitive
+    }
+
+    /// Adds the moves of some offers, which must be all of them unless they are independent.
+    pub fn moves_among(&self, process: Process, offers: Range<u32>, moves: &mut Vec<Move>) {
+        let location = self.spec.location(self.at(process));
+        if offers.len() == location.offers.len() {
+            return self.moves_of(process, moves);
+        }
+        for offer in &location.offers[offers.start as usize..offers.end as usize] {
+            self.try_statement(process, location, offer.statement, false, &mut |it| moves.push(it));
         }
     }
 
@@ -57,7 +75,7 @@ impl Machine<'_> {
     }
 
     fn is_provided(&self, process: Process) -> bool {
-        let provided = self.spec.proctype_of(self.at(process)).provided.as_ref();
+        let provided = self.proctype(process).provided.as_ref();
         provided.is_none_or(|condition| self.value(condition, process) != 0)
     }
 
@@ -162,7 +180,16 @@ impl Machine<'_> {
         if self.spec.statement(statement).then == Then::Determined {
             self.fail(Failure::RendezvousInDStep);
         }
-        for receiver in self.processes() {
+        // It only spares reading where the others are.
+        let is_deaf = |other: Process| {
+            let Proctype { provided, sources, .. } = self.proctype(other);
+            let differs = |source: &Expr| {
+                matches!(source, Expr::Global(_) | Expr::Local(_))
+                    && self.value(source, other) != handshake.buffer.number
+            };
+            provided.is_none() && sources.iter().all(differs)
+        };
+        for receiver in self.processes().filter(|&it| self.reads.is_empty() || !is_deaf(it)) {
             let location = self.spec.location(self.at(receiver));
             if location.receives && receiver != sender && self.is_provided(receiver) {
                 each_offer(location, |receive| {

@@ -129,6 +129,8 @@ impl Stepper {
         *patience = patience.saturating_sub(if chooses { CHOICE } else { loops.into() });
         let mut number = None;
         if *patience == 0 && (loops || chooses) {
+            // The comparison reads every cell.
+            (0..machine.cells.len() as u32).for_each(|cell| _ = machine.cell(cell));
             let (seen, is_new) = self.seen.get_or_insert_default().insert(&machine.cells);
             if !is_new {
                 self.untried.truncate(start);

@@ -33,7 +33,8 @@ pub fn judge(
 ) -> Result<(GenerateReport, Vec<Test>)> {
     refuse_what_needs_inputs(program, request)?;
     let questions = |program: &Program| Questions::new(program, &request.scenario.faults, None);
-    let most_states = match verdict(&questions(program)?, job.states_or(u64::MAX), job)? {
+    let (judgement, fair) = own_verdict(&questions(program)?, job)?;
+    let most_states = match judgement {
         Judgement::Uncaught { states } => job.states_or(STATES.max(GROWTH * states)),
         Judgement::Caught(violation) => {
             return Ok((
@@ -45,6 +46,7 @@ pub fn judge(
         Judgement::Open(limit) => {
             return Ok(report(
                 request,
+                fair,
                 request.mutants.iter().map(|_| Judgement::Open(limit)).collect(),
             ));
         }
@@ -62,12 +64,12 @@ pub fn judge(
         }
         match mutant(program, edits).and_then(|mutant| questions(&mutant).map_err(invalid)) {
             Err(Error::InvalidMutant(reason)) => Ok(Judgement::Invalid(reason)),
-            questions => verdict(&questions?, most_states, &share),
+            questions => verdict(&questions?, most_states, fair, &share),
         }
     };
     let judgements =
         parallel::try_map(job.limits.threads, &mut Vec::from_iter(&request.mutants), judge_one)?;
-    Ok(report(request, judgements))
+    Ok(report(request, fair, judgements))
 }
 
 fn refuse_what_needs_inputs(program: &Program, request: &GenerateRequest) -> Result<()> {
@@ -87,11 +89,22 @@ fn refuse_what_needs_inputs(program: &Program, request: &GenerateRequest) -> Res
     Err(error.help("bind the model's actions in a campaign file").into())
 }
 
-fn verdict(questions: &Questions, most_states: u64, job: &Job) -> Result<Judgement> {
+/// Also tells whether it needs weak fairness, which then holds for the mutants too.
+fn own_verdict(questions: &Questions, job: &Job) -> Result<(Judgement, bool)> {
+    let most_states = job.states_or(u64::MAX);
+    Ok(match verdict(questions, most_states, false, job)? {
+        Judgement::Caught(violation) if violation.cycle.is_some() => {
+            (verdict(questions, most_states, true, job)?, true)
+        }
+        judgement => (judgement, false),
+    })
+}
+
+fn verdict(questions: &Questions, most_states: u64, fair: bool, job: &Job) -> Result<Judgement> {
     let report = check(
         &questions.spec,
         &questions.properties(),
-        &Options { most_states, ..Options::default() },
+        &Options { most_states, fair, ..Options::default() },
         job,
     )?;
     Ok(match (report.violations.first(), report.limit) {
@@ -101,7 +114,11 @@ fn verdict(questions: &Questions, most_states: u64, job: &Job) -> Result<Judgeme
     })
 }
 
-fn report(request: &GenerateRequest, judgements: Vec<Judgement>) -> (GenerateReport, Vec<Test>) {
+fn report(
+    request: &GenerateRequest,
+    fair: bool,
+    judgements: Vec<Judgement>,
+) -> (GenerateReport, Vec<Test>) {
     let (mut report, mut tests, mut ways) =
         (GenerateReport::default(), Vec::<Test>::new(), HashMap::new());
     for (index, judgement) in (0..).zip(judgements) {
@@ -129,7 +146,8 @@ fn report(request: &GenerateRequest, judgements: Vec<Judgement>) -> (GenerateRep
             }
         };
         report.statuses.push(status);
-        report.reasons.push((index, reason));
+        let assumes = fair && status != Status::Invalid;
+        report.reasons.push((index, reason + if assumes { ", under weak fairness" } else { "" }));
     }
     let count = |status| report.statuses.iter().filter(|&&it| it == status).count() as u64;
     let (covered, uncaught) = (count(Status::Killed), count(Status::Harmless));

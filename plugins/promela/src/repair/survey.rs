@@ -97,7 +97,7 @@ impl Survey {
             let most = &mut self.instances[proctype as usize];
             *most = proctypes().filter(|&other| other == proctype).count().max(*most);
         }
-        let moves = worker.expand(store, &mut |way: &[Move], outcome| {
+        let moves = worker.expand(&store.codec, &mut |way: &[Move], outcome| {
             let pids = |made: &Move| [made.process.pid as u8, made.last_mover().pid as u8];
             let movers = way.iter().flat_map(pids).fold(0, |bits, pid| bits | bit(pid.into()));
             edges.push(Edge {

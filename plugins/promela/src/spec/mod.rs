@@ -41,6 +41,7 @@ pub struct Spec {
     pub formulas: Vec<Formula>,
     pub uses_priorities: bool,
     pub uses_last: bool,
+    pub uses_timeout: bool,
     /// More than its statements decides whether a process may move.
     pub is_scheduled: bool,
 }
@@ -67,6 +68,8 @@ pub struct Proctype {
     pub parameters: Vec<Place>,
     pub locations: Range<u32>,
     pub start: u32,
+    /// The channels that it receives from.
+    pub sources: Vec<Expr>,
     /// Each with the statements that can run first at it.
     pub labels: Vec<(String, Vec<u32>)>,
 }

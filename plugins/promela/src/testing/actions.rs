@@ -12,7 +12,7 @@ pub const UNBOUND: u32 = 0;
 /// All actions are silent until a campaign binds them.
 pub fn signature(spec: &Spec) -> Signature {
     let silent = |name, parameters| Action { name, parameters, role: Role::Silent, inert: false };
-    let mut actions = vec![silent("(step)".into(), Vec::new())];
+    let mut actions = vec![silent("<step>".into(), Vec::new())];
     for port in ports(spec) {
         let tags = port.tags(spec).into_iter().filter(|&(tag, _)| port.is_used(spec, tag));
         for name in std::iter::once("").chain(tags.map(|(_, name)| name)) {

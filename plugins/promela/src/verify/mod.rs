@@ -10,7 +10,7 @@ use mutrig_search::Job;
 pub use questions::Questions;
 pub use story::{describe, tell};
 
-use crate::check::{Options, Property, Report, Stop, check};
+use crate::check::{Cause, Options, Property, Report, Stop, check};
 use crate::spec::{Expr, PROCESSES, Spec};
 use crate::syntax::Program;
 use crate::trail;
@@ -45,6 +45,12 @@ pub fn verify(program: &Program, request: &CheckRequest, job: &Job) -> Result<Ch
     if reduce && !report.violations.is_empty() {
         // Reduction makes private moves that a violation does not need, and a dive makes detours.
         let stored = report.states;
+        let is_broken = |cause| report.violations.iter().any(|it| it.cause == cause);
+        let has_many = properties.len() > 1;
+        properties.retain(|&property| match property {
+            Property::Formula(formula) if has_many => is_broken(Cause::Formula(formula)),
+            _ => true,
+        });
         let mut again = |reduce, states: u64| {
             let options =
                 Options { reduce, dive: false, most_states: states.min(most_states), ..options };
@@ -64,7 +70,7 @@ pub fn verify(program: &Program, request: &CheckRequest, job: &Job) -> Result<Ch
         complete: report.limit.is_none(),
         limit: report.limit,
         violations,
-        notes: notes(spec, request),
+        notes: notes(spec, request, &report),
         ..CheckReport::default()
     })
 }
@@ -84,7 +90,7 @@ fn shorten(report: &mut Report, other: Report) -> usize {
     finite.map(|it| it.moves.len()).max().unwrap_or(0)
 }
 
-fn notes(spec: &Spec, request: &CheckRequest) -> Vec<String> {
+fn notes(spec: &Spec, request: &CheckRequest, report: &Report) -> Vec<String> {
     let progress =
         !request.non_progress && spec.locations.iter().any(|location| location.marks.progress);
     let claims = request.full && request.ltl.is_none() && Property::own(spec).len() > 1;
@@ -97,6 +103,10 @@ fn notes(spec: &Spec, request: &CheckRequest) -> Vec<String> {
         (
             counts && Property::own(spec).len() > 1,
             "`_nr_pr` counts only processes; SPIN would count a claim too",
+        ),
+        (
+            report.limit.is_some() && !report.violations.is_empty() && !request.full,
+            "not every property has an answer; --ltl checks one formula, and --full the assertions",
         ),
         (progress, "progress labels are checked only with --non-progress"),
         (claims, "--full checks no formulas, claims or accept labels"),

@@ -215,7 +215,14 @@ pub fn describe(machine: &Machine) -> String {
         (1..).map_while(|number| machine.buffer(number)).filter(|&it| machine.length(it) > 0)
     {
         let message = |slot| {
-            format!("[{}]", show_message(machine, buffer.number, machine.message(buffer, slot)))
+            format!(
+                "[{}]",
+                show_message(
+                    machine,
+                    buffer.number,
+                    &Vec::from_iter(machine.message(buffer, slot))
+                )
+            )
         };
         let messages: String = (0..machine.length(buffer)).map(message).collect();
         parts.push(format!("{} holds {messages}", channel_name(machine, buffer.number)));

@@ -1,11 +1,11 @@
 //! The checker beside SPIN, and with reduction beside itself without.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use mutrig_input::Source;
 use mutrig_promela::check::{Options, Property, Report, Stop, check};
 use mutrig_promela::compile;
-use mutrig_promela::machine::Machine;
+use mutrig_promela::machine::{Machine, Outcome, Stepper};
 use mutrig_promela::spec::Spec;
 use mutrig_promela::syntax::Program;
 use mutrig_search::Job;
@@ -185,6 +185,62 @@ fn reduction_keeps_the_verdicts_of_formulas() {
             |reduce| Some(search(spec, Property::Formula(0), reduce)?.violations.is_empty());
         Some(same(holds(true)?, holds(false)?))
     });
+}
+
+/// The states and the edges, by a search that packs and remembers nothing.
+fn plain_counts(spec: &Spec) -> (u64, u64) {
+    let cells = |machine: &Machine| {
+        let length = machine.cells.iter().rposition(|&cell| cell != 0).map_or(0, |last| last + 1);
+        machine.cells[..length].to_vec()
+    };
+    let mut open = vec![cells(&Machine::new(spec).unwrap())];
+    let (mut seen, mut edges) = (HashSet::from([open[0].clone()]), 0);
+    while let Some(state) = open.pop() {
+        let (mut machine, mut moves) = (Machine::at_state(spec, state), Vec::new());
+        machine.moves(&mut moves);
+        for made in &moves {
+            Stepper::default().follow(&mut machine, made, &mut |machine, _, outcome| {
+                if outcome == Outcome::State {
+                    edges += 1;
+                    open.extend(seen.insert(cells(machine)).then(|| cells(machine)));
+                }
+            });
+        }
+    }
+    (seen.len() as u64, edges)
+}
+
+/// A clock multiplies the states, so that each step is met again and again.
+#[test]
+fn remembered_steps_are_the_machines() {
+    compare(150, true, |text, _| {
+        let clock = "active proctype Clock() { byte t; end: do :: t < 11 -> t++ od }\n";
+        let spec = spec(&format!("{clock}{text}"));
+        let report = search(&spec, Property::Safety, false)?;
+        Some(same((report.states, report.edges), plain_counts(&spec)))
+    });
+}
+
+#[test]
+fn offers_that_together_read_all_the_state_are_counted_right() {
+    let flip =
+        |at: u32| format!(":: d_step {{ a[{at}] == a[{}]; a[{}]++ }} ", (at + 3) % 14, at + 1);
+    let options: String = (0..14).map(flip).collect();
+    let options = options.replace("++", " = 1") + &options.replace("++", " = 0");
+    let spec = spec(&format!("byte a[15]; init {{ do {options} od }}"));
+    let report = search(&spec, Property::Safety, false).unwrap();
+    assert!(report.states > 10_000);
+    assert_eq!((report.states, report.edges), plain_counts(&spec));
+}
+
+#[test]
+fn a_broken_formula_is_told_though_the_states_have_no_end() {
+    let spec = spec("int n; init { do :: n < 2000000000 -> n++ od } ltl small { [] (n < 9) }");
+    let options = Options { stop: Stop::Soon, ..Options::default() };
+    let job = Job::new(limits(1), &Quiet);
+    let report = check(&spec, &Property::own(&spec), &options, &job).unwrap();
+    assert_eq!(kinds(&report), ["ltl"].into());
+    assert!(report.limit.is_some() && report.states < 1_000_000);
 }
 
 #[test]

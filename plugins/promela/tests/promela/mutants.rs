@@ -114,3 +114,17 @@ fn a_model_that_fails_by_itself_has_no_mutants_judged() {
     let (report, tests) = judged(&program, &all, 1);
     assert_eq!((report.violations.len(), report.statuses.len(), tests.len()), (1, 0, 0));
 }
+
+#[test]
+fn a_model_that_needs_fairness_has_its_mutants_judged_under_it() {
+    let (program, all) = mutants(
+        "bit done, busy; active proctype P() { do :: busy = 1 - busy od }
+         active proctype Q() { done = 1 } ltl ends { <> done }",
+    );
+    let (report, _) = judged(&program, &all, 1);
+    assert!(report.violations.is_empty());
+    assert!([Status::Killed, Status::Harmless].iter().all(|it| report.statuses.contains(it)));
+    assert!(
+        report.reasons.iter().any(|(_, it)| it == "no property catches it, under weak fairness")
+    );
+}
