@@ -1,4 +1,4 @@
-use crate::{Finished, Tally, Verdict};
+use crate::Tally;
 
 impl Tally {
     /// Adds what further shards have shown.
@@ -15,11 +15,5 @@ impl Tally {
             own.dedup();
         }
         self.stopped_by = self.stopped_by.take().or(other.stopped_by);
-    }
-
-    /// The other shards will not be run, for this cause.
-    pub fn break_off(&mut self, cause: Finished) {
-        self.set_worst(self.worst().max(Verdict::Error));
-        (self.incomplete, self.stopped_by) = (true, Some(cause));
     }
 }

@@ -98,9 +98,7 @@ pub fn run(subject: &Subject, options: &Run, context: &Context) -> Result<Outcom
         None => Ok(()),
     };
     let outcome = score::conclude(mutants, results, steps, ran.is_ok(), scoring, context)?;
-    if outcome == Outcome::Finding {
-        context.found_something();
-    }
+
     ran.and(hunted).map(|()| outcome)
 }
 

@@ -89,6 +89,7 @@ pub fn conclude(
         None => (has_survivor, has_unknown),
     };
     let (verdict, outcome) = if has_failed || is_finding {
+        context.found_something();
         (Verdict::Fail, Outcome::Finding)
     } else if is_open || !complete {
         (Verdict::Inconclusive, Outcome::Incomplete)

@@ -60,7 +60,11 @@ pub async fn drive(lab: &Lab, job: &Live) {
     let ended = tokio::select! { ended = driver.run(&mut crew) => ended, () = driver.overdue() => Err(Error::OutOfTime.into()) };
     let Reply { events, kind, .. } = ended.unwrap_or_else(ending);
     crew.dismiss().await;
-    let (mut events, mut finished) = (Vec::from_iter(kinds(events)), end_of(kind));
+    let mut events = Vec::from_iter(kinds(events));
+    let mut finished = match kind {
+        Some(reply::Kind::Finished(finished)) => finished,
+        _ => incomplete("a worker gave the wrong reply".into()),
+    };
     let tally = driver.tally().clone();
     if !tally.failed.is_empty() {
         finished.set_outcome(Outcome::Finding);
@@ -77,15 +81,16 @@ pub async fn drive(lab: &Lab, job: &Live) {
     tracing::info!(job = job.record.job.id, outcome = outcome.word(), "finished");
 }
 
-pub fn ending(finished: Finished) -> Reply {
-    Reply { kind: Some(reply::Kind::Finished(finished)), ..Reply::default() }
+async fn conclude(crew: &mut Crew<'_>, tally: Tally) -> Result<Reply, Finished> {
+    if tally.failed.is_empty() && !crew.is_at_work() {
+        // With nothing to explain, no board is needed.
+        crew.dismiss().await;
+    }
+    crew.once(Some(order::Kind::Conclusion(Box::new(tally)))).await
 }
 
-fn end_of(reply: Option<reply::Kind>) -> Finished {
-    match reply {
-        Some(reply::Kind::Finished(finished)) => finished,
-        _ => incomplete("a worker gave the wrong reply".into()),
-    }
+pub fn ending(finished: Finished) -> Reply {
+    Reply { kind: Some(reply::Kind::Finished(finished)), ..Reply::default() }
 }
 
 fn kinds(events: Vec<mutrig_proto::Event>) -> impl Iterator<Item = Kind> {
@@ -131,18 +136,14 @@ impl Driver<'_> {
             crew.hire(name).await?;
         }
         self.store(vec![self.progress(plan)], None).await;
-        let ended = crew.all(open, |order, reply| self.commit(plan, order, reply)).await?;
+        let death = crew.all(open, |order, reply| self.commit(plan, order, reply)).await?;
         let mut tally = self.tally().clone();
-        if let Some(ended) = ended {
-            // A worker has died. Another reports the shards that were done, and explains their failures.
-            crew.let_go().await;
-            tally.break_off(end_of(ended.kind));
-        }
-        if tally.failed.is_empty() && !crew.is_at_work() {
-            // With nothing to explain, no board is needed.
-            crew.dismiss().await;
-        }
-        crew.once(Some(order::Kind::Conclusion(Box::new(tally)))).await
+        let Some(death) = death else { return conclude(crew, tally).await };
+        // Another worker reports the shards that were done, and explains their failures.
+        crew.let_go().await;
+        tally.set_worst(tally.worst().max(Verdict::Error));
+        let events = conclude(crew, tally).await.unwrap_or_default().events;
+        Ok(Reply { events, ..death })
     }
 
     /// Workers heed the time limit by themselves, but a job may be waiting for a board.

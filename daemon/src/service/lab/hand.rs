@@ -27,6 +27,8 @@ pub struct Hand<'a> {
     process: Option<Process>,
     permit: Option<Permit>,
     has_waited: bool,
+    /// It has just found its board leased to someone else.
+    must_rest: bool,
 }
 
 /// The error, if another board might do the order better.
@@ -47,6 +49,7 @@ impl<'a> Hand<'a> {
             process: None,
             permit: None,
             has_waited: false,
+            must_rest: false,
         }
     }
 
@@ -72,6 +75,9 @@ impl<'a> Hand<'a> {
 
     /// Waits for its slot or board, unless the job is cancelled first.
     pub async fn get_ready(&mut self) -> bool {
+        if std::mem::take(&mut self.must_rest) {
+            tokio::time::sleep(BUSY_TIME).await;
+        }
         let (gate, cancel) = (&self.driver.lab.gate, &self.driver.job.cancel);
         if self.posting.is_some() {
             return !cancel.is_cancelled();
@@ -100,7 +106,8 @@ impl<'a> Hand<'a> {
             if !std::mem::replace(&mut self.has_waited, true) {
                 driver.tell(Kind::Note(waiting_for(device))).await;
             }
-            tokio::time::sleep(BUSY_TIME).await;
+            // It rests after it has handed the order back, or it would at once take that again.
+            self.must_rest = true;
             return Ok(None);
         }
         if let Some(error) = rig_error(&reply).filter(|_| self.ticket.wants.is_some()) {
