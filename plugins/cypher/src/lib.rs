@@ -1,4 +1,10 @@
-//! Cypher queries for mutrig: their mutants, the rule for comparing answers, and data that kills.
+//! Cypher queries for mutrig.
+//!
+//! - `syntax` reads a file into the view, and `typing` adds scopes and types to that.
+//! - `operators` plant faults, and a `normal` form finds the mutants that are equal or equivalent.
+//! - `access` says whether a rollback undoes a statement.
+//! - `rule` says when two answers count as different.
+//! - `data` searches for a graph that kills a mutant, steered by a `forecast` of both answers.
 
 mod access;
 mod data;

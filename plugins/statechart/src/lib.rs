@@ -1,4 +1,8 @@
-//! State diagrams for mutrig: their files, their mutants and their behaviour.
+//! State diagrams for mutrig.
+//!
+//! `read` makes a chart of a file in any `format`. `operators` propose changes to it, `edit` makes
+//! mutants of those, and `write` puts a mutant back into that format. `behaviour` compiles a chart
+//! with the `listing` of its code, for the searches and for the exports to `promela` and `vdmpp`.
 
 #[macro_use]
 mod pattern;
@@ -7,6 +11,7 @@ mod behaviour;
 mod drawing;
 mod edit;
 mod format;
+mod hierarchy;
 mod listing;
 mod model;
 mod names;
@@ -19,7 +24,7 @@ mod write;
 
 use format::Format;
 use mutrig_sdk::Plugin;
-pub use read::read;
+use read::read;
 
 /// The `statechart` formalism and its operators.
 pub fn plugin() -> Plugin {

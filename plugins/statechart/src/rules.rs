@@ -2,6 +2,8 @@
 
 use mutrig_sdk::views::chart::{Chart, Dialect, Kind, StateId, Transition, Trigger};
 
+use crate::hierarchy::Hierarchy;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Breach {
     #[error("an edit names something that the diagram does not have")]
@@ -43,14 +45,10 @@ pub fn check(chart: &Chart, transition: &Transition) -> Result<(), Breach> {
 pub fn check_ends(chart: &Chart, source: StateId, target: StateId) -> Result<(), Breach> {
     let from = &chart.states[source];
     if matches!(from.kind, Kind::Initial | Kind::History | Kind::DeepHistory) {
-        let stays = chart.ancestors(target).any(|it| chart.states[it].region == from.region);
-        return stays.then_some(()).ok_or(Breach::LeavesRegion);
+        return chart.holds(from.region, target).then_some(()).ok_or(Breach::LeavesRegion);
     }
     let to = &chart.states[target];
-    if chart.dialect == Dialect::Scxml
-        && !to.kind.is_proper()
-        && chart.ancestors(source).any(|it| chart.states[it].region == to.region)
-    {
+    if chart.dialect == Dialect::Scxml && !to.kind.is_proper() && chart.holds(to.region, source) {
         return Err(Breach::OwnHistory);
     }
     let stays = chart.diagram(source) == chart.diagram(target) && from.model == to.model;

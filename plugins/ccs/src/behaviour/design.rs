@@ -64,8 +64,8 @@ impl Design {
         let index = all.partition_point(|it| it.span.end <= first);
         let Some(outer) = all.get(index).map(|it| it.span) else { return Ok(None) };
         let relative = |Splice { span, text }: &Splice| {
-            let (start, end) =
-                (span.start.checked_sub(outer.start)?, span.end.checked_sub(outer.start)?);
+            let start = span.start.checked_sub(outer.start)?;
+            let end = span.end.checked_sub(outer.start)?;
             (span.end <= outer.end).then(|| Splice::new(Span { start, end }, text))
         };
         let Some(splices) = splices.iter().map(relative).collect::<Option<Vec<_>>>() else {

@@ -9,7 +9,7 @@ use mutrig_sdk::views::ccs::Sign;
 
 use crate::program::{Expr, Program, Term};
 
-const MOST_TUPLES: usize = 64;
+const MAX_TUPLES: usize = 64;
 
 pub struct Samples {
     pub tuples: Vec<Vec<Value>>,
@@ -91,7 +91,7 @@ fn with_constant([left, right]: &[Expr; 2]) -> Option<(&Expr, i64, bool)> {
 /// All tuples if they are few, and else enough that each place has each of its values.
 fn combine(places: &[Vec<&Value>]) -> Samples {
     let count = places.iter().fold(1_usize, |count, values| count.saturating_mul(values.len()));
-    let are_few = count <= MOST_TUPLES;
+    let are_few = count <= MAX_TUPLES;
     let tuple = |mut index: usize| {
         let pick = |values: &Vec<&Value>| {
             let value = values[index % values.len()].clone();

@@ -16,7 +16,7 @@ use crate::run::{Machine, Meeting, Mishap, State, Watch, describe, meetings, pre
 const WORK_PER_BYTE: u64 = 5;
 const MISHAP_WORK: u64 = 10_000;
 /// The states after one state may take 64 MiB.
-const MOST_WORK: u64 = WORK_PER_BYTE << 26;
+const MAX_WORK: u64 = WORK_PER_BYTE << 26;
 
 /// The original, or a mutant with a program of its own.
 pub struct Variant {
@@ -85,7 +85,7 @@ impl Variant {
     }
 
     fn take(&self, state: &State, meeting: &Meeting, given: &[Value], moves: &mut Moves) {
-        if moves.extra_work > MOST_WORK {
+        if moves.extra_work > MAX_WORK {
             return moves.give_up();
         }
         let (machine, design) = (self.machine(), &self.design);

@@ -10,7 +10,7 @@ use mutrig_sdk::views::ccs::{Ccs, Data, Form, Prefix};
 use super::terms::Traits;
 use super::{DISPLAY, Definition, Expr, Names, Program, TAU, Term, recursion};
 
-const MOST_VARIABLES: usize = 1000;
+const MAX_VARIABLES: usize = 1000;
 
 /// The variables that a process needs, each with a place where it is used.
 type Needs = BTreeMap<u32, Span>;
@@ -126,10 +126,8 @@ impl<'a> Compiler<'a> {
                 self.scope(*process, pairs.iter().map(|&[new, old]| (old, Some(new))), needs)?
             }
         };
-        if needs.len() > MOST_VARIABLES {
-            return Err(
-                self.error(span, format!("this needs more than {MOST_VARIABLES} variables"))
-            );
+        if needs.len() > MAX_VARIABLES {
+            return Err(self.error(span, format!("this needs more than {MAX_VARIABLES} variables")));
         }
         let traits = Traits { free: needs.keys().copied().collect(), offset: span.start };
         self.terms.push(self.program.terms.insert(term, traits));
@@ -218,9 +216,9 @@ impl<'a> Compiler<'a> {
         let mut variables = Vec::new();
         for &name in names {
             let variable = self.variable(name);
-            if variables.len() == MOST_VARIABLES {
+            if variables.len() == MAX_VARIABLES {
                 return Err(
-                    self.error(name, format!("this binds more than {MOST_VARIABLES} variables"))
+                    self.error(name, format!("this binds more than {MAX_VARIABLES} variables"))
                 );
             }
             if variables.contains(&variable) && self.view.at(name) != "_" {

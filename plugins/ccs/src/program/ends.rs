@@ -8,7 +8,7 @@ use mutrig_input::Result;
 use super::{Program, Term};
 
 /// The most terms under different relabellings, and the most names in all relabellings.
-const MOST_WORK: usize = 5_000_000;
+const MAX_WORK: usize = 5_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct End {
@@ -35,7 +35,7 @@ impl Program {
             if !seen.insert((index, context)) {
                 continue;
             }
-            if seen.len() + contexts.len() * actions.len() > MOST_WORK {
+            if seen.len() + contexts.len() * actions.len() > MAX_WORK {
                 return Err(self.error(index, "the relabellings combine in too many ways"));
             }
             let (term, outer) = (&self.terms[index], &contexts[context]);

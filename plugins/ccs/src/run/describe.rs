@@ -10,8 +10,8 @@ pub fn describe(Machine { program, watch }: Machine, state: &State) -> String {
         let value = value.as_ref().map_or("unbound".into(), shown);
         format!("{} = {value}", program.variable_name(variable))
     });
-    let (values, offers) =
-        (Vec::from_iter(values).join(", "), process(program, &state.process, false));
+    let values = Vec::from_iter(values).join(", ");
+    let offers = process(program, &state.process, false);
     if values.is_empty() { offers } else { format!("{values}; {offers}") }
 }
 

@@ -8,8 +8,8 @@ use super::Mishap;
 use super::unfold::{Scope, evaluate};
 use crate::program::{Program, Term};
 
-const MOST_PARTS: usize = 5000;
-const MOST_DEPTH: usize = 500;
+const MAX_PARTS: usize = 5000;
+const MAX_DEPTH: usize = 500;
 pub const TOO_LARGE: &str = "a state has more than 5000 parts, or nests deeper than 500";
 
 #[derive(Clone)]
@@ -72,11 +72,11 @@ impl Process {
     }
 
     pub fn require_small(&self) -> Result<(), Mishap> {
-        self.size(0).filter(|&size| size <= MOST_PARTS).map(drop).ok_or(Mishap::TooLarge)
+        self.size(0).filter(|&size| size <= MAX_PARTS).map(drop).ok_or(Mishap::TooLarge)
     }
 
     fn size(&self, depth: usize) -> Option<usize> {
-        let own = (depth <= MOST_DEPTH).then_some(1)?;
+        let own = (depth <= MAX_DEPTH).then_some(1)?;
         self.parts().iter().try_fold(own, |size, part| Some(size + part.size(depth + 1)?))
     }
 

@@ -1,6 +1,7 @@
 //! A state, and its bytes.
 
 use mutrig_sdk::Value;
+use mutrig_search::varint::{put, take};
 
 use super::process::{Leaf, Process};
 
@@ -17,8 +18,8 @@ pub struct State {
 impl State {
     pub fn encode(&self) -> Vec<u8> {
         let mut writer = Writer(Vec::with_capacity(64));
-        writer.number(self.last.map_or(0, |action| u64::from(action) + 1));
-        writer.number(self.seen.len() as u64);
+        put(self.last.map_or(0, |action| u64::from(action) + 1), &mut writer.0);
+        put(self.seen.len() as u64, &mut writer.0);
         self.seen.iter().chain(&self.bound).for_each(|value| writer.value(value.as_ref()));
         writer.process(&self.process);
         writer.0
@@ -27,7 +28,7 @@ impl State {
     /// Bytes after the state are left alone.
     pub fn decode(bytes: &[u8]) -> Self {
         let mut reader = Reader(bytes);
-        let (last, watched) = ((reader.number() as u32).checked_sub(1), reader.number());
+        let (last, watched) = ((take(&mut reader.0) as u32).checked_sub(1), take(&mut reader.0));
         let [seen, bound] = [(); 2].map(|()| (0..watched).map(|_| reader.value()).collect());
         Self { last, seen, bound, process: reader.process() }
     }
@@ -39,16 +40,8 @@ const KINDS: u64 = 5;
 struct Writer(Vec<u8>);
 
 impl Writer {
-    fn number(&mut self, mut number: u64) {
-        while number >= 0x80 {
-            self.0.push(number as u8 | 0x80);
-            number >>= 7;
-        }
-        self.0.push(number as u8);
-    }
-
     fn head(&mut self, kind: u64, count: usize) {
-        self.number(count as u64 * KINDS + kind);
+        put(count as u64 * KINDS + kind, &mut self.0);
     }
 
     fn value(&mut self, value: Option<&Value>) {
@@ -58,7 +51,7 @@ impl Writer {
             Some(Value::Int(small @ 0..0x1000_0000)) => self.head(2, *small as usize),
             Some(Value::Int(number)) => {
                 self.head(3, 0);
-                self.number(*number as u64);
+                put(*number as u64, &mut self.0);
             }
             Some(Value::Text(text)) => {
                 self.head(4, text.len());
@@ -72,7 +65,7 @@ impl Writer {
             Process::Stop => self.head(0, 0),
             Process::Prefix(leaf) => {
                 self.head(1, leaf.term);
-                self.number(leaf.values.len() as u64);
+                put(leaf.values.len() as u64, &mut self.0);
                 leaf.values.iter().for_each(|value| self.value(Some(value)));
             }
             Process::Choice(branches) => self.head(2, branches.len()),
@@ -86,17 +79,8 @@ impl Writer {
 struct Reader<'a>(&'a [u8]);
 
 impl Reader<'_> {
-    fn bytes(&mut self, count: usize) -> &[u8] {
-        self.0.split_off(..count).expect("the bytes are those of a state")
-    }
-
-    fn number(&mut self) -> u64 {
-        let length = 1 + self.0.iter().take_while(|&&byte| byte >= 0x80).count();
-        self.bytes(length).iter().rfold(0, |number, byte| number << 7 | u64::from(byte & 0x7f))
-    }
-
     fn head(&mut self) -> (u64, usize) {
-        let head = self.number();
+        let head = take(&mut self.0);
         (head % KINDS, (head / KINDS) as usize)
     }
 
@@ -105,8 +89,11 @@ impl Reader<'_> {
             (0, _) => return None,
             (1, truth) => Value::Bool(truth == 1),
             (2, small) => Value::Int(small as i64),
-            (3, _) => Value::Int(self.number() as i64),
-            (_, length) => Value::Text(String::from_utf8_lossy(self.bytes(length)).into()),
+            (3, _) => Value::Int(take(&mut self.0) as i64),
+            (_, length) => {
+                let text = self.0.split_off(..length).expect("the bytes are those of a state");
+                Value::Text(String::from_utf8_lossy(text).into())
+            }
         })
     }
 
@@ -114,8 +101,8 @@ impl Reader<'_> {
         match self.head() {
             (0, _) => Process::Stop,
             (1, term) => {
-                let values =
-                    (0..self.number()).map(|_| self.value().expect("a leaf has all its values"));
+                let values = (0..take(&mut self.0))
+                    .map(|_| self.value().expect("a leaf has all its values"));
                 Process::Prefix(Leaf { term, values: values.collect() })
             }
             (2, count) => Process::Choice((0..count).map(|_| self.process()).collect()),

@@ -6,8 +6,8 @@ use super::process::{Leaf, Process};
 use super::{Machine, Mishap};
 use crate::program::{Expr, Term};
 
-const MOST_TERMS: usize = 100_000;
-const MOST_DEPTH: usize = 1000;
+const MAX_TERMS: usize = 100_000;
+const MAX_DEPTH: usize = 1000;
 
 /// Variables with their values. A later one hides an earlier one of the same name.
 pub type Scope = Vec<(u32, Value)>;
@@ -51,7 +51,7 @@ impl<'a> Unfolder<'a> {
         let (program, mut scope) = (self.machine.program, std::borrow::Cow::Borrowed(scope));
         loop {
             self.terms += 1;
-            if self.terms > MOST_TERMS || self.depth > MOST_DEPTH {
+            if self.terms > MAX_TERMS || self.depth > MAX_DEPTH {
                 let message =
                     "unguarded recursion: calls go on from here without coming to an action";
                 return Err(Mishap::Error(term, message.into()));

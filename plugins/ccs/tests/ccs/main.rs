@@ -9,8 +9,8 @@ mod spin;
 
 use mutrig_sdk::testing::Collector;
 use mutrig_sdk::{
-    Behaviour, CheckReport, CheckRequest, Event, Fault, File, Limits, Model, Result, Scenario,
-    Signature, Snippet, Value,
+    Behaviour, CheckReport, CheckRequest, Event, File, Limits, Model, Result, Scenario, Signature,
+    Snippet, Value,
 };
 
 const ECHO: &str = include_str!("../../../../examples/echo/echo.ccs");
@@ -37,16 +37,11 @@ impl Subject {
         let model = load(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
         let behaviour = model.behaviour().unwrap().unwrap();
         let signature = behaviour.signature().unwrap();
-        let roles = signature.actions.iter().map(|action| action.role).collect();
-        Self { behaviour, signature, scenario: Scenario { roles, ..Scenario::default() } }
+        Self { scenario: mutrig_kit::scenario(&signature), behaviour, signature }
     }
 
     fn with_fault(mut self, when: &str) -> Self {
-        self.scenario.faults.push(Fault {
-            name: when.into(),
-            when: Snippet::new("--fault", when),
-            watched: false,
-        });
+        self.scenario.faults.push(mutrig_kit::fault(when));
         self
     }
 

@@ -6,6 +6,7 @@ use mutrig_sdk::views::chart::{
 };
 
 use super::machine::Machine;
+use crate::hierarchy::Hierarchy;
 use crate::listing::Part;
 
 #[derive(Clone, Debug)]
@@ -89,9 +90,7 @@ impl Arrow {
 
     /// Whether one leaves a state that the other needs.
     pub fn conflicts(&self, other: &Self, chart: &Chart) -> bool {
-        let covers = |outer: &Self, inner: &Self| {
-            chart.ancestors(inner.source).any(|it| chart.states[it].region == outer.domain)
-        };
+        let covers = |outer: &Self, inner: &Self| chart.holds(outer.domain, inner.source);
         let targetless = self.target.is_none() || other.target.is_none();
         let harmless = chart.dialect == Dialect::Scxml && targetless;
         !harmless && (self.domain == other.domain || covers(self, other) || covers(other, self))
@@ -101,13 +100,15 @@ impl Arrow {
 /// The innermost region that holds both ends.
 fn domain(chart: &Chart, transition: &Transition) -> RegionId {
     let (source, target) = (transition.source, transition.target.unwrap_or(transition.source));
-    let around = |state| chart.ancestors(state).map(|it| chart.states[it].region);
+
     let parent = |region: RegionId| chart.regions[region].parent;
     // SCXML leaves a whole `<parallel>` where UML leaves the state of one of its regions.
     let scxml = chart.dialect == Dialect::Scxml && chart.states[source].kind == Kind::Plain;
     let whole = |region| !scxml || chart.regions_of(parent(region)).nth(1).is_none();
-    let holds_source = |region| {
-        around(source).any(|it| it == region) || transition.local && parent(region) == Some(source)
-    };
-    around(target).find(|&it| holds_source(it) && whole(it)).unwrap_or(chart.diagram(source))
+    let holds_source =
+        |region| chart.holds(region, source) || transition.local && parent(region) == Some(source);
+    chart
+        .regions_around(target)
+        .find(|&it| holds_source(it) && whole(it))
+        .unwrap_or(chart.diagram(source))
 }

@@ -8,6 +8,7 @@ use mutrig_vdm::{Data, Program, Type};
 use regex::Captures;
 
 use super::configuration::Configuration;
+use crate::hierarchy::Hierarchy;
 use crate::names::distinct;
 
 /// What a region shows while the state around it is not active.
@@ -127,12 +128,12 @@ impl Gauges {
         let &[state] = &states[..] else { return None };
         let of = |state| {
             let shows = |region| self.regions().find(|it| it.1 == region).map(|it| it.0);
-            chart.ancestors(state).find_map(|it| shows(chart.states[it].region))
+            chart.regions_around(state).find_map(shows)
         };
         let shown = known(of(state)?)?;
         let candidates =
             (0..chart.states.len()).filter(|&it| self.words[it] == shown && of(it) == of(state));
-        let mut answers = candidates.map(|it| chart.ancestors(it).any(|it| it == state));
+        let mut answers = candidates.map(|it| chart.is_within(it, state));
         let first = answers.next().unwrap_or(false);
         answers.all(|answer| answer == first).then_some(Data::Bool(first))
     }

@@ -14,6 +14,7 @@ use super::arrow::{Action, Arrow, Emission, Test};
 use super::gauges::Gauges;
 use super::interface::Interface;
 use super::items::Items;
+use crate::hierarchy::Hierarchy;
 use crate::listing::{listing, named_listing};
 
 pub struct Machine {
@@ -155,6 +156,11 @@ impl Machine {
             && chart.transitions.iter().all(|other| other.target != Some(it.source))
     }
 
+    /// Whether it, or a state around it, has several regions.
+    pub fn is_in_parallel(&self, state: StateId) -> bool {
+        self.chart.ancestors(state).any(|it| self.nodes[it].regions.len() > 1)
+    }
+
     pub fn input(&self, arrow: &Arrow) -> Option<u32> {
         self.interface.inputs[arrow.trigger.event()?]
     }
@@ -177,8 +183,7 @@ fn regions(chart: &Chart) -> Vec<Region> {
         }
     }
     for (id, state) in chart.states.iter().enumerate() {
-        regions[state.region].remembers |=
-            chart.ancestors(id).any(|it| deep[chart.states[it].region]);
+        regions[state.region].remembers |= chart.regions_around(id).any(|it| deep[it]);
     }
     regions
 }

@@ -13,6 +13,7 @@ use super::run::Run;
 use super::step::Step;
 use super::variant::Variant;
 use crate::edit::Patch;
+use crate::hierarchy::Hierarchy;
 use crate::operators::sampling_note;
 
 pub struct Original {
@@ -131,20 +132,19 @@ impl Model for Original {
     }
 
     fn may_follow(&self, first: u32, second: u32) -> bool {
-        let Machine { chart, items, nodes, has_options, .. } = &*self.machine;
+        let Machine { chart, items, has_options, .. } = &*self.machine;
         let [first, second] =
             [first, second].map(|it| &chart.transitions[items.transitions[it as usize]]);
         let (reached, left) = (first.target.unwrap_or(first.source), second.source);
-        let inside = |inner, outer| chart.ancestors(inner).any(|it| it == outer);
-        let parallel = |state| chart.ancestors(state).any(|it| nodes[it].regions.len() > 1);
-        inside(reached, left)
-            || inside(left, reached)
+
+        chart.is_within(reached, left)
+            || chart.is_within(left, reached)
             || *has_options && chart.states[reached].shared.is_some()
             || matches!(
                 chart.states[reached].kind,
                 Kind::History | Kind::DeepHistory | Kind::Initial
             )
-            || parallel(reached) && parallel(left)
+            || self.machine.is_in_parallel(reached) && self.machine.is_in_parallel(left)
             || chart.regions_of(None).nth(1).is_some()
     }
 

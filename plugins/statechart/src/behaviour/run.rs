@@ -10,6 +10,7 @@ use mutrig_vdm::{Data, Outcome, Store};
 use super::arrow::{Action, Arrow, Emission, Test};
 use super::configuration::Configuration;
 use super::variant::Variant;
+use crate::hierarchy::Hierarchy;
 
 #[derive(Clone)]
 pub struct Run<'a> {
@@ -161,9 +162,7 @@ impl<'a> Run<'a> {
             chart.regions[region].parent.is_some_and(|it| !self.configuration.is_in(chart, it));
         let remembered = self.configuration.remembered(region);
         let wanted = match way {
-            Way::To(target) => {
-                chart.ancestors(target).find(|&it| chart.states[it].region == region)
-            }
+            Way::To(target) => chart.holder_in(region, target),
             Way::Back => remembered,
             Way::Default => None,
         };

@@ -5,6 +5,7 @@ use mutrig_vdm::Outcome;
 
 use super::arrow::{Arrow, Test};
 use super::run::Run;
+use crate::hierarchy::Hierarchy;
 
 /// The most ways in which competing transitions can fire at one time.
 const MAX_SELECTIONS: usize = 10_000;
@@ -56,9 +57,8 @@ impl<'a> Run<'a> {
         if found.len() < 2 {
             return Ok(Some(Vec::from_iter((!found.is_empty()).then_some(found))));
         }
-        let inside = |inner: &Arrow, outer: &Arrow| {
-            self.chart().ancestors(inner.source).skip(1).any(|it| it == outer.source)
-        };
+        let inside =
+            |inner: &Arrow, outer: &Arrow| self.chart().is_inside(inner.source, outer.source);
         let yields = |it: &Arrow| {
             found.iter().any(|other| inside(other, it) && other.conflicts(it, self.chart()))
         };

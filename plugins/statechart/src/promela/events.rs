@@ -6,6 +6,7 @@ use mutrig_vdm::promela::{Branch, all, announcement, any, choice_or};
 
 use super::Writer;
 use crate::behaviour::{Arrow, Test};
+use crate::hierarchy::Hierarchy;
 use crate::listing::Part;
 
 impl<'a> Writer<'a> {
@@ -43,8 +44,7 @@ impl<'a> Writer<'a> {
         let mut states = Vec::from_iter((0..self.chart.states.len()).filter(waits));
         // The regions fire in their order.
         states.sort_by_cached_key(|&state| {
-            let path =
-                Vec::from_iter(self.chart.ancestors(state).map(|it| self.chart.states[it].region));
+            let path = Vec::from_iter(self.chart.regions_around(state));
             Vec::from_iter(path.into_iter().rev())
         });
         states.into_iter().flat_map(|state| self.arrows(state, trigger)).collect()
@@ -57,9 +57,7 @@ impl<'a> Writer<'a> {
     /// A branch for each set of the transitions to which no other could be added.
     pub fn selections(&mut self, trigger: Trigger, arrows: &[&'a Arrow]) -> Result<Vec<Branch>> {
         let chart = self.chart;
-        let is_inside = |inner: &Arrow, outer: &Arrow| {
-            chart.ancestors(inner.source).skip(1).any(|it| it == outer.source)
-        };
+        let is_inside = |inner: &Arrow, outer: &Arrow| chart.is_inside(inner.source, outer.source);
         let enabled = arrows
             .iter()
             .map(|it| Ok(all([self.is_in(it.source), self.enabled(it)?])))
@@ -68,18 +66,13 @@ impl<'a> Writer<'a> {
             let inner = arrows.iter().zip(&enabled).filter(|(inner, _)| is_inside(inner, outer));
             all([own.clone()].into_iter().chain(inner.map(|(_, it)| format!("!({it})"))))
         }));
-        let together = |one: &Arrow, other: &Arrow| {
-            let around = |state| chart.ancestors(state).map(|it| chart.states[it].region);
-            around(one.source).any(|a| {
-                around(other.source)
-                    .any(|b| a != b && chart.regions[a].parent == chart.regions[b].parent)
-            })
-        };
-        let is_parallel = |it: &Arrow| {
-            chart.ancestors(it.source).any(|it| self.machine.nodes[it].regions.len() > 1)
-        };
+        let together = |one: &Arrow, other: &Arrow| chart.are_orthogonal(one.source, other.source);
+
         let is_subtle = |a: &Arrow, b: &Arrow| {
-            together(a, b) || is_parallel(a) && is_inside(a, b) && !a.conflicts(b, chart)
+            together(a, b)
+                || self.machine.is_in_parallel(a.source)
+                    && is_inside(a, b)
+                    && !a.conflicts(b, chart)
         };
         if chart.dialect == Dialect::Scxml
             && arrows.iter().any(|a| arrows.iter().any(|b| is_subtle(a, b)))
@@ -97,8 +90,8 @@ impl<'a> Writer<'a> {
                 together(arrows[it], arrows[new]) && !arrows[it].conflicts(arrows[new], chart)
             })
         };
-        let (mut sets, mut branches) =
-            (Vec::from_iter((0..arrows.len()).rev().map(|it| vec![it])), Vec::new());
+        let mut sets = Vec::from_iter((0..arrows.len()).rev().map(|it| vec![it]));
+        let mut branches = Vec::new();
         while let Some(set) = sets.pop() {
             let others = Vec::from_iter((0..arrows.len()).filter(|&it| fits(&set, it)));
             let absent = others.iter().map(|&it| format!("!({})", eligible[it]));

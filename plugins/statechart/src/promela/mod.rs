@@ -11,6 +11,7 @@ use mutrig_sdk::views::chart::{Chart, Kind, RegionId, StateId, Trigger};
 use mutrig_vdm::promela::{Process, all, announcement, any, repetition};
 
 use crate::behaviour::{Gauge, Machine, Way};
+use crate::hierarchy::Hierarchy;
 
 struct Writer<'a> {
     machine: &'a Machine,
@@ -94,18 +95,15 @@ impl Writer<'_> {
         for region in chart.regions_of(None).filter(|_| self.machine.boot.is_none()) {
             self.start_quietly(region, None, &mut first);
         }
-        for (id, region) in chart.regions.iter().enumerate() {
-            let name = region.parent.map_or("diagram", |it| &chart.states[it].name);
-            let name = if region.name.is_empty() { name } else { &region.name };
+        for (id, compiled) in self.machine.regions.iter().enumerate() {
+            let name = chart.region_name(id);
             let variable = self.process.declare(
                 "int",
                 "region",
                 name,
                 first[id].map_or("0", |it: StateId| &self.states[it]),
             );
-            let last = self.machine.regions[id]
-                .remembers
-                .then(|| self.process.declare("int", "left", name, "0"));
+            let last = compiled.remembers.then(|| self.process.declare("int", "left", name, "0"));
             self.regions.push((variable, last));
         }
     }
@@ -118,9 +116,7 @@ impl Writer<'_> {
         first: &mut [Option<StateId>],
     ) {
         let initial = self.machine.regions[region].initial;
-        let within = |target: StateId| {
-            self.chart.ancestors(target).find(|&it| self.chart.states[it].region == region)
-        };
+        let within = |target| self.chart.holder_in(region, target);
         let by_default = || self.arrows(initial?, Trigger::Eventless).first()?.target;
         let target = target.filter(|&it| within(it).is_some()).or_else(by_default);
         first[region] = target.and_then(within).or(initial);

@@ -6,6 +6,7 @@ use mutrig_vdm::promela::{announcement, choice_or};
 
 use super::Writer;
 use crate::behaviour::{Action, Arrow, Emission, Way};
+use crate::hierarchy::Hierarchy;
 
 const MAX_POINTS: usize = 64;
 
@@ -40,7 +41,7 @@ impl Writer<'_> {
     /// The states around `source` are known to be active.
     fn leave(&mut self, region: RegionId, source: StateId) -> Statements {
         let chart = self.chart;
-        if let Some(state) = chart.ancestors(source).find(|&it| chart.states[it].region == region) {
+        if let Some(state) = chart.holder_in(region, source) {
             return self.depart(state, source);
         }
         let branches =
@@ -65,9 +66,7 @@ impl Writer<'_> {
     pub fn enter(&mut self, region: RegionId, way: Way) -> Statements {
         let chart = self.chart;
         let wanted = match way {
-            Way::To(target) => {
-                chart.ancestors(target).find(|&it| chart.states[it].region == region)
-            }
+            Way::To(target) => chart.holder_in(region, target),
             Way::Back => {
                 let default = self.enter(region, Way::Default)?;
                 return self.resume(region, Way::Back, default);
@@ -128,8 +127,8 @@ impl Writer<'_> {
     }
 
     fn arrive(&mut self, state: StateId, way: Way) -> Statements {
-        let (node, (variable, last)) =
-            (&self.machine.nodes[state], &self.regions[self.chart.states[state].region]);
+        let node = &self.machine.nodes[state];
+        let (variable, last) = &self.regions[self.chart.states[state].region];
         let mut statements = vec![format!("{variable} = {}", self.states[state])];
         statements.extend(last.iter().map(|last| format!("{last} = 0")));
         statements.extend(self.perform(&node.entry)?);

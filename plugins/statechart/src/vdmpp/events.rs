@@ -6,6 +6,7 @@ use mutrig_vdm::vdmpp::{Class, Parameters, block, branches, conjunction};
 
 use super::Writer;
 use crate::behaviour::{Arrow, Test};
+use crate::hierarchy::Hierarchy;
 use crate::listing::Part;
 
 impl<'a> Writer<'a> {
@@ -16,8 +17,8 @@ impl<'a> Writer<'a> {
     pub fn write_events(&mut self, operations: &[String]) -> Result<()> {
         let settled = Vec::from_iter(self.settle.iter().map(|it| format!("{it}()")));
         for (event, operation) in operations.iter().enumerate() {
-            let (arrows, parameters) =
-                (self.candidates(Trigger::Event(event)), self.parameters(event));
+            let arrows = self.candidates(Trigger::Event(event));
+            let parameters = self.parameters(event);
             let (access, then) = if self.chart.events[event].signal {
                 ("private", &[][..])
             } else {
@@ -34,8 +35,8 @@ impl<'a> Writer<'a> {
     }
 
     fn write_settle(&mut self, settle: &str, operations: &[String]) -> Result<()> {
-        let ([step, signal, fired], none) =
-            (["step", "signal", "fired"].map(|it| self.class.member(it)), Parameters::default());
+        let [step, signal, fired] = ["step", "signal", "fired"].map(|it| self.class.member(it));
+        let none = Parameters::default();
         self.dispatch("private", &step, &self.candidates(Trigger::Eventless), &none, &[])?;
         let mut answers = Vec::new();
         for (id, event) in self.chart.events.iter().enumerate().filter(|it| it.1.signal) {
@@ -105,10 +106,11 @@ impl<'a> Writer<'a> {
         parameters: &Parameters,
         then: &[String],
     ) -> Result<()> {
-        let (fired, ignored) =
-            ([then, &["return true".into()]].concat(), vec!["return false".into()]);
-        let together =
-            arrows.iter().any(|one| arrows.iter().any(|it| self.orthogonal(one.source, it.source)));
+        let fired = [then, &["return true".into()]].concat();
+        let ignored = vec!["return false".into()];
+        let together = arrows
+            .iter()
+            .any(|one| arrows.iter().any(|it| self.chart.are_orthogonal(one.source, it.source)));
         let body = if together {
             let (chosen, mut statements) = self.choose_together(arrows, parameters)?;
             statements.push(branches(vec![(format!("{chosen} <> {{}}"), fired)], ignored));
@@ -150,8 +152,8 @@ impl<'a> Writer<'a> {
                 Vec::new(),
             ));
 
-            let (picked, phases) =
-                (format!("{number} in set {chosen}"), self.phases(arrow, parameters));
+            let picked = format!("{number} in set {chosen}");
+            let phases = self.phases(arrow, parameters);
             // SCXML runs all exits, then all effects, and then all entries.
             if ordered {
                 rounds
@@ -172,21 +174,12 @@ impl<'a> Writer<'a> {
         let (chart, conflict) = (self.chart, earlier.conflicts(later, self.chart));
         let around = || chart.ancestors(earlier.source).skip(1);
         let mut parallel = around().filter(|&it| self.machine.nodes[it].regions.len() > 1);
-        if !conflict && parallel.any(|it| chart.ancestors(it).any(|it| it == later.source)) {
+        if !conflict && parallel.any(|it| chart.is_within(it, later.source)) {
             let message = "VDM++ cannot be written where a parallel state and a state inside it \
                            take one event, and one of the two transitions has no target";
             return Err(self.machine.position.error(message));
         }
-        Ok(conflict || !self.orthogonal(earlier.source, later.source))
-    }
-
-    /// Whether the states are in regions that run together.
-    fn orthogonal(&self, one: StateId, other: StateId) -> bool {
-        let chart = self.chart;
-        let around = |state| chart.ancestors(state).map(|it| chart.states[it].region);
-        around(one).any(|a| {
-            around(other).any(|b| a != b && chart.regions[a].parent == chart.regions[b].parent)
-        })
+        Ok(conflict || !self.chart.are_orthogonal(earlier.source, later.source))
     }
 
     fn enabled(&mut self, arrow: &Arrow, parameters: &Parameters) -> String {

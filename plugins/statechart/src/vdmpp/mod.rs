@@ -9,8 +9,8 @@ use mutrig_sdk::File;
 use mutrig_sdk::views::chart::{Chart, Event, Kind, RegionId, StateId, Trigger};
 use mutrig_vdm::vdmpp::{Class, Parameters, cases};
 
-use self::passage::Way;
-use crate::behaviour::{Gauge, Machine};
+use crate::behaviour::{Gauge, Machine, Way};
+use crate::hierarchy::Hierarchy;
 use crate::listing::{Scope, scopes};
 use crate::names::distinct;
 
@@ -80,11 +80,10 @@ impl Writer<'_> {
 
     fn declare_regions(&mut self, state_type: &str) {
         let (chart, none) = (self.chart, self.none().to_owned());
-        for (id, region) in chart.regions.iter().enumerate() {
-            let name = region.parent.map_or("diagram", |it| &chart.states[it].name);
-            let name = if region.name.is_empty() { name } else { &region.name };
+        for (id, compiled) in self.machine.regions.iter().enumerate() {
+            let name = chart.region_name(id);
             let mut member = |verb: &str| self.class.member(&format!("{verb}_{name}"));
-            let remembers = self.machine.regions[id].remembers;
+            let remembers = compiled.remembers;
             let busy = |it: StateId| {
                 !chart.states[it].exit.is_empty() || !self.machine.nodes[it].regions.is_empty()
             };
@@ -107,8 +106,8 @@ impl Writer<'_> {
                     )
                 }
                 &Gauge::Region(region) => {
-                    let (name, body) =
-                        (self.class.member(name), format!("return {}", self.shown(region, words)));
+                    let name = self.class.member(name);
+                    let body = format!("return {}", self.shown(region, words));
                     self.class.add_operation(
                         "public pure",
                         &name,

@@ -4,8 +4,8 @@ use mutrig_sdk::views::chart::{Kind, RegionId, StateId, Trigger};
 use mutrig_vdm::vdmpp::{Parameters, block, branches, conjunction};
 
 use super::Writer;
-pub use crate::behaviour::Way;
-use crate::behaviour::{Action, Arrow, Emission};
+use crate::behaviour::{Action, Arrow, Emission, Way};
+use crate::hierarchy::Hierarchy;
 
 impl Writer<'_> {
     /// The operations of the regions and of the points.
@@ -24,8 +24,8 @@ impl Writer<'_> {
         }
         for (point, operation) in self.points.clone().into_iter().enumerate() {
             let Some((operation, parameters)) = operation else { continue };
-            let (mut choices, mut otherwise) =
-                (Vec::new(), vec![if self.can_rest(point) { "skip" } else { "error" }.into()]);
+            let mut choices = Vec::new();
+            let mut otherwise = vec![if self.can_rest(point) { "skip" } else { "error" }.into()];
             for arrow in self.arrows(point, Trigger::Eventless) {
                 let statements = self.phases(arrow, &parameters).concat();
                 let Some(guard) = self.guard(arrow, &parameters) else {
@@ -100,9 +100,7 @@ impl Writer<'_> {
     pub fn enter(&mut self, region: RegionId, way: Way, parameters: &Parameters) -> Vec<String> {
         let chart = self.chart;
         let wanted = match way {
-            Way::To(target) => {
-                chart.ancestors(target).find(|&it| chart.states[it].region == region)
-            }
+            Way::To(target) => chart.holder_in(region, target),
             Way::Back => {
                 let default = self.enter(region, Way::Default, parameters);
                 return self.resume(region, true, default);
