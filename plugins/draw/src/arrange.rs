@@ -8,7 +8,7 @@ use crate::geometry::Point;
 use crate::spread::spread;
 
 /// How far each of two arrows between the same boxes bends away from the other.
-const BEND: f64 = 11.0;
+const BEND: f64 = 8.0;
 /// A label up to this wide fits between two boxes.
 const SHORT_LABEL: f64 = 32.0;
 
@@ -78,7 +78,9 @@ pub fn freely(sizes: &[Point], arrows: &[Arrow]) -> Arrangement {
             let aside = lane * BEND / x.hypot(y) * if ends[0] < ends[1] { 1.0 } else { -1.0 };
             [from[0] + x / 2.0 - y * aside, from[1] + y / 2.0 + x * aside]
         });
-        (vec![from, middle, to], middle)
+        // A rounded corner falls short of its point by a quarter.
+        let corner = [0, 1].map(|axis| (8.0 * middle[axis] - from[axis] - to[axis]) / 6.0);
+        (vec![from, corner, to], middle)
     };
     let arrows = arrows.iter().enumerate().map(arrow).collect();
     centres.truncate(sizes.len());

@@ -41,3 +41,31 @@ fn refuses_a_drawing_that_would_take_too_long() {
     let drawing = Drawing { nodes: vec![Node::default(); 10_000], ..Drawing::default() };
     assert!(drawing.svg(&Position::default()).unwrap_err().to_string().contains("export to dot"));
 }
+
+#[test]
+fn no_two_nodes_of_a_dense_graph_overlap() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for (nodes, edges, cyclic) in [(0, 0, true), (1, 2, true), (9, 0, true), (40, 130, false)] {
+        let node = |_| Node { label: "x".repeat(random.usize(1..30)), ..Node::default() };
+        let mut drawing =
+            Drawing { nodes: (0..nodes).map(node).collect(), cyclic, ..Drawing::default() };
+        drawing.edges.extend((0..edges).map(|_| Edge {
+            ends: [random.usize(..nodes), random.usize(..nodes)],
+            label: "y".repeat(random.usize(..8)),
+            ..Edge::default()
+        }));
+        let svg = String::from_utf8(drawing.svg(&Position::default()).unwrap().bytes).unwrap();
+        assert!(!svg.contains("NaN") && !svg.contains("inf"));
+        let document = roxmltree::Document::parse(&svg).unwrap();
+        let groups = document.descendants().filter(|it| it.attribute("class") == Some("node box"));
+        let boxes = Vec::from_iter(groups.map(|group| {
+            let number = |key| group.first_child().unwrap().attribute(key).unwrap().parse::<f64>();
+            ["x", "y", "width", "height"].map(|key| number(key).unwrap())
+        }));
+        assert_eq!(boxes.len(), nodes);
+        for (index, one) in boxes.iter().enumerate() {
+            let before = |a: &[f64; 4], b: &[f64; 4]| a[0] + a[2] < b[0] || a[1] + a[3] < b[1];
+            assert!(boxes[..index].iter().all(|other| before(one, other) || before(other, one)));
+        }
+    }
+}

@@ -1,5 +1,4 @@
-//! Makes distances on the page follow those in the graph, by stochastic gradient descent (Zheng,
-//! Pawar and Goodman, "Graph drawing by stochastic gradient descent").
+//! Makes distances on the page follow those in the graph, by stochastic gradient descent.
 
 use std::collections::VecDeque;
 
@@ -9,6 +8,7 @@ use crate::geometry::Point;
 
 /// Of a line, between the borders of its boxes.
 const LENGTH: f64 = 60.0;
+const WIDENING: f64 = 1.3;
 const ROUNDS: usize = 30;
 const MAX_PAIRS_IN_A_ROUND: usize = 60_000;
 
@@ -64,7 +64,7 @@ fn lying(places: Vec<Point>) -> Vec<Point> {
     let moment =
         |one: usize, other: usize| places.iter().map(|it| it[one] * it[other]).sum::<f64>();
     let (sin, cos) = ((2.0 * moment(0, 1)).atan2(moment(0, 0) - moment(1, 1)) / 2.0).sin_cos();
-    let turn = |&[x, y]: &Point| [x * cos + y * sin, y * cos - x * sin];
+    let turn = |&[x, y]: &Point| [WIDENING * (x * cos + y * sin), (y * cos - x * sin) / WIDENING];
     let sign = places.first().map_or(1.0, |first| -turn(first)[0].signum());
     places.iter().map(|place| turn(place).map(|it| sign * it)).collect()
 }

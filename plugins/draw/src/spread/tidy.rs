@@ -8,6 +8,9 @@ const GRID: f64 = 20.0;
 /// The least room between two boxes, and between a box and a line that passes it.
 const GAP: f64 = 36.0;
 const CLEARANCE: f64 = 8.0;
+/// A page of more than a few boxes is at least this many times as large as they are.
+const ROOM: f64 = 2.5;
+const FEW: usize = 50;
 /// What these cost, where a line of 100 pixels costs 1.
 const CROSSING: f64 = 3.0;
 const LINE_OVER_BOX: f64 = 20.0;
@@ -26,7 +29,13 @@ pub fn tidy(rough: Vec<Area>, neighbours: &[Vec<usize>], random: &mut Rng) -> Ve
         neighbours.iter().enumerate().flat_map(|(one, all)| all.iter().map(move |&it| [one, it]));
     let lines = pairs.filter(|[one, other]| one < other).collect();
     let mut page = Page { boxes: Vec::new(), neighbours, lines };
-    rough.into_iter().for_each(|area| page.add(area));
+    // In a dense graph all boxes are near each other, and most would find no room.
+    let needed: f64 = rough.iter().map(|it| (it.size[0] + GAP) * (it.size[1] + GAP)).sum();
+    let reach = |axis: usize| rough.iter().map(|it| it.centre[axis].abs()).sum::<f64>();
+    let taken = 16.0 * reach(0) * reach(1) / (rough.len() as f64).powi(2);
+    let scale = (ROOM * needed / taken.max(needed / 100.0)).sqrt().max(1.0);
+    let scale = if rough.len() > FEW { scale } else { 1.0 };
+    rough.iter().for_each(|&it| page.add(Area { centre: it.centre.map(|it| it * scale), ..it }));
     page.anneal(random);
     page.boxes.iter().map(|area| area.centre).collect()
 }
@@ -90,7 +99,7 @@ impl Page<'_> {
         for &other in &self.neighbours[id] {
             let [from, to] = ends([id, other]);
             // Screens are wider than they are high.
-            cost += ((from[0] - to[0]).powi(2) * 0.6 + (from[1] - to[1]).powi(2) * 1.4) / 10_000.0;
+            cost += ((from[0] - to[0]).powi(2) * 0.4 + (from[1] - to[1]).powi(2) * 2.2) / 10_000.0;
             let passed = self.boxes.iter().enumerate().filter(|it| it.0 != id && it.0 != other);
             cost += LINE_OVER_BOX * passed.filter(|it| touches([from, to], *it.1)).count() as f64;
         }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use mutrig_draw::escaped;
 use mutrig_sdk::views::net::{ArcKind, Net};
 
 use super::action_name;
@@ -16,7 +17,7 @@ pub fn lines(net: &Net) -> Vec<String> {
         while !taken.insert(id.clone()) {
             id.push('_');
         }
-        escape(&id)
+        escaped(&id)
     };
     let places: Vec<String> = net.places.iter().map(|it| id(&it.id)).collect();
     let transitions: Vec<String> = net.transitions.iter().map(|it| id(&it.id)).collect();
@@ -49,13 +50,14 @@ pub fn lines(net: &Net) -> Vec<String> {
     }
     let arcs = (net.transitions.iter().zip(&transitions))
         .flat_map(|(transition, id)| transition.arcs.iter().map(move |arc| (id, arc)));
-    for (number, (transition, arc)) in arcs.enumerate() {
+    for (transition, arc) in arcs {
         let place = &places[arc.place as usize];
         let (source, target) =
             if arc.kind == ArcKind::Output { (transition, place) } else { (place, transition) };
         let mut body = Vec::from_iter((arc.weight > 1).then(|| label("inscription", arc.weight)));
         body.extend(type_name(arc.kind).map(|name| format!(r#"<type value="{name}"/>"#)));
-        let id = id(&format!("arc{number}"));
+        // Unlike a number, this stays the same in a mutant that has an arc more or less.
+        let id = id(&format!("{source}-{target}"));
         element(
             &mut lines,
             "arc",
@@ -86,9 +88,5 @@ fn element(lines: &mut Vec<String>, tag: &str, attributes: &str, body: Vec<Strin
 }
 
 fn label(tag: &str, value: impl ToString) -> String {
-    format!("<{tag}><text>{}</text></{tag}>", escape(&value.to_string()))
-}
-
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    format!("<{tag}><text>{}</text></{tag}>", escaped(&value.to_string()))
 }
