@@ -17,6 +17,7 @@ mod plugins;
 mod probe;
 mod processes;
 mod pump;
+mod reports;
 mod safe;
 mod schema;
 mod score;

@@ -14,11 +14,10 @@ use super::args::{Options, milliseconds};
 use super::{print, session, text};
 use crate::context::Context;
 use crate::error::Result;
-use crate::plugins::Catalogue;
 use crate::report::{self, Exhibit, Format, ReportFile, saved};
 use crate::subject;
 
-/// For all that a report works out about the model, unless `--time-limit` says otherwise.
+/// For generating a saved run's suite again, unless `--time-limit` says otherwise.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 /// Where a page goes that would otherwise fill a terminal.
 const DEFAULT_PAGE: &str = "mutrig-report.html";
@@ -93,32 +92,28 @@ impl<'a> Reporter<'a> {
 
     pub fn save(&self, report: &mut Report) -> Result<()> {
         let formats = Vec::from_iter(self.files.iter().map(|file| file.format));
-        let texts = self.render(report, &formats)?;
+        let texts = self.render(report, &formats);
         Ok(self.files.iter().zip(texts).try_for_each(|(file, text)| file.save(&text))?)
     }
 
-    fn render(&self, report: &mut Report, formats: &[Format]) -> Result<Vec<String>> {
+    fn render(&self, report: &mut Report, formats: &[Format]) -> Vec<String> {
         let needs_model = report.origin.is_some() && formats.iter().any(|it| *it != Format::Junit);
-        let exhibit = if needs_model { self.exhibit(report)? } else { Exhibit::default() };
+        let exhibit = if needs_model { self.exhibit(report) } else { Exhibit::default() };
         exhibit.notices.iter().for_each(|notice| eprintln!("note: {notice}"));
         let explain = |failure: &_| text::explained(failure, report);
-        Ok(formats
-            .iter()
-            .map(|&format| report::render(format, report, &exhibit, explain))
-            .collect())
+        formats.iter().map(|&format| report::render(format, report, &exhibit, explain)).collect()
     }
 
-    fn exhibit(&self, report: &mut Report) -> Result<Exhibit> {
+    fn exhibit(&self, report: &mut Report) -> Exhibit {
         let Started { directory, file, .. } = report.started.clone().unwrap_or_default();
-        let own = [Path::new(&directory).join(&file), file.into()];
+        let own = [PathBuf::from(&file), Path::new(&directory).join(&file)];
         let places = if self.places.is_empty() { &own } else { &self.places[..] };
         let mut request = self.options.request(String::new(), Work::Run(Run::default()));
         request.limits.get_or_insert_default().milliseconds.get_or_insert(milliseconds(TIME_LIMIT));
-        let catalogue = catalogue(&request)?;
         let assignment = Assignment { request: Some(request), ..Assignment::default() };
         let cancel = session::cancel_on_signal();
         let context = Context::new(&assignment, None, &drop, &cancel);
-        Ok(Exhibit::of(report, places, self.suite.as_deref(), &catalogue, &context))
+        Exhibit::of(report, places, self.suite.as_deref(), &context)
     }
 }
 
@@ -146,7 +141,9 @@ pub fn report(args: ReportArgs, options: &Options) -> Result<Outcome> {
         None => {
             let request = request(of, reporter.suite.clone(), options)?;
             let report = reporter.around(|| session::run(request, options.server.as_ref()))?;
-            report.error().iter().for_each(|it| drop(text::problem(&mut io::stderr(), it)));
+            // Standard output is the report's.
+            let _ = text::report(&mut io::stderr(), &report);
+            let _ = report.error().map(|problem| text::problem(&mut io::stderr(), problem));
             let outcome = report.outcome();
             (report, outcome)
         }
@@ -154,7 +151,7 @@ pub fn report(args: ReportArgs, options: &Options) -> Result<Outcome> {
     let printed = match file.as_ref().map(ReportFile::absolute) {
         Some(file) => print(options, &json!({ "file": file }), |out| writeln!(out, "{file}")),
         None => {
-            let text = reporter.render(&mut report, &[format])?.concat();
+            let text = reporter.render(&mut report, &[format]).concat();
             print(options, &json!({ "text": text }), |out| out.write_all(text.as_bytes()))
         }
     };
@@ -184,13 +181,9 @@ fn finished(of: &str, options: &Options) -> Result<Option<Report>> {
 fn request(file: String, suite: Option<String>, options: &Options) -> Result<JobRequest> {
     let run = Run { suite, list_tests: true, ..Run::default() };
     let request = options.request(file, Work::Run(run));
-    let campaign = subject::campaign(request.file.as_ref(), &catalogue(&request)?)?;
+    let campaign = subject::campaign(request.file.as_ref(), &subject::catalogue(&request)?)?;
     Ok(match campaign.placement.is_given() || request.target.is_some() {
         true => request,
         false => JobRequest { work: Some(Work::Generate(Generate::default())), ..request },
     })
-}
-
-fn catalogue(request: &JobRequest) -> Result<Catalogue> {
-    Catalogue::load(&request.plugins.clone().unwrap_or_default())
 }

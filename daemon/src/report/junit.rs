@@ -98,8 +98,10 @@ fn tests(report: &Report, file: &str, explain: impl Fn(&Failure) -> String) -> S
 }
 
 /// Mutants are cases where they are what the job judged: in a run on firmware, the tests are.
+/// A score that reaches its threshold excuses those that were not killed.
 fn mutants(report: &Report, file: &str, ran: bool) -> Suite {
     let mut suite = Suite { name: "mutants", cases: Vec::new(), remarks: Vec::new() };
+    let is_enough = report.score.as_ref().is_some_and(|it| it.minimum.is_some() && !it.below);
     for mutant @ Mutant { id, operator, description, .. } in &report.mutants {
         let (name, status) = (format!("{description} ({id})"), mutant.status());
         let is_judged = !ran || was_executed(mutant);
@@ -115,7 +117,7 @@ fn mutants(report: &Report, file: &str, ran: bool) -> Suite {
         };
         let facts = [Some(status.word()), mutant.at.clone(), mutant.reason.clone()];
         let message = Vec::from_iter(facts.into_iter().flatten()).join(": ");
-        if is_judged {
+        if is_judged && (verdict == Verdict::Pass || !is_enough) {
             let class = format!("{}.{operator}", class(file));
             let case = Case::new(&class, &name, verdict, &message);
             suite.cases.push(Case { kind: status.word(), ..case });

@@ -97,12 +97,15 @@ pub fn of(
     let mut locator = Locator { source: Source::new("", &*text.text), known: HashMap::new() };
     let mut changes = BTreeMap::new();
     for (rank, wanted) in wanted.into_iter().enumerate() {
+        if changes.contains_key(&wanted.id) {
+            continue;
+        }
         let (mutant, mut change) = (all.get(&wanted.id), Change::default());
         let span = mutant.map(|it| it.span).filter(|span| text.own && span.end > 0);
         change.location = span.map(|span| locator.locate(span)).or_else(|| place(wanted.at()));
         if let (Some(mutant), Some(original)) = (mutant, &original)
             && rank < diffs
-            && context.proceed().is_ok()
+            && !context.cancelled()
             && let Ok(mutated) = written(subject, &mutant.edits)
         {
             let (start, [old_end, new_end]) = difference(original, &mutated);
@@ -113,7 +116,7 @@ pub fn of(
             }
             change.diff = Some(diff([original, &mutated], start, [old_end, new_end]));
         }
-        changes.entry(wanted.id.clone()).or_insert(change);
+        changes.insert(wanted.id.clone(), change);
     }
     Ok(changes)
 }

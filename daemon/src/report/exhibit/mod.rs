@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use mutrig_input::forget_files_read;
-use mutrig_proto::{Origin, Report};
+use mutrig_proto::{JobRequest, Report};
 use serde::Serialize;
 
 pub use changes::Location;
@@ -16,8 +16,7 @@ use changes::{Change, Text};
 use ways::Ways;
 
 use crate::context::Context;
-use crate::error::Result;
-use crate::plugins::Catalogue;
+use crate::error::{Error, Result};
 use crate::subject::{self, Subject};
 
 #[derive(Default, Serialize)]
@@ -33,21 +32,36 @@ pub struct Exhibit {
 }
 
 impl Exhibit {
-    /// The campaign is at whichever of the `places` has the job's model. A report that lacks
-    /// its tests gets them from the `suite` file, or else by generating them again.
+    /// The campaign is at whichever of the `places` has the job's model. A report that lacks its
+    /// tests gets them from the `suite` file, or else by generating them again.
     pub fn of(
         report: &mut Report,
         places: &[PathBuf],
         suite: Option<&str>,
-        catalogue: &Catalogue,
         context: &Context,
     ) -> Self {
-        let mut exhibit = Self::default();
-        match find(report.origin.as_ref(), places, catalogue) {
-            Ok(Some(subject)) => exhibit.fill(report, &subject, suite, context),
-            Ok(None) => {}
-            Err(reason) => exhibit.notices.push(format!("the model is not shown: {reason}")),
+        let (mut exhibit, digest) =
+            (Self::default(), report.origin.clone().unwrap_or_default().digest);
+        let mut try_place = |place: &Path| -> Result<()> {
+            let request = context.assignment.request.clone().unwrap_or_default();
+            let catalogue =
+                subject::catalogue(&JobRequest { file: place.display().to_string(), ..request })?;
+            forget_files_read();
+            let subject = Subject::new(subject::campaign(place, &catalogue)?, &catalogue)?;
+            if subject.digest() != digest {
+                return Err(Error::Changed(subject.campaign.model));
+            }
+            exhibit.fill(report, &subject, suite, context);
+            Ok(())
+        };
+        let mut reason = None;
+        for place in places.iter().filter(|place| place.exists()) {
+            let Err(cause) = try_place(place) else { return exhibit };
+            reason.get_or_insert(cause.to_string());
         }
+        let missing =
+            || format!("there is no {}; name its place with `--campaign`", places[0].display());
+        exhibit.notices.push(format!("the model is not shown: {}", reason.unwrap_or_else(missing)));
         exhibit
     }
 
@@ -76,29 +90,4 @@ impl Exhibit {
     fn attempt<T>(&mut self, part: &str, result: Result<T>) -> Option<T> {
         result.map_err(|cause| self.notices.push(format!("{part} is not shown: {cause}"))).ok()
     }
-}
-
-/// A job that read no model has none. The error is for people.
-fn find<'a>(
-    origin: Option<&Origin>,
-    places: &[PathBuf],
-    catalogue: &'a Catalogue,
-) -> std::result::Result<Option<Subject<'a>>, String> {
-    let Some(origin) = origin else { return Ok(None) };
-    let load = |place: &Path| {
-        forget_files_read();
-        Subject::new(subject::campaign(place, catalogue)?, catalogue)
-    };
-    let missing = places.first().map_or(origin.campaign.clone(), |it| it.display().to_string());
-    let mut reason = format!("{missing} is not here; name its place with `--campaign`");
-    for place in places.iter().rev().filter(|place| place.exists()) {
-        reason = match load(place) {
-            Ok(subject) if subject.digest() == origin.digest => return Ok(Some(subject)),
-            Ok(subject) => {
-                format!("{} has changed since the job", subject.campaign.model.display())
-            }
-            Err(cause) => cause.to_string(),
-        };
-    }
-    Err(reason)
 }

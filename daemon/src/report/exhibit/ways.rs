@@ -1,9 +1,11 @@
 //! Where the tests lead in the model: step by step, and summed up as coverage.
 
+use std::time::Duration;
+
 use hashbrown::HashSet;
 use mutrig_input::Snippet;
 use mutrig_proto::{Report, Step, Verdict};
-use mutrig_sdk::{Passed, Value, WalkRequest};
+use mutrig_sdk::{Limits, Passed, Value, WalkRequest};
 use serde::Serialize;
 
 use super::super::conclusion::Conclusion;
@@ -15,6 +17,8 @@ use crate::subject::{Driven, Subject};
 
 /// Failures come first, and then tests until their steps number this many.
 const MAX_STEPS_SHOWN: usize = 30_000;
+/// For following the tests, even if generating them again has used up the report's own time.
+const MAX_TIME: Duration = Duration::from_secs(30);
 
 #[derive(Serialize)]
 pub struct Ways {
@@ -72,11 +76,15 @@ pub fn of(
         scenario: interface.scenario.clone(),
         shown: shown.map(inputs).collect::<mutrig_input::Result<_>>()?,
         counted: counted.map(|test| inputs(&test.steps)).collect::<mutrig_input::Result<_>>()?,
-        limits: context.limits(),
+        limits: Limits { time: Some(MAX_TIME), ..context.limits() },
     };
     let Some(walk) = behaviour.walk(&request, &context.host())? else { return Ok(None) };
     if walk.counted < request.counted.len() as u64 {
         notices.push(format!("a limit was met, so coverage counts only {} tests", walk.counted));
+    }
+    if report.tests.iter().any(|test| !test.choices.is_empty()) {
+        let notice = "the model has choices, and paths and coverage show only one run of each test";
+        notices.push(notice.into());
     }
     let stop = |mutrig_sdk::Stop { transitions, states, outputs, changes }| {
         let outputs = interface.steps(&outputs).iter().map(notation::write_step).collect();

@@ -24,7 +24,11 @@ failures.forEach((failure, index) => (failure.way = ways?.ways[index]));
 const tests = (() => {
   const all = new Map();
   for (const test of data.tests) {
-    all.set(test.id, { ...test, kind: data.ran ? "inconclusive" : "generated", reason: data.ran && "It was not run." });
+    all.set(test.id, {
+      ...test,
+      kind: data.ran ? "inconclusive" : "generated",
+      reason: data.ran && "It was not run.",
+    });
   }
   for (const { id, verdict, reason } of data.results) {
     all.set(id, { ...all.get(id), id, reason, kind: verdict ?? "error" });

@@ -19,23 +19,49 @@ function fill(element, ...children) {
   return element;
 }
 
+/** mutrig's messages set names and code in backticks. */
+const prose = (text) => text.split(/`([^`]*)`/).map((part, index) => (index % 2 ? h("code", part) : part));
+
 const card = (title, ...children) => h("section.card.stack.close", title && h("h3", title), children);
 const badge = (kind, text = kind) => h(`span.badge.${kind}`, text);
-const notice = (tone, label, text) => h(`p.notice.${tone}`, h("b", label), text);
-const legend = (...entries) => h(".row.legend", entries.map(([tone, text]) => h(`span.${tone}`, text)));
-const facts = (...pairs) => h("dl", pairs.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]));
+const notice = (tone, label, text) => h(`.notice.${tone}`, h("b", label), h("", text));
+const legend = (...entries) =>
+  h(
+    ".row.legend",
+    entries.map(([tone, text]) => h(`span.${tone}`, text)),
+  );
+const facts = (...pairs) =>
+  h(
+    "dl",
+    pairs.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
 const folded = (title, ...children) => h("details.card", h("summary", title), h(".stack.close", children));
-const lines = (texts) => h("pre.scroll", { tabindex: 0 }, texts.map((text) => h("", text)));
+const lines = (texts) =>
+  h(
+    "pre.scroll",
+    { tabindex: 0 },
+    texts.map((text) => h("", text)),
+  );
 
 function table(headings, rows) {
   const cell = (content) => (content?.tagName === "TD" ? content : h("td", content));
-  return h("table", h("tr", headings.map((it) => h("th", it))), rows.map((row) => h("tr", row.map(cell))));
+  return h(
+    "table",
+    h(
+      "tr",
+      headings.map((it) => h("th", it)),
+    ),
+    rows.map((row) => h("tr", row.map(cell))),
+  );
 }
 
 /** Shares of a whole, each a tone and an amount. */
 function bar(shares) {
   const shown = shares.filter(([, amount]) => amount > 0);
-  return h(".bar", shown.map(([tone, amount]) => h(`span.${tone}`, { style: `flex: ${amount}` })));
+  return h(
+    ".bar",
+    shown.map(([tone, amount]) => h(`span.${tone}`, { style: `flex: ${amount}` })),
+  );
 }
 
 function diff(text) {
@@ -48,7 +74,10 @@ function command(text) {
   const shown = h("pre.command.grow", h("", text));
   const copy = async ({ target }) => {
     getSelection().selectAllChildren(shown);
-    await navigator.clipboard?.writeText(text).then(() => (target.textContent = "Copied"), () => {});
+    await navigator.clipboard?.writeText(text).then(
+      () => (target.textContent = "Copied"),
+      () => {},
+    );
   };
   return h(".row", shown, h("button", { click: copy }, "Copy"));
 }
@@ -70,14 +99,19 @@ function pager(container, size, render) {
   function show(items, index = 0) {
     const start = Math.max(0, index - (index % size));
     const end = Math.min(start + size, items.length);
-    fill(container, items.slice(start, end).map((item, offset) => render(item, start + offset)));
+    fill(
+      container,
+      items.slice(start, end).map((item, offset) => render(item, start + offset)),
+    );
     container.scrollTop = 0;
     const turn = (label, to) => {
       const click = () => {
         show(items, to);
         (controls.querySelector(`.${label}:enabled`) ?? controls.querySelector(":enabled")).focus();
       };
-      return Object.assign(h(`button.${label}`, { click }, label), { disabled: to < 0 || to >= items.length });
+      return Object.assign(h(`button.${label}`, { click }, label), {
+        disabled: to < 0 || to >= items.length,
+      });
     };
     const range = `${number(start + 1)}–${number(end)} of ${number(items.length)}`;
     fill(controls, h("span.grow.faint", range), turn("Previous", start - size), turn("Next", end));

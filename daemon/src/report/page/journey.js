@@ -6,7 +6,8 @@ const MAX_VALUES_IN_A_STEP = 8;
 /** With a `failure`, the last step is the one that went wrong. */
 function journey(inputs, way, failure) {
   const stops = way?.length ? way : undefined;
-  const path = stops && (data.picture?.includes("data-transitions=") ? pathOnPicture : linesAreKnown && pathOnSource);
+  const path =
+    stops && (data.picture?.includes("data-transitions=") ? pathOnPicture : linesAreKnown && pathOnSource);
   const model = path && path(inputs, stops, failure);
   let current = inputs.length;
 
@@ -23,34 +24,61 @@ function journey(inputs, way, failure) {
   model?.show?.(current);
   requestAnimationFrame(() => (list.scrollTop = list.scrollHeight));
 
-  const sequence = card("Sequence", h(".lifelines", h("span", "tester"), h("span", "target")), list, pages.controls);
+  const sequence = card(
+    "Sequence",
+    h(".lifelines", h("span", "tester"), h("span", "target")),
+    list,
+    pages.controls,
+  );
   if (!model) return sequence;
   const key = legend(["visited", "on the path"], ...(failure ? [["fail", "goes wrong"]] : []));
   const hint = h("span.legend", "Select a step to see the model after it");
-  return h(".columns.journey", card("Path on the model", model.element, h(".row", h(".grow", key), hint)), sequence);
+  return h(
+    ".columns.journey",
+    card("Path on the model", model.element, h(".row", h(".grow", key), hint)),
+    sequence,
+  );
 }
 
 function messages(input, step, stop, failure) {
   const remark = (tone, text) => text && h(`span.remark.${tone}`, text);
   const back = (tone, text) => h(`span.message.back.${tone}`, text);
   const values = (stop?.changes ?? []).filter(([index]) => ways.observed.includes(index));
-  const named = values.slice(0, MAX_VALUES_IN_A_STEP).map(([index, value]) => `${ways.observables[index]}\u00a0=\u00a0${value}`);
+  const named = values
+    .slice(0, MAX_VALUES_IN_A_STEP)
+    .map(([index, value]) => `${ways.observables[index]}\u00a0=\u00a0${value}`);
   const changed = [...named, ...(values.length > named.length ? ["…"] : [])].join(", ");
-  const isIgnored = step > 0 && stop && !stop.transitions.length && !stop.outputs.length && !stop.changes.length;
+  const isIgnored =
+    step > 0 && stop && !stop.transitions.length && !stop.outputs.length && !stop.changes.length;
   const sent = h("span.message", step > 0 ? [h("span.faint", `${step} `), input] : h("span.faint", "reset"));
-  if (!failure) return [sent, stop?.outputs.map((output) => back("plain", output)), remark("plain", isIgnored ? "ignored" : changed)];
+  if (!failure)
+    return [
+      sent,
+      stop?.outputs.map((output) => back("plain", output)),
+      remark("plain", isIgnored ? "ignored" : changed),
+    ];
 
   const hasWrongOutputs = failure.differences.some((it) => it.name === "outputs");
-  const wrong = failure.differences.map((it) => remark("fail", `${it.name} = ${it.observed}, not ${it.expected}`));
-  const seen = failure.outputs.slice(0, STEPS_ON_A_PAGE).map((output) => back(hasWrongOutputs ? "fail" : "plain", output));
-  return [sent, remark("plain", isIgnored && "must be ignored"), seen, wrong.length ? wrong : remark("fail", failure.kind)];
+  const wrong = failure.differences.map((it) =>
+    remark("fail", `${it.name} = ${it.observed}, not ${it.expected}`),
+  );
+  const seen = failure.outputs
+    .slice(0, STEPS_ON_A_PAGE)
+    .map((output) => back(hasWrongOutputs ? "fail" : "plain", output));
+  return [
+    sent,
+    remark("plain", isIgnored && "must be ignored"),
+    seen,
+    wrong.length ? wrong : remark("fail", failure.kind),
+  ];
 }
 
 /** For each transition, the steps up to `step` in which it fires. */
 function firings(stops, step) {
   const steps = new Map();
   stops.slice(0, step + 1).forEach((stop, index) => {
-    for (const transition of stop.transitions) steps.set(transition, [...(steps.get(transition) ?? []).slice(-3), index]);
+    for (const transition of stop.transitions)
+      steps.set(transition, [...(steps.get(transition) ?? []).slice(-3), index]);
   });
   return steps;
 }
@@ -59,19 +87,27 @@ function pathOnPicture(inputs, stops, failure) {
   const { element, svg, shapes, reveal } = picture();
   svg.classList.add("following");
   function show(step) {
-    const [fired, values] = [firings(stops, step), new Map(stops.slice(0, step + 1).flatMap((stop) => stop.changes))];
+    const [fired, values] = [
+      firings(stops, step),
+      new Map(stops.slice(0, step + 1).flatMap((stop) => stop.changes)),
+    ];
     const entered = new Set(stops.slice(0, step).flatMap((stop) => stop.states));
     const wrong = step === inputs.length ? failure : undefined;
     const differs = (test) => wrong?.differences.some(test);
     // An input that the model ignores fires nothing, so its transitions are found by their name.
-    const isRefused = (index) => wrong && !stops[step].transitions.length && ways.transitions[index].name === inputs.at(-1);
+    const isRefused = (index) =>
+      wrong && !stops[step].transitions.length && ways.transitions[index].name === inputs.at(-1);
     const focus = [];
     for (const shape of shapes) {
       const { transitions, states, place } = shape;
       const steps = transitions.flatMap((index) => fired.get(index) ?? []).sort((one, other) => one - other);
       if (transitions.some(isRefused)) steps.push(step);
       const isNow = steps.includes(step);
-      const isWrong = differs((it) => it.name === ways.observables[place] || states.some((index) => ways.states[index].name === it.observed));
+      const isWrong = differs(
+        (it) =>
+          it.name === ways.observables[place] ||
+          states.some((index) => JSON.stringify(ways.states[index].name) === it.observed),
+      );
       const isActive = values.get(place) || states.some((index) => stops[step].states.includes(index));
       const tones = [
         transitions.some(isRefused) && "fail refused",
@@ -100,7 +136,11 @@ function pathOnSource(inputs, stops, failure) {
     const tone = (last) => (last === step && step === inputs.length && failure ? "fail" : "visited");
     const label = (last) => h("a", badge(tone(last), last ? `step ${last}` : "reset"));
     const latest = [...steps].sort((one, other) => other[1] - one[1])[0]?.[0];
-    showLines((line) => (steps.has(line) ? sourceLine(line, tone(steps.get(line)), label(steps.get(line))) : sourceLine(line)), latest);
+    showLines(
+      (line) =>
+        steps.has(line) ? sourceLine(line, tone(steps.get(line)), label(steps.get(line))) : sourceLine(line),
+      latest,
+    );
   }
   return { element, show };
 }

@@ -8,32 +8,57 @@ const PAGE_SIZE = 100;
  */
 function listing({ tab, items, kinds, text, group, row, detail }) {
   const rank = (item) => kinds.indexOf(item.kind);
-  const entries = items.toSorted((one, other) => rank(one) - rank(other)).map((item) => ({ item, text: text(item).toLowerCase() }));
+  const entries = items
+    .toSorted((one, other) => rank(one) - rank(other))
+    .map((item) => ({ item, text: text(item).toLowerCase() }));
   const chosen = new Set();
   let [found, selected] = [[], undefined];
 
   const list = h(".list.scroll", { keydown: arrowKeys });
-  const pages = pager(list, PAGE_SIZE, (item) => h("a", { href: link(tab, item.id), "aria-current": item === selected }, row(item)));
-  const search = h("input.grow", { type: "search", placeholder: `Search ${tab}  ( / )`, "aria-label": `Search ${tab}`, input: filter });
+  const pages = pager(list, PAGE_SIZE, (item) =>
+    h("a", { href: link(tab, item.id), "aria-current": item === selected }, row(item)),
+  );
+  const search = h("input.grow", {
+    type: "search",
+    placeholder: `Search ${tab}  ( / )`,
+    "aria-label": `Search ${tab}`,
+    input: filter,
+  });
   const groups = group && [...tally(items, group.of)].sort();
   const option = ([name, amount]) => h("option", { value: name }, `${name} (${number(amount)})`);
-  const menu = group && h("select", { "aria-label": group.name, change: filter }, h("option", { value: "" }, `All ${group.name}s`), groups.map(option));
+  const menu =
+    group &&
+    h(
+      "select",
+      { "aria-label": group.name, change: filter },
+      h("option", { value: "" }, `All ${group.name}s`),
+      groups.map(option),
+    );
   const [matches, shown] = [h("span.faint.matches", { role: "status" }), h(".detail.stack")];
 
   const counts = tally(items);
-  const chips = kinds.filter((kind) => counts.has(kind)).map((kind) => {
-    const toggle = () => {
-      chip.ariaPressed = !chosen.delete(kind) && Boolean(chosen.add(kind));
-      filter();
-    };
-    const chip = h(`button.${kind}`, { "aria-pressed": false, click: toggle }, `${kind} `, h("b", number(counts.get(kind))));
-    return chip;
-  });
+  const chips = kinds
+    .filter((kind) => counts.has(kind))
+    .map((kind) => {
+      const toggle = () => {
+        chip.ariaPressed = !chosen.delete(kind) && Boolean(chosen.add(kind));
+        filter();
+      };
+      const chip = h(
+        `button.${kind}`,
+        { "aria-pressed": false, click: toggle },
+        `${kind} `,
+        h("b", number(counts.get(kind))),
+      );
+      return chip;
+    });
 
   function filter() {
     const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
     const fits = ({ item, text }) =>
-      (!chosen.size || chosen.has(item.kind)) && (!menu?.value || group.of(item) === menu.value) && words.every((word) => text.includes(word));
+      (!chosen.size || chosen.has(item.kind)) &&
+      (!menu?.value || group.of(item) === menu.value) &&
+      words.every((word) => text.includes(word));
     found = entries.filter(fits).map((entry) => entry.item);
     matches.textContent = `${number(found.length)} of ${number(items.length)}`;
     pages.show(found);

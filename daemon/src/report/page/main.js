@@ -6,26 +6,64 @@ function verdictTile() {
   const reasons = [
     isSuite && "No test was run on a target",
     data.verdict === "pass" && "Every test passed, and the run finished",
-    failed && `${count(failed, "test")} failed${failures.length ? `, in ${count(failures.length, "way")}` : ""}`,
+    failed &&
+      `${count(failed, "test")} failed${failures.length > 1 ? `, in ${number(failures.length)} ways` : ""}`,
     data.verdict === "fail" && !data.objections.length && survived && `${count(survived, "mutant")} survived`,
     data.verdict === "fail" ? "See the reason below" : "Not a pass: something is undecided",
   ];
   const word = isSuite ? "generated" : data.verdict;
-  return h(`.card.verdict.${word}`, h("span.faint", "Verdict"), h("strong", word), h("span", reasons.find(Boolean)));
+  return h(
+    `.card.verdict.${word}`,
+    h("span.faint", "Verdict"),
+    h("strong", word),
+    h("span", reasons.find(Boolean)),
+  );
 }
 
 function tiles() {
-  const tile = (title, value, shares, note) => h(".card", h("span.faint", title), h("strong", value), bar(shares), h("span.faint", note));
-  const shares = (items, kinds) => [...tally(items)].sort((one, other) => kinds.indexOf(other[0]) - kinds.indexOf(one[0]));
+  const tile = (title, value, shares, note) =>
+    h(".card", h("span.faint", title), h("strong", value), bar(shares), h("span.faint", note));
+  const shares = (items) => [...tally(items)].sort((one, other) => other[1] - one[1]);
   const words = (shares) => shares.map(([kind, amount]) => `${number(amount)} ${kind}`).join(", ");
-  const [verdicts, statuses] = [shares(tests, VERDICTS), shares(mutants, Object.keys(STATUSES))];
+  const [verdicts, statuses] = [shares(tests), shares(mutants)];
   const [all, covered] = [ways?.transitions.length, ways?.transitions.filter((it) => it.tests).length];
-  const scored = score && `${number(score.killed)} of ${number(score.total)} killed${score.minimum == null ? "" : `; needs ${score.minimum}%`}`;
+  const scored =
+    score &&
+    `${number(score.killed)} of ${number(score.total)} killed${score.minimum == null ? "" : `; needs ${score.minimum}%`}`;
   return [
-    tests.length > 0 && tile("Tests", number(tests.length), verdicts, data.ran ? words(verdicts) : count(tests.reduce((sum, it) => sum + it.inputs.length, 0), "step")),
-    mutants.length > 0 && tile("Mutants", number(mutants.length), statuses, words(statuses.toReversed())),
-    score?.percent != null && tile("Mutation score", `${score.percent}%`, [[score.below ? "fail" : "killed", score.killed], ["plain", score.total - score.killed]], scored),
-    all > 0 && tile("Transitions covered", `${number(covered)} of ${number(all)}`, [["covered", covered], ["missed", all - covered]], `by ${count(ways.counted, "test")}${data.ran ? " that passed" : ""}`),
+    tests.length > 0 &&
+      tile(
+        "Tests",
+        number(tests.length),
+        verdicts,
+        data.ran
+          ? words(verdicts)
+          : count(
+              tests.reduce((sum, it) => sum + it.inputs.length, 0),
+              "step",
+            ),
+      ),
+    mutants.length > 0 && tile("Mutants", number(mutants.length), statuses, words(statuses)),
+    score?.percent != null &&
+      tile(
+        "Mutation score",
+        `${score.percent}%`,
+        [
+          [score.below ? "fail" : "killed", score.killed],
+          ["plain", score.total - score.killed],
+        ],
+        scored,
+      ),
+    all > 0 &&
+      tile(
+        "Transitions covered",
+        `${number(covered)} of ${number(all)}`,
+        [
+          ["covered", covered],
+          ["missed", all - covered],
+        ],
+        `by ${count(ways.counted, "test")}${data.ran ? " that passed" : ""}`,
+      ),
   ];
 }
 
@@ -35,14 +73,25 @@ function notices() {
   const groups = [
     [data.verdict, "No pass", data.objections],
     ["unknown", "Caveat", [...data.caveats, ...(score?.unmatched ?? [])]],
-    ["unknown", "Note", [...data.notices, ...limited, ...notes]],
+    ["unknown", "This page", data.notices],
+    ["plain", "Note", [...limited, ...notes]],
   ];
-  return groups.map(([tone, label, texts]) => texts.map((text) => notice(tone, label, text)));
+  return groups.map(
+    ([tone, label, texts]) =>
+      texts.length > 0 &&
+      notice(
+        tone,
+        label,
+        texts.map((text) => h("p", prose(text))),
+      ),
+  );
 }
 
 function switchTheme() {
   const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = dataset.theme
+    ? dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   dataset.theme = isDark ? "light" : "dark";
 }
 
@@ -54,7 +103,12 @@ const tabs = [
   tests.length > 0 && { name: "Tests", size: tests.length, make: testsTab },
 ].filter(Boolean);
 for (const tab of tabs) {
-  tab.anchor = h("a", { href: `#${tab.name.toLowerCase()}` }, tab.name, tab.size && h("small", number(tab.size)));
+  tab.anchor = h(
+    "a",
+    { href: `#${tab.name.toLowerCase()}` },
+    tab.name,
+    tab.size && h("small", number(tab.size)),
+  );
 }
 
 const main = h("main");
@@ -68,13 +122,31 @@ function route() {
   tab.view.select?.(decodeURIComponent(id));
 }
 
-const about = [data.job && `job ${data.job}`, data.ran && `${count(data.steps, "step")} executed`, `version ${data.version}`];
-const theme = h("button", { click: switchTheme, "aria-label": "Switch between light and dark", title: "Light or dark" }, "◐");
-const navigation = h("nav.tabs", tabs.map((tab) => tab.anchor));
+const about = [
+  data.job && `job ${data.job}`,
+  data.ran && `${count(data.steps, "step")} executed`,
+  `version ${data.version}`,
+];
+const theme = h(
+  "button",
+  { click: switchTheme, "aria-label": "Switch between light and dark", title: "Light or dark" },
+  "◐",
+);
+const navigation = h(
+  "nav.tabs",
+  tabs.map((tab) => tab.anchor),
+);
 document.body.append(
-  h("header", h("span.brand", "mutrig"), h("h1", data.campaign), h("span.faint", about.filter(Boolean).join(" · ")), theme),
+  h(
+    "header",
+    h("span.brand", "mutrig"),
+    h("h1", data.campaign),
+    h("span.faint", about.filter(Boolean).join(" · ")),
+    theme,
+  ),
   h(".stack.close", h(".summary", verdictTile(), tiles()), notices(), navigation),
-  main);
+  main,
+);
 document.title = `${document.querySelector(".verdict strong").textContent}: ${fileName(data.campaign)} · mutrig`;
 addEventListener("hashchange", route);
 addEventListener("keydown", (event) => {

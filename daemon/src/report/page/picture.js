@@ -5,18 +5,22 @@ const SVG = "http://www.w3.org/2000/svg";
 const MAX_FIT = 1.25;
 
 function picture() {
-  const svg = document.adoptNode(new DOMParser().parseFromString(data.picture, "image/svg+xml").documentElement);
+  const svg = document.adoptNode(
+    new DOMParser().parseFromString(data.picture, "image/svg+xml").documentElement,
+  );
   svg.querySelector("title")?.remove();
   const { width, height } = svg.viewBox.baseVal;
   const indices = (text) => text?.split(" ").map(Number) ?? [];
-  const shapes = [...svg.querySelectorAll("[data-transitions], [data-state], [data-tokens]")].map((element) => ({
-    element,
-    classes: element.getAttribute("class"),
-    corner: indices(element.dataset.corner),
-    transitions: indices(element.dataset.transitions),
-    states: indices(element.dataset.state),
-    place: indices(element.dataset.tokens)[0],
-  }));
+  const shapes = [...svg.querySelectorAll("[data-transitions], [data-state], [data-tokens]")].map(
+    (element) => ({
+      element,
+      classes: element.getAttribute("class"),
+      corner: indices(element.dataset.corner),
+      transitions: indices(element.dataset.transitions),
+      states: indices(element.dataset.state),
+      place: indices(element.dataset.tokens)[0],
+    }),
+  );
 
   const view = { x: width / 2, y: height / 2, zoom: 1 };
   const fitting = () => Math.min(MAX_FIT, svg.clientWidth / width, svg.clientHeight / height);
@@ -50,9 +54,20 @@ function picture() {
     event.preventDefault();
     move(0, 0, Math.exp(-event.deltaY / 300));
   };
-  const button = (text, label, key) => h("button", { click: actions[key], "aria-label": label, title: `${label} (${key})` }, text);
-  const buttons = h(".row", button("+", "Zoom in", "+"), button("−", "Zoom out", "-"), button("Fit", "Show all", "0"));
-  const element = h(".picture", { tabindex: 0, role: "group", "aria-label": "The model", keydown }, svg, buttons);
+  const button = (text, label, key) =>
+    h("button", { click: actions[key], "aria-label": label, title: `${label} (${key})` }, text);
+  const buttons = h(
+    ".row",
+    button("+", "Zoom in", "+"),
+    button("−", "Zoom out", "-"),
+    button("Fit", "Show all", "0"),
+  );
+  const element = h(
+    ".picture",
+    { tabindex: 0, role: "group", "aria-label": "The model", keydown },
+    svg,
+    buttons,
+  );
 
   let wanted;
   /** Where the whole is too small to read, this zooms in on the shape. */
@@ -96,7 +111,12 @@ function showTokens({ element }, tokens) {
 function showSteps({ element, corner: [x, y] }, steps) {
   element.querySelector(".number")?.remove();
   if (!steps.length) return;
-  const disc = svgElement("g", { class: "number" }, svgElement("rect", { y: y - 12, height: 18, rx: 4 }), svgElement("text", { x: x - 2, y: y + 1 }));
+  const disc = svgElement(
+    "g",
+    { class: "number" },
+    svgElement("rect", { y: y - 12, height: 18, rx: 4 }),
+    svgElement("text", { x: x - 2, y: y + 1 }),
+  );
   inscribe(disc, x - 2, (steps.length > 3 ? "…" : "") + steps.slice(-3).join(","));
   element.append(disc);
 }
