@@ -24,7 +24,7 @@ function tiles() {
   const tile = (title, value, shares, note) =>
     h(".card", h("span.faint", title), h("strong", value), bar(shares), h("span.faint", note));
   const shares = (items) => [...tally(items)].sort((one, other) => other[1] - one[1]);
-  const words = (shares) => shares.map(([kind, amount]) => `${number(amount)} ${kind}`).join(", ");
+  const words = (shares) => shares.map(([kind, amount]) => `${number(amount)}\u00a0${kind}`).join(", ");
   const [verdicts, statuses] = [shares(tests), shares(mutants)];
   const [all, covered] = [ways?.transitions.length, ways?.transitions.filter((it) => it.tests).length];
   const scored =
