@@ -7,14 +7,14 @@
 //! `--large` also checks the counts of the nets that are too large for the tests.
 
 mod cost;
+mod spin;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use cost::{Cost, measure};
-use mutrig_sdk::File;
-use mutrig_sdk::views::net::{ArcKind, Net, Transition};
 use serde_json::Value;
+use spin::Verifier;
 
 /// Each with the bits that a place needs. SPIN is told them, and mutrig is not.
 const COMPARED: [(&str, u32); 4] = [
@@ -27,7 +27,7 @@ const LARGE_STATES: u64 = 7_000_000;
 /// Each figure is the best of this many.
 const RUNS: usize = 3;
 
-const PAN_FLAGS: &str = "-O2 -w -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DSFH";
+const PAN_FLAGS: &str = "-O2 -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DSFH";
 /// SPIN's searches, each with its threads and its flags.
 const SEARCHES: [(&str, usize, &str); 3] = [
     ("depth-first", 1, "-DNOCOMP"),
@@ -112,60 +112,18 @@ fn mutrig(net: &Known, threads: usize) -> Cost {
 
 /// The time leaves out making and compiling the verifier.
 fn spin(known: &Known, bits: u32, flags: &str) -> Cost {
-    let file = File { name: known.name.clone(), bytes: std::fs::read(&known.path).unwrap() };
-    let folder = tempfile::tempdir().unwrap();
-    let model = promela(&mutrig_pn::read(&file).unwrap(), bits);
-    std::fs::write(folder.path().join("net.pml"), model).unwrap();
-    let command = |line: &str| {
-        let mut command = Command::new("sh");
-        command.args(["-c", &format!("exec {line}")]).current_dir(&folder);
-        command
-    };
-    for line in ["spin -a net.pml".into(), format!("gcc {PAN_FLAGS} {flags} -o pan pan.c")] {
-        assert!(command(&line).output().unwrap().status.success(), "`{line}` failed");
-    }
+    let flags = format!("{PAN_FLAGS} {flags}");
+    let verifier = Verifier::build(&spin::read(&known.path), bits, "deadlock", &flags);
     // The hash table has a slot or two for each state, and the stack can hold them all.
     let slots = known.states.ilog2() + 1;
     let threads = if flags.contains("BFS_PAR") { "-u2" } else { "" };
     let depth = if flags.contains("BFS") { 10_000 } else { known.states };
     let run = |_| {
         let (cost, output) =
-            measure(&mut command(&format!("./pan -n -w{slots} -m{depth} {threads}")));
+            measure(&mut verifier.command(&format!("./pan -n -w{slots} -m{depth} {threads}")));
         let stored = output.lines().find_map(|line| line.trim().strip_suffix(" states, stored"));
         assert_eq!(stored.and_then(|it| it.parse().ok()), Some(known.states as f64), "{output}");
         cost
     };
     (0..RUNS).map(run).min().unwrap()
-}
-
-/// SPIN's fastest form: one loop, a `d_step` for each transition, and places as bit-fields.
-fn promela(net: &Net, bits: u32) -> String {
-    let places = net.places.iter().enumerate().map(|(index, place)| match bits {
-        1 => format!("bit p{index} = {};\n", place.tokens),
-        _ => format!("unsigned p{index} : {bits} = {};\n", place.tokens),
-    });
-    let steps: String = net.transitions.iter().map(d_step).collect();
-    format!("{}active proctype net() {{\nend: do\n{steps}od\n}}\n", places.collect::<String>())
-}
-
-fn d_step(transition: &Transition) -> String {
-    let (mut needs, mut changes) = (vec!["true".to_owned()], Vec::new());
-    for arc in &transition.arcs {
-        let [taken, given] =
-            [ArcKind::Input, ArcKind::Output].map(|kind| transition.weight(arc.place, kind));
-        let place = format!("p{}", arc.place);
-        if arc.kind == ArcKind::Input {
-            needs.push(format!("{place} >= {taken}"));
-        }
-        match arc.kind {
-            ArcKind::Input if taken > given => {
-                changes.push(format!("{place} = {place} - {}", taken - given))
-            }
-            ArcKind::Output if given > taken => {
-                changes.push(format!("{place} = {place} + {}", given - taken))
-            }
-            _ => {}
-        }
-    }
-    format!(":: d_step {{ {}; {} }}\n", needs.join(" && "), changes.join("; "))
 }
