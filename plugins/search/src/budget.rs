@@ -112,6 +112,20 @@ impl<'a> Budget<'a> {
         Self::new(job, Usage { states, work, bytes: job.limits.memory })
     }
 
+    pub(crate) fn with_half_the_memory(self) -> Self {
+        Self { most: Usage { bytes: self.most.bytes / 2, ..self.most }, ..self }
+    }
+
+    /// One with the same limits, of which nothing is spent.
+    pub fn afresh(&self) -> Self {
+        Self::new(self.job, self.most)
+    }
+
+    /// The work that each search may do.
+    pub fn work(&self) -> u64 {
+        self.most.work
+    }
+
     /// Whether a search that has used this much in all may go on.
     pub fn allows(&self, usage: Usage) -> bool {
         // Less than last time means that a new search has begun.
@@ -146,7 +160,7 @@ impl<'a> Budget<'a> {
     }
 
     /// The work of all its searches.
-    pub(crate) fn spent(&self) -> u64 {
+    pub fn spent(&self) -> u64 {
         self.spent.get()
     }
 

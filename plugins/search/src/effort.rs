@@ -50,7 +50,8 @@ impl Effort {
     }
 
     pub fn mapping<'a>(self, graph: &Graph<impl Model>, job: &'a Job) -> Budget<'a> {
-        self.budget(MAP, graph, job)
+        // The searches of the mutants need memory while the map is kept.
+        self.budget(MAP, graph, job).with_half_the_memory()
     }
 
     pub fn checking<'a>(self, graph: &Graph<impl Model>, job: &'a Job) -> Budget<'a> {

@@ -32,15 +32,14 @@ mod unchanged;
 pub mod varint;
 
 pub use behaviour::{START, behaviour};
-pub use budget::Job;
-use budget::{Budget, Usage};
+pub use budget::{Budget, Job, Usage};
 pub use check::check;
 pub use collections::{Interner, components};
-pub use generate::{Finding, coverage, faulty_model, generate, plain_way};
+pub use generate::{coverage, faulty_model, generate};
 pub use imitate::imitate;
 pub use moves::{Detail, Failure, Move, Moves, Note};
 pub use oracle::oracle;
 pub use outline::{Decision, Outline, Part};
-pub use system::{Arguments, Guide, Model, Mutant, Question, System, is_stuck};
+pub use system::{Arguments, Finding, Guide, Model, Mutant, Question, System, is_stuck};
 pub use unbounded::Growth;
 pub use unchanged::Unchanged;

@@ -8,7 +8,7 @@ use mutrig_sdk::{
     Scenario, Signature, Value, Violation,
 };
 
-use crate::{Job, Moves, Outline};
+use crate::{Budget, Job, Moves, Outline};
 
 /// States and the moves between them. A state is any string of bytes, and equal states have equal
 /// bytes.
@@ -178,14 +178,9 @@ pub trait Mutant: System + Send + Sized {
     fn guide(&self, _: Question) -> impl Guide {
         Unguided
     }
-    /// A smaller system whose shortest way to the question's answer is no longer than the mutant's.
-    /// It is run as if every action were an input.
-    fn focused(&self, _: Question) -> Option<Self> {
-        None
-    }
-    /// The search of a focused system found this way, or else did not end. This is a more faithful
-    /// system to search next. `None` if the way is also the mutant's, or there is no such system.
-    fn refined(&self, _way: Option<&[u32]>) -> Option<Self> {
+    /// A search of the formalism's own, in which any action can be sent at any time. With `None`
+    /// the general one runs.
+    fn plain_way(&self, _: Question, _: &Budget) -> Option<Finding> {
         None
     }
     /// A finite system that can take every step that the mutant can, and is at fault wherever the
@@ -193,6 +188,15 @@ pub trait Mutant: System + Send + Sized {
     fn abstraction(&self, _level: usize, _faithful: bool) -> Option<Self> {
         None
     }
+}
+
+/// What a search for a way to an answer found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Finding {
+    /// The actions of a shortest way.
+    Way(Vec<u32>),
+    NoWay,
+    Unknown,
 }
 
 /// Knows something about the way from a mutant's states to an answer.

@@ -18,15 +18,15 @@ impl<'a> Census<'a> {
         let mut digits = vec![Vec::new(); original.net().places.len()];
         for (index, state) in states.iter().enumerate() {
             let marking = original.marking(state);
-            for place in marking.marked() {
-                let count = marking.count(place as PlaceId);
+            marking.for_each_marked(|place| {
+                let (count, place) = (marking.count(place), place as usize);
                 for digit in 0..=count.ilog2() as usize {
                     if digits[place].len() == digit {
                         digits[place].push(vec![0; states.len().div_ceil(64)]);
                     }
                     digits[place][digit][index / 64] |= (count as u64 >> digit & 1) << (index % 64);
                 }
-            }
+            });
         }
         Self { states, digits }
     }

@@ -2,29 +2,34 @@
 //!
 //! - `original` and `variant`: the net and its mutants, as a scenario drives them.
 //! - `census`: where each mutant first leaves the net.
-//! - `packed`: the firing rule on bit fields, for `check`.
+//! - `check` lists markings with `packed`, the firing rule on bit fields, or else turns to `pursuit`.
+//! - `invariants`: sums of counts that never change.
 //! - `fault`, `pursuit` and `ceilings`: how a mutant reaches a fault, or why it cannot.
 
 mod ceilings;
 mod census;
+mod check;
 mod fault;
+mod invariants;
 mod original;
 mod packed;
 mod pursuit;
 mod variant;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use mutrig_sdk::views::net::Net;
 use mutrig_sdk::{Action, Behaviour, Position, Role, Signature};
 
 use crate::firing::Rules;
+use invariants::Invariant;
 use original::Original;
 
 /// What all scenarios share.
 struct Compiled {
     net: Net,
     rules: Rules,
+    invariants: OnceLock<Vec<Invariant>>,
     signature: Signature,
     position: Position,
 }
@@ -32,7 +37,9 @@ struct Compiled {
 pub fn behaviour(net: Net, position: Position) -> Box<dyn Behaviour> {
     let rules = Rules::of(&net);
     let signature = signature(&net, &rules);
-    let compiled = Arc::new(Compiled { net, rules, signature: signature.clone(), position });
+    let invariants = OnceLock::new();
+    let compiled =
+        Arc::new(Compiled { net, rules, invariants, signature: signature.clone(), position });
     mutrig_search::behaviour(signature, move |scenario| Original::new(compiled.clone(), scenario))
 }
 

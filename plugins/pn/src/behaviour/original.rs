@@ -7,14 +7,15 @@ use mutrig_sdk::{
     CheckReport, CheckRequest, GenerateReport, GenerateRequest, Message, Position, Result, Role,
     Scenario, Signature, Value,
 };
-use mutrig_search::{Job, Model, Moves, Outline, Part, Question, System};
+use mutrig_search::{Job, Model, Outline, Part, Question, System, Unchanged};
 use mutrig_vdm::{Formula, Interval, Scope};
 
 use super::census::Census;
 use super::fault::Fault;
-use super::pursuit::sketch;
+use super::invariants::{Invariant, invariants};
+use super::pursuit::Safety;
 use super::variant::Variant;
-use super::{Compiled, packed};
+use super::{Compiled, check};
 use crate::firing::{ENDLESS, Link, Marking, Rule, Rules};
 
 /// The most markings that `generate` searches for a fault of the net itself.
@@ -57,9 +58,8 @@ impl Original {
             let Question::Fault(fault) = question else { continue };
             let reached = report.violations.iter().any(|it| it.fault == Some(fault));
             if !reached && !self.rules().prioritised {
-                let (index, sketch) = (fault as usize, sketch(self, fault, job)?);
-                let safety = self.faults[index].study(&self.unchanged(), report.complete, sketch);
-                self.faults[index].safety = safety;
+                let safety = Safety::study(&self.unchanged(), fault, report.complete, job)?;
+                self.faults[fault as usize].safety = safety;
             }
         }
         Ok(())
@@ -71,6 +71,15 @@ impl Original {
 
     pub fn rules(&self) -> &Rules {
         &self.compiled.rules
+    }
+
+    pub fn invariants(&self) -> &[Invariant] {
+        self.compiled.invariants.get_or_init(|| invariants(self.net(), self.rules()))
+    }
+
+    pub fn fault(&self, question: Question) -> Option<&Fault> {
+        let Question::Fault(fault) = question else { return None };
+        Some(&self.faults[fault as usize])
     }
 
     #[inline]
@@ -99,25 +108,9 @@ impl Original {
     }
 }
 
-impl System for Original {
-    fn initial(&self) -> Vec<u8> {
-        self.unchanged().initial()
-    }
-
-    fn moves(&self, state: &[u8], moves: &mut Moves) {
-        self.unchanged().moves(state, moves);
-    }
-
-    fn answers(&self, state: &[u8], question: Question) -> bool {
-        self.unchanged().answers(state, question)
-    }
-
-    fn gap(&self, state: &[u8], question: Question) -> u64 {
-        self.unchanged().gap(state, question)
-    }
-
-    fn pumped(&self, earlier: &[u8], later: &[u8], transitions: &[u32]) -> Vec<u32> {
-        self.unchanged().pumped(earlier, later, transitions)
+impl Unchanged for Original {
+    fn unchanged(&self) -> impl System {
+        self.unchanged()
     }
 }
 
@@ -183,7 +176,7 @@ impl Model for Original {
         if self.scenario.roles.contains(&Role::Output) {
             mutrig_search::check(&self, request.full, job)
         } else {
-            packed::check(&self, request.full, job.states_or(u64::MAX), job)
+            check::check(&self, request.full, job.states_or(u64::MAX), job)
         }
     }
 
@@ -192,7 +185,7 @@ impl Model for Original {
         if !faults.is_empty() {
             let plain = setup.is_empty() && roles.iter().all(|&role| role == Role::Input);
             let states = if plain { VERIFIED_STATES } else { UNSETTLED_STATES };
-            let report = packed::check(&self, false, job.states_or(states), job)?;
+            let report = check::check(&self, false, job.states_or(states), job)?;
             if plain && !report.violations.is_empty() {
                 return Ok(mutrig_search::faulty_model(request, report.violations));
             }

@@ -1,16 +1,16 @@
-//! A mutant as the searches see it, whole, abstracted or focused on one question.
+//! A mutant as the searches see it, whole or abstracted.
 
 use std::ops::Deref;
 
 use mutrig_sdk::Role;
 use mutrig_sdk::views::net::{Edit, PlaceId};
-use mutrig_search::{Guide, Move, Moves, Mutant, Question, System};
+use mutrig_search::{Budget, Finding, Guide, Move, Moves, Mutant, Question, System};
 use mutrig_vdm::{Interval, MAX_VALUE};
 
 use super::ceilings::Ceilings;
 use super::fault::Fault;
 use super::original::Original;
-use super::pursuit::{Compass, Focus, stubborn};
+use super::pursuit::{Pilot, pursue};
 use crate::firing::{Edited, Marking, Rule};
 
 #[derive(Clone)]
@@ -19,8 +19,6 @@ pub struct Variant<'a> {
     edited: Edited<'a>,
     /// Present in an abstraction.
     ceilings: Option<Ceilings>,
-    /// Present if it makes only the moves that one question needs.
-    focus: Option<Focus>,
 }
 
 impl<'a> Deref for Variant<'a> {
@@ -35,17 +33,16 @@ impl<'a> Variant<'a> {
     /// The edits must be valid.
     pub fn new(original: &'a Original, edits: &[Edit]) -> Self {
         let edited = Edited::new(original.net(), original.rules(), edits);
-        Self { original, edited, ceilings: None, focus: None }
+        Self { original, edited, ceilings: None }
     }
 
-    pub fn with_focus(&self, focus: Focus) -> Self {
-        Self { focus: Some(focus), ..self.clone() }
-    }
-
-    /// Whether the place takes part in its moves.
-    #[inline]
-    pub fn sees(&self, place: PlaceId) -> bool {
-        self.focus.as_ref().is_none_or(|focus| focus.sees(place))
+    /// The original with another rule for one transition.
+    pub fn with_only(&self, transition: u32, rule: Rule) -> Self {
+        Self {
+            original: self.original,
+            edited: self.edited.with_only(transition, rule),
+            ceilings: None,
+        }
     }
 
     pub fn is_abstract(&self) -> bool {
@@ -53,7 +50,7 @@ impl<'a> Variant<'a> {
     }
 
     /// The counts that a place may really have.
-    pub fn counts(&self, marking: Marking, place: PlaceId) -> Interval {
+    fn counts(&self, marking: Marking, place: PlaceId) -> Interval {
         match &self.ceilings {
             None => Interval::exactly(marking.count(place).into()),
             Some(ceilings) => ceilings.counts(marking, place),
@@ -62,12 +59,11 @@ impl<'a> Variant<'a> {
 
     #[inline]
     fn fire(&self, marking: Marking, made: Move, rule: &Rule, moves: &mut Moves) {
-        let changes = rule.changes().filter(|link| self.sees(link.place));
+        let changes = rule.changes();
         let Some(ceilings) = &self.ceilings else {
             return moves.push(made, |bytes| marking.fire(changes, bytes));
         };
-        let silent = self.focus.is_none()
-            && self.original.scenario.roles[made.action as usize] == Role::Silent;
+        let silent = self.original.scenario.roles[made.action as usize] == Role::Silent;
         let Some(guesses) = ceilings.fire(marking, changes, silent) else { return moves.give_up() };
         for guess in guesses {
             moves.extra_work += 2 + guess.len() as u64 / 16;
@@ -83,17 +79,11 @@ impl System for Variant<'_> {
 
     fn moves(&self, state: &[u8], moves: &mut Moves) {
         let marking = self.original.marking(state);
-        let Some(focus) = &self.focus else {
-            return self.for_each_enabled(
-                marking,
-                |_| true,
-                |made, rule| self.fire(marking, made, rule, moves),
-            );
-        };
-        for transition in stubborn(self, marking, focus, &mut moves.extra_work) {
-            let rule = self.rule(transition).expect("an enabled transition is there");
-            self.fire(marking, Move { action: rule.action, transition }, rule, moves);
-        }
+        self.for_each_enabled(
+            marking,
+            |_| true,
+            |made, rule| self.fire(marking, made, rule, moves),
+        );
     }
 
     fn answers(&self, state: &[u8], question: Question) -> bool {
@@ -139,24 +129,20 @@ impl Mutant for Variant<'_> {
     }
 
     fn avoids(&self, question: Question) -> bool {
-        matches!(question, Question::Fault(it) if self.original.faults[it as usize].spares(self))
+        self.original.fault(question).is_some_and(|fault| fault.safety.spares(self, fault))
     }
 
     fn guide(&self, question: Question) -> impl Guide {
-        Compass::new(self, question)
+        Pilot::new(self, question)
     }
 
-    fn focused(&self, question: Question) -> Option<Self> {
-        let sketch = match question {
-            Question::Fault(fault) => self.original.faults[fault as usize].safety.sketch.as_deref(),
-            Question::Deadlock => None,
-        };
-        let focused = || self.with_focus(Focus::new(self, question, sketch, 0));
-        (!self.original.rules().prioritised).then(focused)
-    }
-
-    fn refined(&self, way: Option<&[u32]>) -> Option<Self> {
-        Some(self.with_focus(self.focus.as_ref()?.refined(self, way)?))
+    fn plain_way(&self, question: Question, budget: &Budget) -> Option<Finding> {
+        match pursue(self, question, budget) {
+            Finding::Way(way) => Some(Finding::Way(self.actions(&way))),
+            // Only the general search heeds priorities.
+            Finding::Unknown if self.original.rules().prioritised => None,
+            finding => Some(finding),
+        }
     }
 
     fn abstraction(&self, level: usize, faithful: bool) -> Option<Self> {

@@ -44,6 +44,17 @@ impl<'a> Edited<'a> {
         Self { net, rules, changed, tokens: tokens.into() }
     }
 
+    /// The original with another rule for one transition.
+    pub fn with_only(&self, transition: TransitionId, rule: Rule) -> Self {
+        Self { changed: [(transition, Some(rule))].into(), tokens: [].into(), ..*self }
+    }
+
+    /// The transition and its rule, if it differs from the original in nothing else.
+    pub fn only_change(&self) -> Option<(TransitionId, &Rule)> {
+        let ([(transition, rule)], []) = (&*self.changed, &*self.tokens) else { return None };
+        Some((*transition, rule.as_ref()?))
+    }
+
     pub fn initial_count(&self, place: PlaceId) -> i64 {
         let edited = self.tokens.iter().rfind(|it| it.0 == place);
         edited.map_or(self.net.places[place as usize].tokens.into(), |it| it.1)
@@ -65,6 +76,31 @@ impl<'a> Edited<'a> {
 
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
         (0..self.rules.all.len() as u32).filter_map(|transition| self.rule(transition))
+    }
+
+    /// The places that can disable the transition.
+    pub fn checked(&self, transition: TransitionId) -> impl Iterator<Item = PlaceId> {
+        self.rule(transition).into_iter().flat_map(Rule::guards).map(|link| link.place)
+    }
+
+    /// Fires the transitions as far as it can, and returns the counts and the one that it stops at.
+    pub fn replay(&self, way: &[TransitionId]) -> (Vec<i64>, Option<TransitionId>) {
+        let mut counts = self.initial_counts();
+        for &transition in way {
+            let allowed = |rule: &Rule| rule.allows(|place| counts[place as usize]);
+            let yields = self.superiors(transition).any(|(_, rule)| allowed(rule));
+            let Some(rule) = self.rule(transition).filter(|rule| allowed(rule) && !yields) else {
+                return (counts, Some(transition));
+            };
+            for link in rule.changes() {
+                counts[link.place as usize] = link.after(counts[link.place as usize]);
+            }
+        }
+        (counts, None)
+    }
+
+    pub fn actions(&self, way: &[TransitionId]) -> Vec<ActionId> {
+        way.iter().filter_map(|&transition| Some(self.rule(transition)?.action)).collect()
     }
 
     /// Calls `found` with each transition that uses the place in one of these ways.
@@ -112,13 +148,16 @@ impl<'a> Edited<'a> {
                 fire(Move { action: rule.action, transition }, rule);
             }
         };
-        let keyed = marking.marked().flat_map(|place| &rules.keyed[place]);
-        keyed.chain(&rules.unkeyed).for_each(|&transition| {
-            let rule = &rules.all[transition as usize];
-            if allowed(rule) && self.change(transition).is_none() {
-                offer(transition, rule);
+        let mut try_all = |transitions: &[TransitionId]| {
+            for &transition in transitions {
+                let rule = &rules.all[transition as usize];
+                if allowed(rule) && self.change(transition).is_none() {
+                    offer(transition, rule);
+                }
             }
-        });
+        };
+        marking.for_each_marked(|place| try_all(&rules.keyed[place as usize]));
+        try_all(&rules.unkeyed);
         for (transition, rule) in &self.changed {
             rule.iter().filter(|rule| allowed(rule)).for_each(|rule| offer(*transition, rule));
         }

@@ -73,10 +73,20 @@ impl<'a> Marking<'a> {
         if parts.is_empty() { "no tokens".into() } else { parts.join(", ") }
     }
 
-    /// The places that have tokens.
-    #[inline]
-    pub fn marked(self) -> impl Iterator<Item = usize> {
-        self.small.iter().enumerate().filter(|(_, byte)| **byte > 0).map(|(place, _)| place)
+    /// Calls `found` with each place that has tokens. Most have none, so it looks at eight at a time.
+    #[inline(always)]
+    pub fn for_each_marked(self, mut found: impl FnMut(PlaceId)) {
+        const LOW: u64 = 0x7f7f_7f7f_7f7f_7f7f;
+        let (words, rest) = self.small.as_chunks::<8>();
+        let rest = rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        for index in 0..=words.len() {
+            let word = words.get(index).map_or(rest, |word| u64::from_le_bytes(*word));
+            let mut bits = (((word & LOW) + LOW) | word) & !LOW;
+            while bits != 0 {
+                found(8 * index as u32 + bits.trailing_zeros() / 8);
+                bits &= bits - 1;
+            }
+        }
     }
 
     /// Appends the marking after the changes of a rule that it allows.

@@ -6,7 +6,7 @@ use mutrig_sdk::views::net::{ActionId, ArcKind, Net, PlaceId, Transition, Transi
 pub const ENDLESS: i64 = 1 << 62;
 
 /// What a transition asks of one place, and does to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Link {
     pub place: PlaceId,
     pub least: i64,
@@ -35,6 +35,11 @@ impl Link {
     /// Whether too many tokens keep the transition from firing.
     pub fn is_capped(&self) -> bool {
         self.most < ENDLESS
+    }
+
+    /// Whether it can change its place.
+    pub fn is_change(&self) -> bool {
+        self.clears || self.delta != 0
     }
 
     /// The most that it adds to the place.
@@ -67,7 +72,7 @@ pub const RAISES: Uses = 4;
 pub const LOWERS: Uses = 8;
 pub const CLEARS: Uses = 16;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
     pub action: ActionId,
     /// In the order of their places.
@@ -108,7 +113,7 @@ impl Rule {
 
     /// The links that can change their place.
     pub fn changes(&self) -> impl Iterator<Item = &Link> + Clone {
-        self.links.iter().filter(|link| link.clears || link.delta != 0)
+        self.links.iter().filter(|link| link.is_change())
     }
 
     pub fn link(&self, place: PlaceId) -> Link {
@@ -134,6 +139,8 @@ pub struct Rules {
     pub unkeyed: Vec<TransitionId>,
     /// For each place, the transitions that use it.
     pub users: Vec<Vec<(TransitionId, Uses)>>,
+    /// For each place, a number that is low if it is likely to be empty most of the time.
+    pub ranks: Vec<u32>,
     pub prioritised: bool,
 }
 
@@ -141,24 +148,23 @@ impl Rules {
     pub fn of(net: &Net) -> Self {
         let all: Vec<Rule> = net.transitions.iter().map(|it| Rule::of(net, it)).collect();
         let mut users = vec![Vec::new(); net.places.len()];
-        let mut needers = vec![0; net.places.len()];
+        // The places that start empty come first, and among them those that few transitions need.
+        let mut ranks = Vec::from_iter(net.places.iter().map(|it| u32::from(it.tokens > 0) << 31));
         for (transition, rule) in (0..).zip(&all) {
             for link in &rule.links {
                 users[link.place as usize].push((transition, link.uses()));
-                needers[link.place as usize] += u32::from(link.least > 0);
+                ranks[link.place as usize] += u32::from(link.least > 0);
             }
         }
         let (mut keyed, mut unkeyed) = (vec![Vec::new(); net.places.len()], Vec::new());
         for (transition, rule) in (0..).zip(&all) {
             let needed = rule.links.iter().filter(|link| link.least > 0);
-            // A place that starts empty and that few need is likely to be empty most of the time.
-            let rank = |&place: &usize| (net.places[place].tokens > 0, needers[place]);
-            match needed.map(|link| link.place as usize).min_by_key(rank) {
+            match needed.map(|link| link.place as usize).min_by_key(|&place| ranks[place]) {
                 Some(place) => keyed[place].push(transition),
                 None => unkeyed.push(transition),
             }
         }
         let prioritised = net.transitions.iter().any(|it| !it.yields_to.is_empty());
-        Self { all, keyed, unkeyed, users, prioritised }
+        Self { all, keyed, unkeyed, users, ranks, prioritised }
     }
 }

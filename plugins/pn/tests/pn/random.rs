@@ -82,6 +82,40 @@ pub fn controller(rng: &mut Rng) -> Net {
     net
 }
 
+/// Up to three nets side by side, which some more arcs may tie together.
+pub fn compound(rng: &mut Rng) -> Net {
+    let mut whole = Net::default();
+    for _ in 0..rng.u8(1..=3) {
+        let part = if rng.u8(..3) == 0 { controller(rng) } else { net(rng, Format::Pnml) };
+        let [places, first] = [whole.places.len(), whole.transitions.len()].map(|it| it as u32);
+        let prioritised = rng.u8(..3) == 0;
+        for (place, index) in part.places.into_iter().zip(places..) {
+            whole.places.push(Place {
+                name: format!("p{index}"),
+                id: format!("p{index}"),
+                ..place
+            });
+        }
+        for (mut transition, action) in part.transitions.into_iter().zip(first..) {
+            let id = format!("t{action}");
+            whole.actions.push(Action { name: id.clone(), silent: false });
+            transition.arcs.iter_mut().for_each(|arc| arc.place += places);
+            transition.yields_to.retain(|_| prioritised);
+            transition.yields_to.iter_mut().for_each(|other| *other += first);
+            whole.transitions.push(Transition { name: id.clone(), id, action, ..transition });
+        }
+    }
+    for _ in 0..rng.u8(..3) {
+        let kind = rng.choice([ArcKind::Input, ArcKind::Output, ArcKind::Read]).unwrap();
+        let [transition, place] =
+            [whole.transitions.len(), whole.places.len()].map(|it| rng.u32(..it as u32));
+        whole =
+            mutrig_pn::edit::apply(&whole, &[Edit::SetArc { transition, place, kind, weight: 1 }])
+                .unwrap();
+    }
+    whole
+}
+
 fn arcs(rng: &mut Rng, kinds: &[ArcKind], places: u32) -> Vec<Arc> {
     let flow = rng.choice([1, 1, 1, 1, 1, 2]).unwrap();
     let mut arcs: Vec<Arc> = Vec::new();

@@ -7,8 +7,7 @@ use super::kill::{Kill, kill};
 use super::mealy::Planned;
 use super::negative::{Way, replay};
 use super::pursue::Pursuit;
-use super::rounds::{TOTAL_WORK, rounds};
-use crate::collections::slot;
+use super::rounds::{TOTAL_WORK, WORK_PER_MUTANT, rounds};
 use crate::steps::{OFF, Product};
 use crate::{Job, Model, Mutant, Question};
 
@@ -137,7 +136,8 @@ impl<'m, M: Model> Judge<'_, 'm, M> {
                 &mut case.kill_limit,
             )
         });
-        rounds(self.job, "mutants compared", self.means(), items.collect(), |item, budget| {
+        let means = (self.atlas, self.atlas.effort.share(TOTAL_WORK));
+        rounds(self.job, "mutants compared", means, items.collect(), |item, budget| {
             let (mutant, departure, witness, equivalent) = item;
             match kill(self.atlas, *mutant, departure, self.mute, budget)? {
                 Kill::Found(route) => **witness = Some(route),
@@ -171,40 +171,31 @@ impl<'m, M: Model> Judge<'_, 'm, M> {
         self.send_ants(&mut selected, k)
     }
 
-    fn means(&self) -> (&Atlas<'m, M>, u64) {
-        (self.atlas, self.atlas.effort.share(TOTAL_WORK))
-    }
-
     fn find_shortest_ways<S: Mutant>(&self, cases: &mut [(&S, &mut Case)], k: u32) -> Result<()> {
+        let Atlas { effort, .. } = self.atlas;
+        let promising = if self.atlas.is_whole() { cases.len() as u64 } else { 0 };
+        let work = effort.share(TOTAL_WORK) + effort.pick([promising * WORK_PER_MUTANT, 0]);
         let items = cases
             .iter_mut()
-            .map(|(mutant, case)| ((*mutant, &mut case.faults, Vec::new()), &mut case.way_limit));
+            .map(|(mutant, case)| ((*mutant, &mut case.faults), &mut case.way_limit));
         let pursuit = Pursuit::new(self.atlas.model(), k);
         let stage = "mutants searched for faults";
-        rounds(
-            self.job,
-            stage,
-            self.means(),
-            items.collect(),
-            |(mutant, faults, focused), budget| {
-                for ((case, &question), index) in faults.iter_mut().zip(self.questions).zip(0..) {
-                    if case.complete || mutant.avoids(question) {
-                        case.complete = true;
-                        continue;
-                    }
-                    let ways = pursuit.ways(*mutant, question, slot(focused, index), budget)?;
-                    let mut product = Product::new(self.atlas.model(), *mutant);
-                    if ways.found.len() >= case.ways.len() {
-                        let replayed =
-                            ways.found.iter().map(|it| replay(&mut product, it, question));
-                        case.ways =
-                            replayed.filter_map(Result::transpose).collect::<Result<_>>()?;
-                    }
-                    case.complete = ways.complete && case.ways.len() >= ways.found.len();
+        rounds(self.job, stage, (self.atlas, work), items.collect(), |(mutant, faults), budget| {
+            for (case, &question) in faults.iter_mut().zip(self.questions) {
+                if case.complete || mutant.avoids(question) {
+                    case.complete = true;
+                    continue;
                 }
-                Ok(faults.iter().all(|case| case.complete))
-            },
-        )
+                let ways = pursuit.ways(*mutant, question, budget)?;
+                let mut product = Product::new(self.atlas.model(), *mutant);
+                if ways.found.len() >= case.ways.len() {
+                    let replayed = ways.found.iter().map(|it| replay(&mut product, it, question));
+                    case.ways = replayed.filter_map(Result::transpose).collect::<Result<_>>()?;
+                }
+                case.complete = ways.complete && case.ways.len() >= ways.found.len();
+            }
+            Ok(faults.iter().all(|case| case.complete))
+        })
     }
 }
 

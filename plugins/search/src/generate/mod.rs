@@ -39,7 +39,6 @@ use mutrig_sdk::{
 
 use crate::{Job, Model};
 pub use measure::coverage;
-pub use pursue::{Finding, plain_way};
 use study::{Fate, Study};
 use suite::Suite;
 pub use walk::walk;

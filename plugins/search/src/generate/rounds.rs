@@ -10,11 +10,14 @@ const FIRST_WORK: u64 = 2_000;
 const GROWTH: u64 = 8;
 /// What the exact searches of one kind may do together.
 pub const TOTAL_WORK: u64 = 400_000_000;
+/// What each mutant adds to that, where the original has few enough states to promise an end.
+pub const WORK_PER_MUTANT: u64 = 200_000;
 /// A search is deep once it may do this many times the original's work, and at least so much.
 /// Few deep searches end, so they share less work.
 const DEEP_FACTOR: u64 = 8;
 const DEEP_WORK: u64 = 1_000_000;
 const TOTAL_DEEP_WORK: u64 = 30_000_000;
+const DEEP_SHARE: u64 = 12;
 /// The most states of one search, unless the job sets a limit.
 const MOST_STATES: u64 = 1_000_000;
 /// The most items between two looks at what is left.
@@ -37,8 +40,9 @@ pub fn rounds<T: Send, M: Model>(
     let total = items.len() as u64;
     let mut left = if job.limits.states.is_some() { u64::MAX } else { work };
     let states = job.states_or(MOST_STATES);
-    let mut most = Usage { states, work: FIRST_WORK, bytes: job.limits.memory / threads as u64 };
     let (original, mut done) = (atlas.beliefs.usage(), 0);
+    let memory = job.limits.memory.saturating_sub(original.bytes).max(job.limits.memory / 4);
+    let mut most = Usage { states, work: FIRST_WORK, bytes: memory / threads as u64 };
     // A search of sampled arguments can end with no proof, and no limit is to blame.
     let blamed = if atlas.effort.has_data { atlas.limit } else { Some(Limit::States) };
     items.iter_mut().for_each(|(_, limit)| **limit = Some(Limit::States));
@@ -79,7 +83,7 @@ pub fn rounds<T: Send, M: Model>(
             fastrand::Rng::with_seed(job.limits.seed).shuffle(&mut items);
         }
         if job.limits.states.is_none() && most.work >= DEEP_WORK.max(DEEP_FACTOR * original.work) {
-            left = left.min(TOTAL_DEEP_WORK);
+            left = left.min(TOTAL_DEEP_WORK.max(work / DEEP_SHARE));
         }
         most.work = most.work.saturating_mul(GROWTH);
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use mutrig_sdk::{Event, Result, Scenario};
+use mutrig_sdk::{Event, Result};
 
 use crate::collections::{Numbered, slot};
 use crate::steps::{Maze, OFF};
@@ -16,13 +16,6 @@ pub struct Ways {
     pub complete: bool,
 }
 
-impl Ways {
-    /// The actions of the shortest, after the boot.
-    pub fn first(&self) -> Option<Vec<u32>> {
-        self.found.first().map(|inputs| inputs[1..].iter().map(|input| input.action).collect())
-    }
-}
-
 /// The `k` shortest sequences on which the scenario can bring the mutant to its first answer to the
 /// question.
 ///
@@ -30,12 +23,12 @@ impl Ways {
 pub fn ways<M: Model>(
     model: &M,
     mutant: &impl Mutant,
-    scenario: &Scenario,
     question: Question,
     k: u32,
     budget: &Budget,
 ) -> Result<Ways> {
-    let (mut maze, mut guide) = (Maze::new(model, mutant, scenario), mutant.guide(question));
+    let (mut maze, mut guide) =
+        (Maze::new(model, mutant, model.scenario()), mutant.guide(question));
     let mut arrivals = Arrivals { k, ..Arrivals::default() };
     // Each is an earlier sequence and one more input.
     let mut sequences = Numbered::from_iter([(u32::MAX, 0)]);

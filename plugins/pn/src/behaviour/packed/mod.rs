@@ -1,8 +1,9 @@
 //! Checks every interleaving of a net, with each place in as few bits as it needs.
 //!
-//! No bounds are known beforehand. When a count does not fit, the search starts again with wider
+//! Few bounds are known beforehand. When a count does not fit, the search starts again with wider
 //! fields.
 
+mod groups;
 mod layout;
 mod space;
 
@@ -12,21 +13,29 @@ use mutrig_search::{Growth, Job, Question};
 
 use super::original::Original;
 use crate::firing::Marking;
+use groups::groups;
 use layout::{Layout, width};
 use space::Packed;
 
 /// Once restarts have thrown away this many states, all fields grow together.
 const MOST_WASTE: u64 = 200_000;
 
-/// Stores at most `states` states.
-pub fn check(original: &Original, full: bool, states: u64, job: &Job) -> Result<CheckReport> {
-    let questions = Question::of_check(&original.scenario);
+/// Stores at most `states` states. Each question comes with its index in [`Question::of_check`].
+pub fn check(
+    original: &Original,
+    asked: &[(usize, Question)],
+    full: bool,
+    states: u64,
+    job: &Job,
+) -> Result<CheckReport> {
+    let (indices, questions): (Vec<usize>, Vec<Question>) = asked.iter().copied().unzip();
     let mut growth = Growth::new(original, states, job);
     let mut widths: Vec<u32> =
         original.unchanged().initial_counts().into_iter().map(width).collect();
+    let groups = if Layout::new(&widths, &[]).words > 1 { groups(original) } else { Vec::new() };
     let mut waste = 0;
     loop {
-        let layout = Layout::new(&widths);
+        let layout = Layout::new(&widths, &groups);
         let most = |states| growth.most_states(states);
         let outcome = match layout.words {
             1 => explore(&Packed::<1>::new(original, &layout), &questions, full, job, most),
@@ -37,7 +46,7 @@ pub fn check(original: &Original, full: bool, states: u64, job: &Job) -> Result<
         };
         match outcome? {
             Outcome::Explored(exploration) => {
-                let mut report = report(original, &layout, exploration);
+                let mut report = report(original, &layout, &indices, exploration);
                 growth.conclude(&mut report);
                 return Ok(report);
             }
@@ -67,9 +76,14 @@ fn widen(original: &Original, counts: &[i64], widths: &mut [u32], together: bool
     }
 }
 
-fn report(original: &Original, layout: &Layout, exploration: Exploration) -> CheckReport {
+fn report(
+    original: &Original,
+    layout: &Layout,
+    indices: &[usize],
+    exploration: Exploration,
+) -> CheckReport {
     let Exploration { states, edges, limit, ways } = exploration;
-    let violations = ways.into_iter().enumerate().filter_map(|(index, way)| {
+    let violations = indices.iter().zip(ways).filter_map(|(&index, way)| {
         let way = way?;
         let end = Marking::bytes(&layout.unpack(&way.end));
         Some(Question::violation(original, index, &way.actions, &end))

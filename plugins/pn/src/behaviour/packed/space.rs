@@ -4,7 +4,7 @@ use mutrig_search::explore::Space;
 
 use super::layout::{Field, Layout};
 use crate::behaviour::original::Original;
-use crate::firing::Rule;
+use crate::firing::{Link, Rule};
 
 /// A net whose markings have `WORDS` words or, where that is 0, as many as its layout says.
 pub struct Packed<'a, const WORDS: usize> {
@@ -14,8 +14,20 @@ pub struct Packed<'a, const WORDS: usize> {
     firings: Vec<Firing>,
     /// For each word, the bits of the places under which transitions are filed.
     key_bits: Vec<u64>,
-    /// For each bit of a marking, the bits of its field and the transitions that are filed there.
-    keys: Vec<(u64, &'a [u32])>,
+    /// For each bit of a marking, its field.
+    keys: Vec<Key>,
+    /// The transitions that are filed under each place.
+    filed: Vec<&'a [u32]>,
+}
+
+/// Leads from a field that is not 0 to the transitions of its place, or of its group's marked one.
+#[derive(Clone, Copy, Default)]
+struct Key {
+    mask: u64,
+    /// The index in `filed` is `first` plus these bits, from the shift on.
+    code: u64,
+    shift: u32,
+    first: u32,
 }
 
 struct Firing {
@@ -46,22 +58,33 @@ impl Test {
     fn all(ranges: impl Iterator<Item = (Field, i64, i64)>) -> Box<[Self]> {
         let mut tests: Vec<Self> = Vec::new();
         for (field, least, most) in ranges {
-            let most = most.min(field.most as i64);
-            if least > most {
+            let Some(Self { word, mask, low, span }) = Self::of(field, least, most) else {
                 return [Self::NEVER].into();
-            }
-            let (word, mask) = (field.word, field.mask());
-            let (low, span) =
-                ((least as u64) << field.shift, ((most - least) as u64) << field.shift);
+            };
             match tests.iter_mut().rev().take_while(|it| it.word == word).find(|it| it.span == 0) {
                 _ if span == mask => {}
-                Some(exact) if span == 0 => {
+                Some(exact) if span == 0 && exact.mask & mask == 0 => {
                     (exact.mask, exact.low) = (exact.mask | mask, exact.low | low)
                 }
                 _ => tests.push(Self { word, mask, low, span }),
             }
         }
         tests.into()
+    }
+
+    /// `None` if it can never pass.
+    fn of(field: Field, least: i64, most: i64) -> Option<Self> {
+        let most = most.min(if field.code.is_some() { 1 } else { field.most as i64 });
+        let (word, mask, step) = (field.word, field.mask(), 1 << field.shift);
+        let (low, span) = match (field.code, least, most) {
+            _ if least > most => return None,
+            (None, ..) => (least as u64 * step, (most - least) as u64 * step),
+            (Some(_), 0, 1) => (0, mask),
+            // The range goes all the way round, and ends just before the place's code.
+            (Some(_), 0, _) => (field.unit().wrapping_add(step), !step),
+            (Some(_), ..) => (field.unit(), 0),
+        };
+        Some(Self { word, mask, low, span })
     }
 
     #[inline(always)]
@@ -74,7 +97,8 @@ impl Firing {
     fn new(rule: &Rule, layout: &Layout) -> Self {
         let field = |place: u32| layout.fields[place as usize];
         let guards = Test::all(rule.links.iter().map(|it| (field(it.place), it.least, it.most)));
-        let fits = Test::all(rule.changes().filter(|link| link.delta > 0).map(|link| {
+        let may_overflow = |link: &&Link| link.delta > 0 && field(link.place).code.is_none();
+        let fits = Test::all(rule.changes().filter(may_overflow).map(|link| {
             let room = field(link.place).most as i64 - link.delta;
             (field(link.place), 0, if link.clears && room >= 0 { i64::MAX } else { room })
         }));
@@ -82,8 +106,8 @@ impl Firing {
         for link in rule.changes() {
             let field = field(link.place);
             let keep = if link.clears { !field.mask() } else { !0 };
-            let add = (link.delta as u64) << field.shift;
-            match updates.last_mut().filter(|last| last.word == field.word) {
+            let add = (link.delta as u64).wrapping_mul(field.unit());
+            match updates.iter_mut().find(|last| last.word == field.word) {
                 Some(last) => {
                     (last.keep, last.add) = (last.keep & keep, last.add.wrapping_add(add))
                 }
@@ -106,13 +130,19 @@ impl<'a, const WORDS: usize> Packed<'a, WORDS> {
         let rules = original.rules();
         let firings = rules.all.iter().map(|rule| Firing::new(rule, layout)).collect();
         let mut key_bits = vec![0; layout.words];
-        let mut keys = vec![(0, &[][..]); 64 * layout.words];
+        let (mut keys, mut filed) = (vec![Key::default(); 64 * layout.words], Vec::new());
         for (field, keyed) in layout.fields.iter().zip(&rules.keyed).filter(|it| !it.1.is_empty()) {
-            key_bits[field.word] |= field.mask();
-            let bits = &mut keys[64 * field.word + field.shift as usize..];
-            bits[..field.most.count_ones() as usize].fill((field.mask(), keyed));
+            let (mask, shift) = (field.mask(), field.shift);
+            let bits = &mut keys[64 * field.word + shift as usize..][..mask.count_ones() as usize];
+            if key_bits[field.word] & mask == 0 {
+                key_bits[field.word] |= mask;
+                let code = field.code.map_or(0, |_| mask);
+                bits.fill(Key { mask, code, shift, first: filed.len() as u32 });
+                filed.resize(filed.len() + (code >> shift) as usize + 1, &[][..]);
+            }
+            filed[bits[0].first as usize + field.code.unwrap_or(0) as usize] = keyed;
         }
-        Self { original, layout, firings, key_bits, keys }
+        Self { original, layout, firings, key_bits, keys, filed }
     }
 
     #[inline(always)]
@@ -135,8 +165,10 @@ impl<'a, const WORDS: usize> Packed<'a, WORDS> {
                 }
                 bits = state[word] & self.key_bits[word];
             }
-            let (field, keyed) = self.keys[64 * word + bits.trailing_zeros() as usize];
-            (bits, transitions) = (bits & !field, keyed);
+            let key = self.keys[64 * word + bits.trailing_zeros() as usize];
+            transitions =
+                self.filed[key.first as usize + ((bits & key.code) >> key.shift) as usize];
+            bits &= !key.mask;
         }
     }
 }

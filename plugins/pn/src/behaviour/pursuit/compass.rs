@@ -1,166 +1,215 @@
-//! Bounds the distance from a marking to a fault by the state equation: whatever fires, the marking
-//! changes by the sum of its effects.
-
-use std::collections::VecDeque;
+//! Bounds the distance from a marking to a goal, by the potentials that it has learned so far.
 
 use mutrig_sdk::Role;
-use mutrig_search::{Guide, Question};
 
-use super::potential::Potential;
-use super::simplex::Simplex;
-use super::targets::{Inequality, Target, deadlock};
-use crate::behaviour::variant::Variant;
-use crate::firing::Marking;
+use super::equation::Equation;
+use super::potential::{Barrier, NEVER, Potential};
+use super::slice::Slice;
+use super::targets::{Inequality, Target};
+use crate::firing::ENDLESS;
 
-/// The most numbers in all the tableaux of one compass.
-const MOST_NUMBERS: usize = 4_000_000;
 /// The potentials that are kept for each target.
-const KEPT: usize = 12;
-/// A needle solves its equation freely so many times, and from then on once in so many calls.
-const FREE_SOLVES: u32 = 64;
-const CALLS_PER_SOLVE: u32 = 16;
-/// The numbers of a tableau that make one unit of work.
-const NUMBERS_PER_WORK: usize = 64;
+const KEPT: usize = 8;
 
-pub struct Compass<'a> {
-    net: &'a Variant<'a>,
-    /// One for each target that may be reachable. `None` where nothing can be said.
-    needles: Option<Vec<Needle>>,
+pub struct Compass {
+    /// One for each target that may be reachable.
+    needles: Vec<Needle>,
+    /// For each rule, what it adds to a distance.
+    costs: Vec<u32>,
+    /// How often each rule fires in the last solution that came near the goal.
+    plan: Vec<f64>,
+    /// The work from which on the equation is worth solving again, and the wait before that.
+    due: u64,
+    patience: u64,
 }
 
-/// Points to one target.
 struct Needle {
-    rows: Vec<Inequality>,
-    simplex: Simplex,
-    /// The most recently useful first.
-    potentials: VecDeque<Potential>,
-    /// Those of the last potential.
-    multipliers: Vec<(usize, f64)>,
-    /// Each call adds one, and each solving takes [`CALLS_PER_SOLVE`].
-    credit: u32,
+    target: Target,
+    /// Made when it is first solved.
+    equation: Option<(Vec<Inequality>, Equation)>,
+    /// The newest first, each with its lack in the marking that was last looked at.
+    potentials: Vec<(Potential, i128)>,
 }
 
-impl<'a> Compass<'a> {
-    pub fn new(net: &'a Variant<'a>, question: Question) -> Self {
-        let dead;
-        let targets: Vec<&Target> = match question {
-            Question::Deadlock => {
-                dead = deadlock(net);
-                vec![&dead]
-            }
-            Question::Fault(fault) => {
-                net.original.faults[fault as usize].open_targets(net).collect()
-            }
-        };
-        let (places, transitions) =
-            (net.original.net().places.len(), net.original.rules().all.len());
-        let numbers: usize = targets.iter().map(|it| (it.len() + places) * transitions).sum();
-        let useful = numbers <= MOST_NUMBERS
-            && !net.is_abstract()
-            && targets.iter().all(|it| !it.is_empty());
-        let needles = useful.then(|| targets.into_iter().map(|it| Needle::new(net, it)).collect());
-        Self { net, needles }
-    }
-
-    /// A potential that keeps the net from the target for ever, if the state equation has one.
-    pub fn barrier(net: &Variant, target: &Target) -> Option<Potential> {
-        let places = net.original.net().places.len();
-        if (target.len() + places) * net.original.rules().all.len() > MOST_NUMBERS {
-            return None;
+impl Compass {
+    /// Counts every firing. Each marking that meets the goal must be in one of the targets.
+    pub fn new(slice: &Slice, targets: Vec<Target>) -> Self {
+        let blind = targets.iter().any(Vec::is_empty);
+        let patience = Equation::cost(slice) * targets.len() as u64;
+        let needle = |target| Needle { target, equation: None, potentials: Vec::new() };
+        Self {
+            needles: targets.into_iter().map(needle).collect(),
+            costs: slice.transitions.iter().map(|it| it.len() as u32).collect(),
+            plan: Vec::new(),
+            due: if blind { u64::MAX } else { patience },
+            patience,
         }
-        let potential = Needle::new(net, target).solve(net, |place| net.initial_count(place));
-        potential.filter(|potential| potential.bars(net))
     }
-}
 
-impl Guide for Compass<'_> {
-    fn distance(&mut self, state: &[u8], expected: u32, work: &mut u64) -> Option<u32> {
-        let Some(needles) = &mut self.needles else { return Some(0) };
-        let (marking, mut nearest) = (self.net.original.marking(state), None::<u32>);
-        for needle in needles {
-            let distance = needle.distance(self.net, marking, expected);
-            *work += 1 + (std::mem::take(&mut needle.simplex.work) / NUMBERS_PER_WORK) as u64;
-            match distance {
-                Some(distance) if distance <= expected => return Some(0),
-                _ => nearest = nearest.into_iter().chain(distance).min(),
-            }
+    /// Counts only the firings that a test must ask for.
+    pub fn counting_inputs(self, slice: &Slice) -> Self {
+        let roles = &slice.net.original.scenario.roles;
+        let is_input = |it: &&u32| {
+            slice.net.rule(**it).is_some_and(|it| roles[it.action as usize] == Role::Input)
+        };
+        let inputs = |transitions: &[u32]| transitions.iter().filter(is_input).count() as u32;
+        Self { costs: slice.transitions.iter().map(inputs).collect(), ..self }
+    }
+
+    /// Has it solve the equation at once, if that is a small share of the work that is allowed.
+    pub fn hurry(&mut self, allowed: u64) {
+        if self.due <= allowed / 4 {
+            self.due = 0;
+        }
+    }
+
+    /// The distance of a marking, given its places with tokens. `expected` would tell the search
+    /// nothing new, so now and then it tries to learn better. `work` is all that the search has done.
+    #[inline]
+    pub fn look(
+        &mut self,
+        slice: &Slice,
+        marked: &[(u32, i64)],
+        expected: u32,
+        work: &mut u64,
+    ) -> u32 {
+        let mut distance = NEVER;
+        for needle in &mut self.needles {
+            needle.potentials.iter_mut().for_each(|it| it.1 = it.0.lack(marked));
+            *work += (needle.potentials.len() * (8 + marked.len()) / 16) as u64;
+            distance = distance.min(needle.distance(|_| 0));
+        }
+        if distance > expected || *work < self.due {
+            return distance;
+        }
+        self.learn(slice, marked, expected, work)
+    }
+
+    /// The distance after a rule has fired in the marking that was last looked at.
+    #[inline]
+    pub fn after(&self, rule: u32) -> u32 {
+        let mut nearest = NEVER;
+        for needle in &self.needles {
+            nearest = nearest.min(needle.distance(|it| it.rises[rule as usize]));
         }
         nearest
+    }
+
+    /// Puts those rules first that the state equation would fire.
+    #[inline]
+    pub fn prefer(&self, rules: &mut [u32]) {
+        if !self.plan.is_empty() {
+            rules.sort_by_key(|&rule| self.plan[rule as usize] < 0.5);
+        }
+    }
+
+    /// The wait doubles with each try that is in vain, so that those take a small share of the work.
+    #[cold]
+    fn learn(
+        &mut self,
+        slice: &Slice,
+        marked: &[(u32, i64)],
+        expected: u32,
+        work: &mut u64,
+    ) -> u32 {
+        let before = *work;
+        let is_near = |needle: &Needle| needle.distance(|_| 0) <= expected;
+        let mut nearest = NEVER;
+        for needle in self.needles.iter_mut().filter(|it| is_near(it)) {
+            let plan = needle.learn(slice, marked, &self.costs, work);
+            if let Some(plan) = plan.filter(|_| needle.distance(|_| 0) < nearest) {
+                (self.plan, nearest) = (plan, needle.distance(|_| 0));
+            }
+            if is_near(needle) {
+                break;
+            }
+        }
+        let distance = self.needles.iter().map(|it| it.distance(|_| 0)).min().unwrap_or(NEVER);
+        let spent = *work - before;
+        self.patience =
+            if distance > expected { 2 * spent } else { 2 * self.patience.max(2 * spent) };
+        self.due = work.saturating_add(self.patience);
+        distance
     }
 }
 
 impl Needle {
-    fn new(net: &Variant, target: &Target) -> Self {
-        let places = || (0..).zip(&net.original.net().places).filter(|it| net.sees(it.0));
-        let mut rows: Vec<_> = places().map(|(place, _)| Inequality::at_least(place, 0)).collect();
-        let capacities = places().filter_map(|(place, it)| Some((place, it.capacity?.into())));
-        rows.extend(capacities.map(|(place, capacity)| Inequality::at_most(place, capacity)));
-        rows.extend_from_slice(target);
+    #[inline]
+    fn distance(&self, rise: impl Fn(&Potential) -> i128) -> u32 {
+        let mut farthest = 0;
+        for (potential, lack) in &self.potentials {
+            farthest = farthest.max(potential.distance(lack - rise(potential)));
+        }
+        farthest
+    }
 
-        // A reset counts as the least that it takes, and a free drain takes the rest.
-        let rules: Vec<_> =
-            net.rules().filter(|it| it.changes().any(|it| net.sees(it.place))).collect();
-        let drains: Vec<_> =
-            rules.iter().flat_map(|it| it.changes()).filter(|it| it.clears).collect();
-        let is_input = |action: u32| net.original.scenario.roles[action as usize] == Role::Input;
-        let costs = rules.iter().map(|rule| f64::from(is_input(rule.action)));
-        let costs: Vec<f64> = costs.chain(drains.iter().map(|_| 0.0)).collect();
-
-        let terms = rows.iter().enumerate().flat_map(|(row, inequality)| {
-            inequality.weights.iter().map(move |&(place, weight)| (place, row, weight))
+    /// Returns how often each rule fires in the solution.
+    fn learn(
+        &mut self,
+        slice: &Slice,
+        marked: &[(u32, i64)],
+        costs: &[u32],
+        work: &mut u64,
+    ) -> Option<Vec<f64>> {
+        let cost = |rule: u32| costs[rule as usize];
+        let (rows, equation) = self.equation.get_or_insert_with(|| {
+            let rows = rows(slice, &slice.capacities(), &self.target);
+            let equation = Equation::new(slice, &rows, cost);
+            (rows, equation)
         });
-        let mut terms: Vec<_> = terms.collect();
-        terms.sort_unstable();
-        let mut simplex = Simplex::new(rows.len(), &costs);
-        let mut add = |column, place: u32, gain: i64| {
-            let rest = &terms[terms.partition_point(|term| term.0 < place)..];
-            for &(_, row, weight) in rest.iter().take_while(|term| term.0 == place) {
-                simplex.add_factor(row, column, (weight * gain) as f64);
-            }
-        };
-        for (column, rule) in rules.iter().enumerate() {
-            rule.changes().for_each(|link| add(column, link.place, link.gain()));
+        let answer = equation.solve(&lacks(slice, rows, marked), work)?;
+        let wall = answer.is_missed.then(|| wall(slice, rows, marked, work)).flatten();
+        let found = wall.or_else(|| Potential::new(slice, rows, &answer.multipliers, cost));
+        if let Some(potential) =
+            found.filter(|it| self.potentials.iter().all(|known| known.0 != *it))
+        {
+            let lack = potential.lack(marked);
+            self.potentials.truncate(KEPT - 1);
+            self.potentials.insert(0, (potential, lack));
         }
-        (rules.len()..).zip(drains).for_each(|(column, link)| add(column, link.place, -1));
-        simplex.work += 64 * (rows.len() + costs.len());
-        let credit = FREE_SOLVES * CALLS_PER_SOLVE;
-        Self { rows, simplex, potentials: VecDeque::new(), multipliers: Vec::new(), credit }
+        Some(answer.firings)
     }
+}
 
-    /// Solves the equation only if no known potential shows more than the expected distance.
-    fn distance(&mut self, net: &Variant, marking: Marking, expected: u32) -> Option<u32> {
-        let count = |place| marking.count(place);
-        self.credit += 1;
-        for index in 0..self.potentials.len() {
-            self.simplex.work += 4 * self.potentials[index].size();
-            let distance = self.potentials[index].distance(count);
-            if distance.is_none_or(|distance| distance > expected) {
-                self.potentials.swap(index, index / 2);
-                return distance;
-            }
-        }
-        let Some(credit) = self.credit.checked_sub(CALLS_PER_SOLVE) else { return Some(0) };
-        self.credit = credit;
-        let Some(potential) = self.solve(net, count) else { return Some(0) };
-        let distance = potential.distance(count);
-        self.potentials.truncate(KEPT - 1);
-        self.potentials.push_front(potential);
-        distance
-    }
+/// A potential that keeps the slice from the target for ever, if the state equation has one.
+pub fn barrier(slice: &Slice, target: &Target, work: &mut u64) -> Option<Barrier> {
+    let marked = Vec::from_iter((0..).zip(slice.initial()));
+    // A mutant may drop an inhibitor arc, but keeps the capacities of the places.
+    let capacity = |&place: &u32| slice.net.original.net().places[place as usize].capacity;
+    let capacities =
+        Vec::from_iter(slice.places.iter().map(|it| capacity(it).map_or(ENDLESS, i64::from)));
+    wall(slice, &rows(slice, &capacities, target), &marked, work)?.barrier(slice)
+}
 
-    /// The best potential at the marking, unless that is the same as last time.
-    fn solve(&mut self, net: &Variant, count: impl Fn(u32) -> i64) -> Option<Potential> {
-        for (index, row) in self.rows.iter().enumerate() {
-            let terms =
-                row.weights.iter().map(|&(place, weight)| weight as f64 * count(place) as f64);
-            self.simplex.set_offset(index, terms.sum::<f64>() - row.least as f64);
-        }
-        let multipliers = self.simplex.solve();
-        if multipliers == self.multipliers {
-            return None;
-        }
-        self.multipliers = multipliers;
-        self.simplex.work += 16 * (self.rows.len() + net.original.rules().all.len());
-        Potential::new(net, &self.rows, &self.multipliers)
+/// A potential that the marking lacks, and no rule raises.
+fn wall(
+    slice: &Slice,
+    rows: &[Inequality],
+    marked: &[(u32, i64)],
+    work: &mut u64,
+) -> Option<Potential> {
+    let answer = Equation::new(slice, rows, |_| 0).solve(&lacks(slice, rows, marked), work)?;
+    Potential::new(slice, rows, &answer.multipliers, |_| 0).filter(|it| it.lack(marked) > 0)
+}
+
+/// What holds in every marking of the target, by the slice's numbers.
+fn rows(slice: &Slice, capacities: &[i64], target: &Target) -> Vec<Inequality> {
+    let mut rows = Vec::new();
+    for (place, &capacity) in (0..).zip(capacities) {
+        rows.push(Inequality::at_least(place, 0));
+        rows.extend((capacity < ENDLESS).then(|| Inequality::at_most(place, capacity)));
     }
+    let renumbered = |row: &Inequality| {
+        let weights = row.weights.iter().map(|it| Some((slice.own(it.0)?, it.1)));
+        Some(Inequality { weights: weights.collect::<Option<_>>()?, least: row.least })
+    };
+    rows.extend(target.iter().filter_map(renumbered));
+    rows
+}
+
+fn lacks(slice: &Slice, rows: &[Inequality], marked: &[(u32, i64)]) -> Vec<f64> {
+    let mut counts = vec![0.0; slice.places.len()];
+    marked.iter().for_each(|&(place, count)| counts[place as usize] = count as f64);
+    let term = |&(place, weight): &(u32, i64)| weight as f64 * counts[place as usize];
+    rows.iter().map(|row| row.least as f64 - row.weights.iter().map(term).sum::<f64>()).collect()
 }

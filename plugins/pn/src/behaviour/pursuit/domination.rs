@@ -6,15 +6,16 @@ use mutrig_vdm::Formula;
 use crate::behaviour::variant::Variant;
 use crate::firing::{CAPS, Link, Rule};
 
-/// The original keeps the same count in each place, or more where more does no harm. Only the
-/// places that `matter` count.
-pub fn dominated(mutant: &Variant, fault: &Formula, matter: impl Fn(PlaceId) -> bool) -> bool {
+/// The places at which the original cannot keep up with a mutant, some of them more than once.
+/// Everywhere else it keeps the same count, or more where more does no harm. The net must have no
+/// priorities.
+pub fn leads(mutant: &Variant, fault: &Formula) -> impl Iterator<Item = PlaceId> {
     let (net, rules) = (mutant.original.net(), mutant.original.rules());
-    let may_lack = |place: PlaceId| {
+    let may_lack = move |place: PlaceId| {
         rules.users[place as usize].iter().all(|(_, uses)| uses & CAPS == 0)
             && survives_more(fault, place)
     };
-    let follows = |(before, after): (Link, Link)| {
+    let follows = move |(before, after): &(Link, Link)| {
         let leaves_fewer = match (before.clears, after.clears) {
             (true, false) => false,
             (false, true) => after.delta <= after.least + before.delta,
@@ -22,19 +23,23 @@ pub fn dominated(mutant: &Variant, fault: &Formula, matter: impl Fn(PlaceId) -> 
         };
         after.least >= before.least
             && after.most <= before.most
-            && (after.acts_like(&before) || leaves_fewer && may_lack(before.place))
+            && (after.acts_like(before) || leaves_fewer && may_lack(before.place))
     };
-    let followed = |(before, after): (&Rule, Option<&Rule>)| {
-        after.is_none_or(|after| {
-            before.differences(after).filter(|it| matter(it.0.place)).all(follows)
-        })
-    };
-    let starts_with_fewer = |&(place, count): &(PlaceId, i64)| {
+    let starts_with_fewer = move |&&(place, count): &&(PlaceId, i64)| {
         count <= net.places[place as usize].tokens.into() && may_lack(place)
     };
-    !rules.prioritised
-        && mutant.tokens.iter().filter(|it| matter(it.0)).all(starts_with_fewer)
-        && mutant.pairs().all(followed)
+    let differences = mutant.pairs().filter_map(|(before, after)| Some(before.differences(after?)));
+    let by_rules = differences.flatten().filter(move |it| !follows(it)).map(|it| it.0.place);
+    by_rules.chain(mutant.tokens.iter().filter(move |it| !starts_with_fewer(it)).map(|it| it.0))
+}
+
+/// The original's rule, but with the mutant's links to the places where it leads.
+pub fn lenient(before: &Rule, after: &Rule, leads: &[PlaceId]) -> Rule {
+    let kept = before.links.iter().copied().filter(|link| !leads.contains(&link.place));
+    let taken = after.links.iter().copied().filter(|link| leads.contains(&link.place));
+    let mut links: Box<[Link]> = kept.chain(taken).collect();
+    links.sort_unstable_by_key(|link| link.place);
+    Rule { action: before.action, links }
 }
 
 /// True only if the formula stays true when the place gains tokens.

@@ -3,30 +3,42 @@
 //! Any sum of a target's inequalities makes one, and all that follows from it is exact. So an error
 //! in the multipliers can weaken a bound, but never make it false.
 
-use mutrig_sdk::Role;
 use mutrig_sdk::views::net::PlaceId;
 
+use super::slice::Slice;
 use super::targets::Inequality;
 use crate::behaviour::variant::Variant;
-use crate::firing::Rule;
+use crate::firing::{Link, Rule};
 
 /// The largest multiplier, once they are all made whole.
 const LARGEST: f64 = (1 << 24) as f64;
 const LARGEST_DENOMINATOR: u32 = 256;
+/// With no larger weight, no sum can overflow.
+const HEAVIEST: i128 = 1 << 40;
+/// The distance where there is no way.
+pub const NEVER: u32 = u32::MAX;
 
+#[derive(PartialEq)]
 pub struct Potential {
-    /// In the order of the places.
-    weights: Vec<(PlaceId, i128)>,
+    /// For each place of the slice.
+    weights: Vec<i64>,
     /// What the sum is at least, anywhere in the target.
     goal: i128,
-    /// The most that it rises by one input.
+    /// For each rule, the most that it adds.
+    pub rises: Vec<i128>,
+    /// The most that a rule adds for each unit of its cost, or 0.
     pace: i128,
 }
 
 impl Potential {
-    /// `None` if it can rise without any input, or without limit.
-    pub fn new(net: &Variant, rows: &[Inequality], multipliers: &[(usize, f64)]) -> Option<Self> {
-        let mut weights = vec![0; net.original.net().places.len()];
+    /// `None` if it can rise without limit, or by a rule that costs nothing.
+    pub fn new(
+        slice: &Slice,
+        rows: &[Inequality],
+        multipliers: &[(usize, f64)],
+        cost: impl Fn(u32) -> u32,
+    ) -> Option<Self> {
+        let mut weights = vec![0; slice.places.len()];
         let (mut goal, scale) = (0, common_denominator(multipliers));
         for &(row, multiplier) in multipliers {
             let times = i128::from((multiplier * scale).round().clamp(0.0, LARGEST) as i64);
@@ -35,50 +47,74 @@ impl Potential {
                 weights[place as usize] += times * i128::from(weight);
             }
         }
-        let mut pace = 0;
-        for rule in net.rules() {
-            let rise = rise(rule, |place| weights[place as usize])?;
-            if rise > 0 && net.original.scenario.roles[rule.action as usize] != Role::Input {
-                return None;
-            }
-            pace = pace.max(rise);
-        }
-        let weights = (0..).zip(weights).filter(|&(_, weight)| weight != 0).collect();
-        Some(Self { weights, goal, pace })
+        let light = |weight: i128| (weight.abs() <= HEAVIEST).then_some(weight as i64);
+        let weights: Vec<i64> = weights.into_iter().map(light).collect::<Option<_>>()?;
+        let rises = (0..).zip(slice.rules.iter()).map(|(rule, links)| {
+            rise(links, |place| weights[place as usize]).filter(|&it| it <= 0 || cost(rule) > 0)
+        });
+        let rises: Vec<i128> = rises.collect::<Option<_>>()?;
+        let pace = (0..)
+            .zip(&rises)
+            .filter(|it| *it.1 > 0)
+            .map(|(rule, rise)| (rise - 1) / i128::from(cost(rule)) + 1);
+        let pace = pace.max().unwrap_or(0);
+        Some(Self { weights, goal, rises, pace })
     }
 
-    /// The least number of inputs from the marking to the target. `None` if there is no way.
-    pub fn distance(&self, count: impl Fn(PlaceId) -> i64) -> Option<u32> {
-        let terms = self.weights.iter().map(|&(place, weight)| weight * i128::from(count(place)));
-        match self.goal - terms.sum::<i128>() {
-            ..=0 => Some(0),
-            _ if self.pace == 0 => None,
-            lack => Some(((lack - 1) / self.pace + 1).min((u32::MAX / 4).into()) as u32),
-        }
+    /// How much the sum must yet rise, given the places that have tokens.
+    #[inline]
+    pub fn lack(&self, marked: &[(u32, i64)]) -> i128 {
+        let term = |it: &(u32, i64)| i128::from(self.weights[it.0 as usize]) * i128::from(it.1);
+        self.goal - marked.iter().map(term).sum::<i128>()
     }
 
-    pub fn size(&self) -> usize {
-        self.weights.len()
+    /// The least cost of making up for a lack.
+    #[inline]
+    pub fn distance(&self, lack: i128) -> u32 {
+        let firings = match self.pace {
+            _ if lack <= 0 => 0,
+            0 => return NEVER,
+            1 => lack,
+            pace => ((lack as u128 - 1) / pace as u128 + 1) as i128,
+        };
+        firings.min((NEVER / 4).into()) as u32
     }
 
-    /// Whether this potential of the original keeps a mutant from the target as well.
+    /// The same sum in the whole net, if no rule raises it.
+    pub fn barrier(&self, slice: &Slice) -> Option<Barrier> {
+        let weights = slice.places.iter().copied().zip(self.weights.iter().copied());
+        let mut weights = Vec::from_iter(weights.filter(|it| it.1 != 0));
+        weights.sort_unstable();
+        (self.pace == 0).then_some(Barrier { weights, goal: self.goal })
+    }
+}
+
+/// A potential that no transition of the original raises.
+pub struct Barrier {
+    /// In the order of the places.
+    weights: Vec<(PlaceId, i64)>,
+    goal: i128,
+}
+
+impl Barrier {
+    /// Whether it keeps a mutant from the target.
     pub fn bars(&self, mutant: &Variant) -> bool {
         let weight = |place| {
             let index = self.weights.binary_search_by_key(&place, |it| it.0);
             index.map_or(0, |index| self.weights[index].1)
         };
-        let never_raises = |rule| rise(rule, weight).is_some_and(|rise| rise <= 0);
+        let never_raises = |rule: &Rule| rise(&rule.links, weight).is_some_and(|rise| rise <= 0);
+        let term = |it: &(PlaceId, i64)| i128::from(it.1) * i128::from(mutant.initial_count(it.0));
         mutant.pairs().filter_map(|(_, after)| after).all(never_raises)
-            && self.distance(|place| mutant.initial_count(place)).is_none()
+            && self.weights.iter().map(term).sum::<i128>() < self.goal
     }
 }
 
 /// The most that a rule adds to a weighted sum, if there is a limit.
-fn rise(rule: &Rule, weight: impl Fn(PlaceId) -> i128) -> Option<i128> {
-    rule.changes().try_fold(0, |sum, link| match weight(link.place) {
-        0 => Some(sum),
+fn rise(links: &[Link], weight: impl Fn(PlaceId) -> i64) -> Option<i128> {
+    links.iter().try_fold(0, |sum, link| match weight(link.place) {
         ..0 if link.clears => None,
-        weight => Some(sum + weight * i128::from(link.gain())),
+        weight => Some(sum + i128::from(weight) * i128::from(link.gain())),
     })
 }
 

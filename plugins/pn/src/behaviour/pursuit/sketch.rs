@@ -4,39 +4,41 @@
 //! does every mutant that leaves those few alone, and other mutants have a small net to try first.
 
 use mutrig_sdk::Result;
-use mutrig_sdk::views::net::PlaceId;
-use mutrig_search::{Finding, Job, Question, plain_way};
+use mutrig_sdk::views::net::{PlaceId, TransitionId};
+use mutrig_search::{Budget, Finding, Job};
 
-use super::Focus;
+use super::goal::Goal;
+use super::slice::Slice;
+use super::solve::search;
 use crate::behaviour::original::Original;
 use crate::behaviour::variant::Variant;
 use crate::firing::RAISES;
 
-/// The work of all searches for one sketch, and the share of what is left that one may use.
-const WORK: u64 = 20_000_000;
+/// The share of the work that is left that one search may use.
 const SHARE: u64 = 16;
 
 /// For each place, whether it is needed. It starts from the fault's own places, adds those that
 /// block each way there, and then drops those that it can do without.
-pub fn sketch(original: &Original, fault: u32, job: &Job) -> Result<Option<Vec<bool>>> {
-    let (net, question, mut left) = (original.unchanged(), Question::Fault(fault), WORK);
+pub fn sketch(net: &Variant, goal: &Goal, work: u64, job: &Job) -> Result<Option<Vec<bool>>> {
+    let (original, mut left) = (net.original, work);
     let mut attempt = |kept: &[bool]| {
         left = left.saturating_sub(kept.len() as u64);
-        if left < WORK / SHARE || !job.in_time()? {
+        if left < work / SHARE || !job.in_time()? {
             return Ok(None);
         }
-        let focused = net.with_focus(Focus::new(&net, question, Some(kept), 0));
-        let (finding, spent) = plain_way(original, &focused, question, left / SHARE, job)?;
-        left = left.saturating_sub(spent);
+        let slice = Slice::keeping(net, goal.clone(), |place| kept[place as usize]);
+        let budget = Budget::whole(job, u64::MAX, left / SHARE);
+        let finding = search(&slice, &budget, &mut 0);
+        left = left.saturating_sub(budget.spent());
         Result::Ok(Some(finding))
     };
 
     let (mut kept, mut added) = (vec![false; original.net().places.len()], Vec::new());
-    keep(&mut kept, original.faults[fault as usize].places.iter().copied());
+    keep(&mut kept, goal.places(net).into_iter());
     loop {
         let more = match attempt(&kept)? {
             Some(Finding::NoWay) => break,
-            Some(Finding::Way(actions)) => add_obstacles(&net, &actions, &mut kept),
+            Some(Finding::Way(way)) => add_obstacles(net, &way, &mut kept),
             Some(Finding::Unknown) => add_sources(original, &mut kept),
             None => Vec::new(),
         };
@@ -57,32 +59,12 @@ fn keep(kept: &mut [bool], places: impl Iterator<Item = PlaceId>) -> Vec<PlaceId
     places.filter(|&place| !std::mem::replace(&mut kept[place as usize], true)).collect()
 }
 
-/// Takes the actions as far as it can, and returns the marking and the action that it stops at.
-pub fn replay(net: &Variant, actions: &[u32]) -> (Vec<i64>, Option<u32>) {
-    let mut counts = net.initial_counts();
-    for &action in actions {
-        let mut rules = net.rules().filter(|rule| rule.action == action);
-        let Some(rule) = rules.find(|rule| rule.allows(|place| counts[place as usize])) else {
-            return (counts, Some(action));
-        };
-        for link in rule.changes() {
-            counts[link.place as usize] = link.after(counts[link.place as usize]);
-        }
-    }
-    (counts, None)
-}
-
-/// Keeps the places that first block the actions, or else all that any of them checks.
-pub fn add_obstacles(net: &Variant, actions: &[u32], kept: &mut [bool]) -> Vec<PlaceId> {
-    let (counts, blocked) = replay(net, actions);
-    let links = net.rules().filter(|rule| Some(rule.action) == blocked).flat_map(|it| &it.links);
+/// Keeps the places that first block the way.
+pub fn add_obstacles(net: &Variant, way: &[TransitionId], kept: &mut [bool]) -> Vec<PlaceId> {
+    let (counts, blocked) = net.replay(way);
+    let links = blocked.and_then(|it| net.rule(it)).into_iter().flat_map(|rule| &rule.links);
     let unmet = links.filter(|link| !link.allows(counts[link.place as usize]));
-    let added = keep(kept, unmet.map(|link| link.place));
-    if !added.is_empty() {
-        return added;
-    }
-    let taken = net.rules().filter(|rule| actions.contains(&rule.action));
-    keep(kept, taken.flat_map(|rule| rule.guards()).map(|link| link.place))
+    keep(kept, unmet.map(|link| link.place))
 }
 
 /// Keeps the places that decide when the kept ones gain tokens, and so may bound them.

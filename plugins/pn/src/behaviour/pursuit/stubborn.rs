@@ -1,178 +1,210 @@
-//! Stubborn sets: every way to a fault can be reordered to begin with a transition of the set. So a
-//! search that tries only those still finds a shortest way. Nets with priorities have none.
+//! Stubborn sets: every way to the goal can be reordered to begin with a rule of the set. So a
+//! search that tries only those still finds a shortest way.
 
-use mutrig_sdk::views::net::{PlaceId, TransitionId};
-use mutrig_search::Question;
 use mutrig_vdm::{Formula, Interval};
 
-use super::Focus;
-use crate::behaviour::variant::Variant;
-use crate::firing::{CAPS, CLEARS, LOWERS, Marking, NEEDS, RAISES, Rule, Uses};
+use super::goal::Goal;
+use super::situation::Situation;
+use super::slice::Slice;
+use crate::firing::{CAPS, CLEARS, LOWERS, Link, NEEDS, RAISES, Uses};
 
-/// The enabled transitions whose sets are compared, where any one would do.
+/// The seeds whose sets are compared, where any one would do.
 const TRIES: usize = 4;
+/// What it is worth to leave out one rule, in units of work. Sets are made only while they pay, and
+/// each marking without one pays off a little of the debt.
+const GAIN: i64 = 24;
+const MOST_CREDIT: i64 = 4_000;
 
-/// The enabled transitions of a small stubborn set. The marking must not answer the question.
-pub fn stubborn(
-    net: &Variant,
-    marking: Marking,
-    focus: &Focus,
-    work: &mut u64,
-) -> Vec<TransitionId> {
-    let (members, added, pending) = Default::default();
-    let mut set = Set { net, marking, focus, members, added, pending, work };
-    match focus.question {
-        // Before a deadlock, something must disable each transition that is enabled now.
-        Question::Deadlock => {
-            let mut keys = Vec::new();
-            net.for_each_enabled(marking, |_| true, |made, _| keys.push(made.transition));
-            let spread = keys.iter().step_by(keys.len().div_ceil(TRIES).max(1));
-            let rules = spread.filter_map(|&key| net.rule(key));
-            set.smallest(rules, Set::add_disablers)
-        }
-        Question::Fault(fault) => {
-            let formula = &net.original.faults[fault as usize].formula;
-            let parts = match formula {
-                Formula::All(parts) => &parts[..],
-                _ => std::slice::from_ref(formula),
-            };
-            let unmet = parts.iter().filter(|part| is_unmet(net, marking, part));
-            set.smallest(unmet.take(TRIES), Set::add_achievers)
-        }
-    }
-}
-
-fn is_unmet(net: &Variant, marking: Marking, formula: &Formula) -> bool {
-    formula.judge(&|place| net.counts(marking, place)) == Some(false)
-}
-
-struct Set<'a> {
-    net: &'a Variant<'a>,
-    marking: Marking<'a>,
-    focus: &'a Focus,
-    /// For each transition, whether it is in the set or idle.
+pub struct Stubborn<'a> {
+    slice: &'a Slice<'a>,
+    /// For each rule, whether no other can disable it or be hindered by it.
+    is_aloof: Vec<bool>,
+    /// For each rule, whether it is in the set.
     members: Vec<bool>,
-    /// For each place, the uses whose transitions are all in the set.
+    /// For each place, the uses whose rules are all in the set.
     added: Vec<Uses>,
-    pending: Vec<TransitionId>,
-    work: &'a mut u64,
+    pending: Vec<u32>,
+    enabled: Vec<u32>,
+    credit: i64,
+    work: u64,
 }
 
-impl Set<'_> {
-    /// Of the sets that grow from each seed, the one with the fewest enabled transitions.
-    fn smallest<Seed>(
+enum Seed<'a> {
+    /// Before a deadlock, something must disable each rule that is enabled now.
+    Enabled(u32),
+    /// One of these must come to hold.
+    Unmet(&'a [&'a Formula]),
+}
+
+impl<'a> Stubborn<'a> {
+    pub fn new(slice: &'a Slice<'a>) -> Self {
+        let (members, added) = (vec![false; slice.rules.count()], vec![0; slice.places.len()]);
+        let (pending, enabled) = Default::default();
+        let is_aloof = (0..).zip(slice.rules.iter()).map(|(rule, links)| {
+            let alone = |link: &Link, uses| {
+                slice.users[link.place].iter().all(|it| it.0 == rule || it.1 & uses == 0)
+            };
+            matches!(slice.goal, Goal::Dead(_))
+                && links.iter().all(|it| alone(it, disabling(it) | hindered(it)))
+        });
+        let is_aloof = is_aloof.collect();
+        Self { slice, is_aloof, members, added, pending, enabled, credit: MOST_CREDIT, work: 0 }
+    }
+
+    /// Keeps the enabled rules of a small set. The marking must not meet the goal.
+    #[inline]
+    pub fn reduce(&mut self, now: Situation, enabled: &mut Vec<u32>, work: &mut u64) {
+        if let Some(&rule) =
+            enabled.iter().find(|&&it| self.is_aloof[it as usize] && now.surely_enables(it))
+        {
+            enabled.clear();
+            return enabled.push(rule);
+        }
+        let all = enabled.len();
+        if all < 2 || self.credit < 0 {
+            self.credit = MOST_CREDIT.min(self.credit + 1);
+            return;
+        }
+        let slice = self.slice;
+        match &slice.goal {
+            Goal::Dead(_) => {
+                let keys = enabled.iter().copied().filter(|&it| now.surely_enables(it));
+                let keys = Vec::from_iter(keys.step_by(all.div_ceil(TRIES)));
+                self.keep_smallest(now, keys.into_iter().map(Seed::Enabled), enabled);
+            }
+            Goal::All(parts) => {
+                let unmet = parts.chunks(1).filter(|part| now.misses(part[0]));
+                self.keep_smallest(now, unmet.take(TRIES).map(Seed::Unmet), enabled);
+            }
+            Goal::Any(parts) => self.keep_smallest(now, [Seed::Unmet(parts)].into_iter(), enabled),
+        }
+        let left_out = if 2 * enabled.len() <= all { all - enabled.len() } else { 0 };
+        self.credit = MOST_CREDIT.min(self.credit + GAIN * left_out as i64 - self.work as i64);
+        *work += std::mem::take(&mut self.work);
+    }
+
+    fn keep_smallest(
         &mut self,
-        seeds: impl Iterator<Item = Seed>,
-        sow: fn(&mut Self, Seed),
-    ) -> Vec<TransitionId> {
-        let mut best: Option<Vec<TransitionId>> = None;
+        now: Situation,
+        seeds: impl Iterator<Item = Seed<'a>>,
+        best: &mut Vec<u32>,
+    ) {
         for seed in seeds {
-            self.focus.idle.clone_into(&mut self.members);
-            self.added.clear();
-            self.added.resize(self.net.original.net().places.len(), 0);
+            self.members.fill(false);
+            self.added.fill(0);
             self.pending.clear();
-            *self.work += 4;
-            sow(self, seed);
-            best = self.close(best.as_ref().map_or(usize::MAX, Vec::len)).or(best);
-            if best.as_ref().is_some_and(|best| best.len() <= 1) {
+            self.work += 3 + self.members.len() as u64 / 256;
+            match seed {
+                Seed::Enabled(rule) => self.add_disablers(rule),
+                Seed::Unmet(parts) => parts.iter().for_each(|it| self.add_achievers(now, it)),
+            }
+            if self.close(now, best.len()) {
+                std::mem::swap(best, &mut self.enabled);
+            }
+            if best.len() <= 1 {
                 break;
             }
         }
-        best.unwrap_or_default()
     }
 
-    /// Completes the set, and returns its enabled transitions if they are fewer than `most`.
-    fn close(&mut self, most: usize) -> Option<Vec<TransitionId>> {
-        let mut enabled = Vec::new();
-        while let Some(transition) = self.pending.pop() {
-            let rule =
-                self.net.rule(transition).expect("only a transition that is there has links");
-            *self.work += 1;
-            match self.obstacle(rule) {
+    /// Completes the set. False once `most` of its rules are enabled.
+    fn close(&mut self, now: Situation, most: usize) -> bool {
+        self.enabled.clear();
+        while let Some(rule) = self.pending.pop() {
+            self.work += 1;
+            match self.obstacle(now, rule) {
                 Some((place, remedy)) => self.add(place, remedy),
-                None if enabled.len() + 1 == most => return None,
+                None if self.enabled.len() + 1 == most => return false,
                 None => {
-                    enabled.push(transition);
-                    self.add_hindered(rule);
+                    self.enabled.push(rule);
+                    for link in &self.slice.rules[rule] {
+                        // Behind an ω it may be disabled just as well.
+                        let remedies = if now.passes(link).is_none() { enabling(link) } else { 0 };
+                        self.add(link.place, hindered(link) | remedies);
+                    }
                 }
             }
         }
-        enabled.sort_unstable();
-        Some(enabled)
+        self.enabled.sort_unstable();
+        true
     }
 
     /// A place that disables the rule, with the use that can end that. It picks one that is likely
-    /// to add few transitions.
-    fn obstacle(&self, rule: &Rule) -> Option<(PlaceId, Uses)> {
+    /// to add few rules.
+    fn obstacle(&self, now: Situation, rule: u32) -> Option<(u32, Uses)> {
         let mut best = (usize::MAX, None);
-        for link in &rule.links {
-            let (place, count) = (link.place, self.marking.count(link.place));
-            if !link.allows(count) && self.focus.sees(place) {
+        for link in &self.slice.rules[rule] {
+            if now.passes(link) == Some(false) {
+                let (place, count) = (link.place, now.marking.count(link.place));
                 let remedy = if count < link.least { RAISES } else { LOWERS };
                 if self.added[place as usize] & remedy != 0 {
                     return Some((place, remedy));
                 }
-                let users = self.net.original.rules().users[place as usize].len();
-                best = best.min((users, Some((place, remedy))));
+                best = best.min((self.slice.users[place].len(), Some((place, remedy))));
             }
         }
         best.1
     }
 
-    /// Adds the transitions that use the place in one of these ways.
-    fn add(&mut self, place: PlaceId, uses: Uses) {
+    /// Adds the rules that use the place in one of these ways.
+    fn add(&mut self, place: u32, uses: Uses) {
         let uses = uses & !self.added[place as usize];
-        if uses != 0 && self.focus.sees(place) {
+        if uses != 0 {
             self.added[place as usize] |= uses;
-            *self.work += 1 + self.net.original.rules().users[place as usize].len() as u64 / 16;
-            self.net.for_each_user(place, uses, |transition| {
-                if !std::mem::replace(&mut self.members[transition as usize], true) {
-                    self.pending.push(transition);
+            self.work += self.slice.users[place].len() as u64 / 16;
+            for &(rule, _) in self.slice.users[place].iter().filter(|it| it.1 & uses != 0) {
+                if !std::mem::replace(&mut self.members[rule as usize], true) {
+                    self.pending.push(rule);
                 }
-            });
+            }
         }
     }
 
-    /// Adds the transitions to which it may matter that the rule fires first.
-    fn add_hindered(&mut self, rule: &Rule) {
-        for link in rule.changes() {
-            let changers = if link.clears { RAISES | LOWERS } else { CLEARS };
-            self.add(link.place, changers | pick(link.uses(), [(LOWERS, NEEDS), (RAISES, CAPS)]));
+    fn add_disablers(&mut self, rule: u32) {
+        for link in &self.slice.rules[rule] {
+            self.add(link.place, disabling(link));
         }
     }
 
-    fn add_disablers(&mut self, rule: &Rule) {
-        for link in &rule.links {
-            self.add(link.place, pick(link.uses(), [(NEEDS, LOWERS), (CAPS, RAISES)]));
-        }
-    }
-
-    /// Adds transitions of which one must fire before an unmet formula holds.
-    fn add_achievers(&mut self, formula: &Formula) {
-        let (net, marking) = (self.net, self.marking);
+    /// Adds rules of which one must fire before an unmet formula holds.
+    fn add_achievers(&mut self, now: Situation, formula: &Formula) {
+        let slice = self.slice;
+        let own = |place| slice.own(place).expect("a slice has the places of its goal");
         match formula {
-            Formula::Any(parts) => parts.iter().for_each(|part| self.add_achievers(part)),
+            Formula::Any(parts) => parts.iter().for_each(|part| self.add_achievers(now, part)),
             Formula::All(parts) => {
-                let unmet = parts.iter().find(|part| is_unmet(net, marking, part));
-                self.add_achievers(unmet.expect("an unmet conjunction has an unmet part"));
+                let unmet = parts.iter().find(|part| now.misses(part));
+                self.add_achievers(now, unmet.expect("an unmet conjunction has an unmet part"));
             }
             Formula::Within(sum, intervals) if sum.others.is_empty() => {
-                let now = sum.bounds(&|place| net.counts(marking, place));
+                let value = sum.bounds(&|place| now.counts(place));
                 let above =
-                    |it: &Interval| it.low.zip(now.high).is_some_and(|(low, high)| low > high);
+                    |it: &Interval| it.low.zip(value.high).is_some_and(|(low, high)| low > high);
                 let (up, down) = (intervals.iter().any(above), !intervals.iter().all(above));
                 for &(place, factor) in &sum.linear {
                     let (more, fewer) = if factor > 0 { (up, down) } else { (down, up) };
-                    self.add(place, if more { RAISES } else { 0 } | if fewer { LOWERS } else { 0 });
+                    let uses = if more { RAISES } else { 0 } | if fewer { LOWERS } else { 0 };
+                    self.add(own(place), uses);
                 }
             }
-            _ => {
-                for place in formula.variables() {
-                    self.add(place, RAISES | LOWERS);
-                }
-            }
+            _ => formula.variables().into_iter().for_each(|it| self.add(own(it), RAISES | LOWERS)),
         }
     }
+}
+
+/// The uses of a link's place by rules to which it may matter that the link's rule fires first.
+fn hindered(link: &Link) -> Uses {
+    let changers = if link.clears { RAISES | LOWERS } else { CLEARS };
+    let checkers = pick(link.uses(), [(LOWERS, NEEDS), (RAISES, CAPS)]);
+    if link.is_change() { changers | checkers } else { 0 }
+}
+
+fn disabling(link: &Link) -> Uses {
+    pick(link.uses(), [(NEEDS, LOWERS), (CAPS, RAISES)])
+}
+
+fn enabling(link: &Link) -> Uses {
+    pick(link.uses(), [(NEEDS, RAISES), (CAPS, LOWERS)])
 }
 
 /// The second use of each pair whose first is among the given ones.

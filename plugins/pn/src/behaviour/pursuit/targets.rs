@@ -3,9 +3,7 @@
 use mutrig_sdk::views::net::PlaceId;
 use mutrig_vdm::{Formula, Interval, Sum};
 
-use crate::behaviour::variant::Variant;
-
-const MOST_TARGETS: usize = 64;
+pub const MOST_TARGETS: usize = 64;
 /// An inequality with a larger number in it is left out, so that no sum can overflow.
 const LARGEST: i128 = 1 << 20;
 
@@ -36,19 +34,32 @@ impl Inequality {
     }
 }
 
-/// Each marking where the formula holds is in one of the targets.
-pub fn targets(formula: &Formula) -> Vec<Target> {
-    let found = match formula {
-        Formula::All(parts) => parts.iter().map(targets).fold(vec![Vec::new()], intersection),
-        Formula::Any(parts) => parts.iter().flat_map(targets).collect(),
+/// Each marking that meets all the formulas is in one of the targets.
+pub fn of_all<'a>(parts: impl IntoIterator<Item = &'a Formula>) -> Vec<Target> {
+    parts.into_iter().map(targets).fold(vec![Vec::new()], intersection)
+}
+
+/// The same for a marking that meets any of them.
+pub fn of_any<'a>(parts: impl IntoIterator<Item = &'a Formula>) -> Vec<Target> {
+    few(parts.into_iter().flat_map(targets).collect())
+}
+
+fn targets(formula: &Formula) -> Vec<Target> {
+    match formula {
+        Formula::All(parts) => of_all(parts),
+        Formula::Any(parts) => of_any(parts),
         Formula::Within(sum, intervals) if sum.others.is_empty() => {
             let ends = |it: &Interval| [(1, it.low), (-1, it.high)];
             let bound = |(sign, bound)| Inequality::of(sum, sign, bound);
-            intervals.iter().map(|it| ends(it).into_iter().filter_map(bound).collect()).collect()
+            let target = |it| ends(it).into_iter().filter_map(bound).collect();
+            few(intervals.iter().map(target).collect())
         }
         _ => vec![Vec::new()],
-    };
-    if found.len() > MOST_TARGETS { vec![Vec::new()] } else { found }
+    }
+}
+
+fn few(targets: Vec<Target>) -> Vec<Target> {
+    if targets.len() > MOST_TARGETS { vec![Vec::new()] } else { targets }
 }
 
 fn intersection(some: Vec<Target>, others: Vec<Target>) -> Vec<Target> {
@@ -56,18 +67,4 @@ fn intersection(some: Vec<Target>, others: Vec<Target>) -> Vec<Target> {
         return some;
     }
     some.iter().flat_map(|one| others.iter().map(|other| [&one[..], other].concat())).collect()
-}
-
-/// In a deadlock, each transition that has just one condition fails it.
-pub fn deadlock(net: &Variant) -> Target {
-    let fails = net.rules().filter_map(|rule| {
-        let mut guards = rule.guards();
-        let link = guards.next().filter(|_| guards.next().is_none())?;
-        match (link.least, link.is_capped()) {
-            (0, _) => Some(Inequality::at_least(link.place, link.most + 1)),
-            (least, false) => Some(Inequality::at_most(link.place, least - 1)),
-            (_, true) => None,
-        }
-    });
-    fails.collect()
 }

@@ -153,7 +153,7 @@ fn scenario(rng: &mut Rng, net: &Net) -> Scenario {
     Scenario { faults: faults.map(|it| it.1.clone()).take(wanted).collect(), ..scenario }
 }
 
-fn fault(rng: &mut Rng, net: &Net) -> Fault {
+pub fn fault(rng: &mut Rng, net: &Net) -> Fault {
     let [a, b] = [(); 2].map(|()| &rng.choice(&net.places).unwrap().name);
     let n = rng.u32(1..=4);
     let text = match rng.u8(..7) {

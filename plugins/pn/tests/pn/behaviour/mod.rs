@@ -7,6 +7,7 @@ mod check;
 mod coverage;
 mod negative;
 mod oracle;
+mod pursuit;
 mod statuses;
 mod system;
 mod tester;
@@ -42,14 +43,20 @@ const RARE: [u64; 2] = [322, 4021];
 
 /// Tries a property on random cases. All of the `kinds` that it notes must occur.
 fn for_cases(count: u64, kinds: usize, property: impl Fn(&Case, &mut Seen)) {
-    let factor = std::env::var("MUTRIG_SEEDS").map_or(1, |factor| factor.parse().unwrap());
-    let (mut seen, mut features) = (Seen::default(), Seen::default());
-    for seed in RARE.into_iter().chain(0..count * factor) {
+    let mut features = Seen::default();
+    for_seeds(count, kinds, |seed, seen| {
         let case = Case::random(seed);
         case.note_features(&mut features);
-        property(&case, &mut seen);
-    }
-    println!("{:?}\n{:?}", seen.0, features.0);
+        property(&case, seen);
+    });
+    assert!(features.0.values().all(|&count| count > 0), "{:?}", features.0);
+}
+
+fn for_seeds(count: u64, kinds: usize, mut property: impl FnMut(u64, &mut Seen)) {
+    let factor = std::env::var("MUTRIG_SEEDS").map_or(1, |factor| factor.parse().unwrap());
+    let mut seen = Seen::default();
+    RARE.into_iter().chain(0..count * factor).for_each(|seed| property(seed, &mut seen));
+    println!("{:?}", seen.0);
     assert_eq!(seen.0.len(), kinds);
-    assert!(seen.0.values().chain(features.0.values()).all(|&count| count > 0));
+    assert!(seen.0.values().all(|&count| count > 0));
 }
