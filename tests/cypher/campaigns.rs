@@ -175,3 +175,16 @@ fn mistakes_in_cases_are_pointed_at() {
         campaign(&neo4j, query, tables).run().exits(2).says(place).says(cause);
     }
 }
+
+#[test]
+fn an_operator_from_a_library_has_its_mutants_run_with_the_options_given() {
+    let neo4j = Neo4j::shared();
+    let plugin = mutrig_tests::artifacts().join("examples/libfirst_rows.so");
+    for (rows, status) in [(1, "killed"), (2, "survived")] {
+        let tables = format!("[operators.first-rows]\nrows = {rows}\n[[case]]");
+        let project = campaign(&neo4j, "UNWIND [1, 2] AS x RETURN x ORDER BY x", &tables);
+        let run = ["run", "campaign.toml", "--json", "--plugins", plugin.to_str().unwrap()];
+        let run = project.mutrig(&run).json();
+        assert!(with_status(&run, status).iter().any(|it| it["operator"] == "first-rows"), "{run}");
+    }
+}

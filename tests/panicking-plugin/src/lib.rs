@@ -1,5 +1,7 @@
 //! A plugin whose operators go wrong, each in its own way.
 
+mod careless;
+
 use std::hint::black_box;
 
 use mutrig_sdk::views::net::Net;
@@ -26,7 +28,7 @@ fn eat(net: &Net) -> Mutations<Net> {
     spin(net)
 }
 
-export_plugin!(Plugin::default().operators([
+export_plugin!(careless::add_to(Plugin::default()).operators([
     BuiltIn("panicking", "Panics", panic),
     BuiltIn("segfaulting", "Crashes", segfault),
     BuiltIn("spinning", "Never returns", spin),
