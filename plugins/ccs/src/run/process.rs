@@ -8,7 +8,7 @@ use super::Mishap;
 use super::unfold::{Scope, evaluate};
 use crate::program::{Program, Term};
 
-const MAX_PARTS: usize = 5000;
+pub const MAX_PARTS: usize = 5000;
 const MAX_DEPTH: usize = 500;
 pub const TOO_LARGE: &str = "a state has more than 5000 parts, or nests deeper than 500";
 

@@ -2,7 +2,7 @@
 
 use mutrig_sdk::Value;
 
-use super::process::{Leaf, Process};
+use super::process::{Leaf, MAX_PARTS, Process};
 use super::{Machine, Mishap};
 use crate::program::{Expr, Term};
 
@@ -88,6 +88,9 @@ impl<'a> Unfolder<'a> {
     }
 
     fn each(&mut self, terms: &[usize], scope: &[(u32, Value)]) -> Result<Vec<Process>, Mishap> {
+        if terms.len() > MAX_PARTS {
+            return Err(Mishap::TooLarge);
+        }
         self.depth += 1;
         let mut processes = Vec::with_capacity(terms.len());
         for &term in terms {

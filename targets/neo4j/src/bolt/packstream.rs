@@ -29,10 +29,10 @@ impl Packed {
         Self::Map(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
     }
 
-    /// The entry of a map.
+    /// The entry of a map. Of several with one key, the last counts.
     pub fn entry(&mut self, key: &str) -> Option<&mut Self> {
         let Self::Map(entries) = self else { return None };
-        entries.iter_mut().find(|entry| entry.0 == key).map(|entry| &mut entry.1)
+        entries.iter_mut().rfind(|entry| entry.0 == key).map(|entry| &mut entry.1)
     }
 
     pub fn encode(&self, out: &mut Vec<u8>) {
