@@ -52,6 +52,10 @@ pub fn features() -> Vec<Feature> {
     for format in ["svg", "promela", "vdmpp"] {
         all.push(on_controller(DIAGRAM, &format!("export --to {format}"), Unit::Bytes, MUTATED));
     }
+    for file in ["report.html", "junit.xml", "stryker.json"] {
+        let line = format!("generate --report {file}");
+        all.push(on_controller(DIAGRAM, &line, Unit::Mutants, MUTATED));
+    }
     all.extend([coverage(), repair(), plugin()]);
     all.push(lift("run, on `sim`", SIM, &[], 20_000));
     all.push(lift("run, on `qemu`", QEMU, &[], 1_000));
