@@ -14,6 +14,8 @@ mod users;
 
 pub use users::{Side, Sides, Users};
 
+use mutrig_search::components;
+
 use crate::machine::{Machine, Process};
 use crate::spec::{Action, Expr, Marks, Spec, Then};
 use effects::Effects;
@@ -30,6 +32,7 @@ pub struct Watched<'a> {
 pub struct Reduction {
     /// For each location.
     privacy: Vec<Privacy>,
+    spins: Vec<bool>,
     /// For each statement, a bit for each of the frame's first cells.
     dead: Vec<u128>,
     /// For each global cell.
@@ -53,13 +56,21 @@ impl Reduction {
         if !watched.order && !effects.introspects {
             rate_locations(spec, &effects, &mut privacy);
         }
-        Self { privacy, dead: liveness::dead_cells(spec, &effects), unread: effects.unread() }
+        let (spins, dead) = (private_cycles(spec, &privacy), liveness::dead_cells(spec, &effects));
+        Self { privacy, spins, dead, unread: effects.unread() }
     }
 
     /// Whether a process that gets here may as well go on at once.
     #[inline(always)]
     pub fn merges(&self, location: u32) -> bool {
         self.privacy[location as usize] == Privacy::Private
+    }
+
+    /// Whether a process could come back here by going first all the way. A cycle of states in which
+    /// others are put off for ever has only such steps.
+    #[inline(always)]
+    pub fn may_spin(&self, location: u32) -> bool {
+        self.spins[location as usize]
     }
 
     pub fn uses_channels(&self) -> bool {
@@ -134,6 +145,19 @@ fn rate_locations(spec: &Spec, effects: &Effects, privacy: &mut [Privacy]) {
             }
         }
     }
+}
+
+/// For each location, whether it lies on a cycle that has no shared one.
+fn private_cycles(spec: &Spec, privacy: &[Privacy]) -> Vec<bool> {
+    let sources = (0..privacy.len() as u32).filter(|&at| privacy[at as usize] != Privacy::Shared);
+    let edges =
+        || sources.clone().flat_map(|at| spec.offered(at).map(move |(_, it)| (at, it.target)));
+    let component = components(privacy.len() as u32, edges());
+    let mut cyclic = vec![false; privacy.len()];
+    for (from, to) in edges() {
+        cyclic[from as usize] |= component[from as usize] == component[to as usize];
+    }
+    cyclic
 }
 
 fn rate(spec: &Spec, effects: &Effects, at: u32, number: u32) -> Privacy {

@@ -20,6 +20,8 @@ use tree::Forest;
 
 /// A search remembers nothing until it has this many states.
 const FEW_STATES: u32 = 1 << 8;
+/// Each process reads the whole key, so past this many words in all the machine is quicker.
+const MOST_WORDS: usize = 1 << 8;
 const MOST_PARTS: usize = 1 << 18;
 /// The forest may take a sixteenth of what the store does, within these bounds.
 const LEAST_BYTES: u64 = 1 << 21;
@@ -37,7 +39,8 @@ pub struct Memo {
     seats: Vec<Seat>,
     /// Whether the present state's processes are those of the seats.
     seated: bool,
-    is_awake: bool,
+    /// The most processes in a state that it helps with.
+    capacity: usize,
     parts: Vec<Part>,
     forest: Forest,
     /// The bits that had a place in the keys when the forest was begun.
@@ -72,8 +75,9 @@ impl Memo {
     pub fn tidy(&mut self, store: &Store) {
         let room = (store.bytes() / 16).clamp(LEAST_BYTES, MOST_BYTES);
         let outdated = self.places != store.codec.places();
-        self.is_awake = store.count() > FEW_STATES;
-        if self.is_awake && (outdated || self.forest.bytes() > room) {
+        self.capacity =
+            if store.count() > FEW_STATES { MOST_WORDS / store.codec.width() } else { 0 };
+        if self.capacity > 0 && (outdated || self.forest.bytes() > room) {
             (self.places, self.forest) = (store.codec.places(), Forest::default());
             for part in &mut self.parts {
                 (part.root, part.credit) = (NONE, if outdated { MOST_CREDIT } else { part.credit });
@@ -85,11 +89,12 @@ impl Memo {
     #[inline(always)]
     pub fn enter(&mut self, machine: &Machine) {
         let population = machine.population();
-        if self.is_awake && self.seats.len() < population {
+        if (self.seats.len() + 1..=self.capacity).contains(&population) {
             self.seat(machine);
         }
         let fits = |seat: &Seat| seat.locations.contains(&machine.at(seat.process));
-        self.seated = self.seats.get(..population).is_some_and(|seats| seats.iter().all(fits));
+        let seats = self.seats.get(..population).filter(|_| population <= self.capacity);
+        self.seated = seats.is_some_and(|seats| seats.iter().all(fits));
     }
 
     /// As [`Worker::expand`], but shows only the alarms.

@@ -62,12 +62,17 @@ impl<'a> Hand<'a> {
                     found.note(Cause::Alarm(alarm), state)
                 }
             };
+            let mut spins = false;
             let partial = flagged == state
-                && worker
-                    .expand_ample(known, |worker, it| memo.expand_one(worker, codec, it, alarm));
+                && worker.expand_ample(known, |worker, process| {
+                    let machine = &worker.machine;
+                    spins = machine.reduction.is_some_and(|it| it.may_spin(machine.at(process)));
+                    memo.expand_one(worker, codec, process, alarm)
+                });
             let stuck =
                 !partial && !memo.expand(worker, codec, alarm) && !worker.machine.is_valid_end();
-            parents.resize(worker.keys.count(), if partial { state | FLAG } else { state });
+            parents
+                .resize(worker.keys.count(), if partial && spins { state | FLAG } else { state });
             if stuck && matches!(property, Property::Safety) {
                 found.note(Cause::Deadlock, state);
             }

@@ -7,7 +7,8 @@ use super::parents::Parents;
 use crate::check::codec::Codec;
 use crate::check::store::Table;
 
-/// In a state's number: it needs all its successors. In a parent's: only some were made.
+/// In a state's number: it needs all its successors. In a parent's: only some were made,
+/// by a process that might go round alone.
 pub const FLAG: u32 = 1 << 31;
 
 pub struct Frontier {

@@ -31,6 +31,8 @@ const BREADTH_ALONE: u32 = 1 << 16;
 const BREADTH_SHARE: usize = 6;
 /// After a violation, others are looked for among this many more states.
 const AFTERWARDS: u32 = 1 << 17;
+/// For both, a state counts once for every so many words of its key.
+const USUAL_WIDTH: usize = 4;
 
 struct Search<'a> {
     property: Property<'a>,
@@ -68,7 +70,8 @@ pub fn search(
         if search.frontier.queue.len() < size.min(2 * WORTH_A_THREAD) {
             search.catch_up(false);
         }
-        if options.dive && stored > BREADTH_ALONE && !search.frontier.queue.is_empty() {
+        let weight = search.store.codec.width().div_ceil(USUAL_WIDTH) as u32;
+        if options.dive && stored > BREADTH_ALONE / weight && !search.frontier.queue.is_empty() {
             search.dive(&mut hands[0], states.div_ceil(BREADTH_SHARE));
             dived = true;
         }
@@ -78,7 +81,7 @@ pub fn search(
             enough = match options.stop {
                 Stop::Never => u32::MAX,
                 Stop::Soon if matches!(property, Property::Safety) => {
-                    enough.min(count + AFTERWARDS)
+                    enough.min(count + AFTERWARDS / weight)
                 }
                 _ => 0,
             };
