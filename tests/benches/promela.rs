@@ -22,7 +22,7 @@ struct Model(&'static str, &'static [(&'static str, u32)]);
 
 const LARGE: [Model; 5] = [
     Model("cambridge.pml", &[]),
-    Model("eratosthenes.pml", &[("MAX", 40)]),
+    Model("eratosthenes.pml", &[("MAX", 43)]),
     Model("sort.pml", &[("N", 8)]),
     Model("LTL/leader.pml", &[]),
     Model("LTL/petersonN.pml", &[("N", 4)]),
@@ -52,6 +52,14 @@ const QUESTIONS: [(Model, Option<&str>); 20] = [
     (Model("LTL/zune.pml", &[]), Some("p1")),
 ];
 
+/// A small net, which SPIN gets as mutrig exports it.
+const LOCK: &str = "pl idle (4)
+pl key (1)
+tr ask idle -> waiting
+tr enter waiting key -> inside
+tr leave inside -> idle key
+";
+
 /// A command is repeated while it has taken less than this in all, and its best time counts.
 const PATIENCE: Duration = Duration::from_millis(600);
 
@@ -76,12 +84,13 @@ fn main() {
     for name in ["abp.pml", "peterson.pml"].into_iter().filter(|name| is_wanted(name)) {
         to_a_verdict(name, Model(name, &[]).folder().path(), "m.pml", None);
     }
-    if is_wanted("lift.pnml") {
-        let net = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/lift/lift.pnml");
+    if is_wanted("lock.net") {
         let folder = TempDir::new().unwrap();
-        let (_, text) = measure(&mut mutrig(folder.path(), &["export", net, "--to", "promela"]));
-        std::fs::write(folder.path().join("m.pml"), text).unwrap();
-        to_a_verdict("lift.pnml", folder.path(), net, None);
+        let folder = folder.path();
+        std::fs::write(folder.join("m.net"), LOCK).unwrap();
+        let (_, text) = measure(&mut mutrig(folder, &["export", "m.net", "--to", "promela"]));
+        std::fs::write(folder.join("m.pml"), text).unwrap();
+        to_a_verdict("lock.net", folder, "m.net", None);
     }
 }
 
