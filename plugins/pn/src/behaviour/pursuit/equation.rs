@@ -64,9 +64,10 @@ impl Equation {
         Self { factors, costs, last: None }
     }
 
-    /// About the work of a first solution.
+    /// About the work of a first solution, which nothing can interrupt.
     pub fn cost(slice: &Slice) -> u64 {
-        3_000 + 40 * slice.rules.items().len() as u64
+        let links = slice.rules.items().len() as u64;
+        3_000 + 40 * links + links * links / 64
     }
 
     /// `lacks` says how far the marking is from meeting each row.

@@ -115,14 +115,14 @@ impl<'a> Slice<'a> {
     pub fn enabled(
         &self,
         marked: &[(u32, i64)],
-        passes: impl Fn(&Link) -> bool,
+        passes: impl Fn(&Link) -> bool + Copy,
         rules: &mut Vec<u32>,
     ) {
         rules.clear();
         for index in 0..=marked.len() {
             let key = marked.get(index).map_or(self.places.len() as u32, |it| it.0);
             for &rule in &self.keyed[key] {
-                if self.rules[rule].iter().all(&passes) {
+                if self.rules[rule].iter().all(passes) {
                     rules.push(rule);
                 }
             }

@@ -1,6 +1,6 @@
 //! All the methods that look at one slice, in their order.
 
-use mutrig_search::{Budget, Finding};
+use mutrig_search::{Budget, Finding, Usage};
 
 use super::compass::Compass;
 use super::cover::{is_out_of_reach, may_grow};
@@ -21,8 +21,12 @@ pub fn search(slice: &Slice, budget: &Budget, work: &mut u64) -> Finding {
     *work += slice.cost();
     let parts = if slice.is_coarse { Vec::new() } else { independent_parts(slice) };
     if parts.len() > 1 {
-        let findings =
-            parts.into_iter().map(|part| search(&Slice::new(slice.net, part), budget, work));
+        let findings = parts.into_iter().map(|part| {
+            match budget.allows(Usage { work: *work, ..Usage::default() }) {
+                true => search(&Slice::new(slice.net, part), budget, work),
+                false => Finding::Unknown,
+            }
+        });
         return if matches!(slice.goal, Goal::Any(_)) {
             nearest(findings)
         } else {

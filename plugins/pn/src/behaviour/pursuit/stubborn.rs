@@ -13,6 +13,7 @@ const TRIES: usize = 4;
 /// What it is worth to leave out one rule, in units of work. Sets are made only while they pay, and
 /// each marking without one pays off a little of the debt.
 const GAIN: i64 = 24;
+const FIRST_CREDIT: i64 = 500;
 const MOST_CREDIT: i64 = 4_000;
 
 pub struct Stubborn<'a> {
@@ -48,7 +49,7 @@ impl<'a> Stubborn<'a> {
                 && links.iter().all(|it| alone(it, disabling(it) | hindered(it)))
         });
         let is_aloof = is_aloof.collect();
-        Self { slice, is_aloof, members, added, pending, enabled, credit: MOST_CREDIT, work: 0 }
+        Self { slice, is_aloof, members, added, pending, enabled, credit: FIRST_CREDIT, work: 0 }
     }
 
     /// Keeps the enabled rules of a small set. The marking must not meet the goal.

@@ -5,8 +5,7 @@ use mutrig_pn::{Format, edit};
 use mutrig_sdk::testing::Collector;
 use mutrig_sdk::views::net::{Action, Arc, ArcKind, Net, Place, Transition};
 use mutrig_sdk::{
-    Behaviour, CheckRequest, Criterion, Event, Fault, GenerateRequest, Message, Role, Scenario,
-    Snippet, Status, Unspecified,
+    Behaviour, CheckRequest, Criterion, Event, GenerateRequest, Message, Role, Scenario, Status,
 };
 
 use super::system::System;
@@ -42,9 +41,10 @@ fn loaded(net: &Net) -> (Box<dyn Behaviour>, Net) {
     (model.behaviour().unwrap().unwrap(), net)
 }
 
-fn scenario(rng: &mut Rng, net: &Net) -> Scenario {
+/// Mostly one that is near or out of reach.
+fn any_fault(rng: &mut Rng, net: &Net) -> String {
     let [one, other] = [(); 2].map(|()| case::fault(rng, net).when.text);
-    let text = match rng.u8(..6) {
+    match rng.u8(..6) {
         _ if other == "deadlock" => other,
         0 | 1 if one != "deadlock" => format!("({one}) and ({other})"),
         2 if one != "deadlock" => format!("({one}) or ({other})"),
@@ -54,17 +54,35 @@ fn scenario(rng: &mut Rng, net: &Net) -> Scenario {
             format!("0{} = {}", String::from_iter(terms), rng.u8(..6))
         }
         _ => one,
-    };
+    }
+}
+
+/// One that holds in a marking far from the first.
+fn far_fault(rng: &mut Rng, net: &Net) -> String {
+    let found = reference::markings(net, 60).distances;
+    let (far, _) = found.into_iter().max_by_key(|it| it.1).unwrap();
+    let mut changed = Vec::from_iter(net.places.iter().zip(far));
+    changed.retain(|(place, count)| place.tokens != *count && rng.u8(..3) > 0);
+    let (kind, mut total) = (rng.u8(..3), 0);
+    let parts = changed.into_iter().map(|(Place { name, tokens, .. }, count)| {
+        let (sign, comparison) = if count > *tokens { (1, ">=") } else { (-1, "<=") };
+        total += sign * i64::from(count);
+        match kind {
+            0 => format!(" + ({sign}) * {name}"),
+            1 => format!(" and {name} {comparison} {count}"),
+            _ => format!(" and {name} = {count}"),
+        }
+    });
+    let parts = String::from_iter(parts);
+    if kind == 0 { format!("0{parts} >= {total}") } else { format!("true{parts}") }
+}
+
+fn scenario(net: &Net, fault: &str) -> Scenario {
     Scenario {
         roles: vec![Role::Input; net.actions.len()],
         observed: (0..net.places.len() as u32).collect(),
-        unspecified: Unspecified::Ignored,
-        faults: vec![Fault {
-            name: text.clone(),
-            when: Snippet::new("fault", text),
-            watched: false,
-        }],
-        setup: Vec::new(),
+        faults: vec![mutrig_kit::fault(fault)],
+        ..Scenario::default()
     }
 }
 
@@ -97,8 +115,8 @@ fn a_net_that_cannot_be_listed_gets_the_same_answer() {
         let rng = &mut Rng::with_seed(seed);
         let net = random::compound(rng);
         let (behaviour, heavy) = loaded(&with_ballast(&net));
-        let roles = vec![Role::Input; heavy.actions.len()];
-        let scenario = Scenario { roles, ..scenario(rng, &net) };
+        let fault = if rng.bool() { far_fault(rng, &net) } else { any_fault(rng, &net) };
+        let scenario = scenario(&heavy, &fault);
         let system = System::new(net, scenario.clone());
         let limits = limits(1, Some(BALLAST.into()));
         let request = CheckRequest { scenario, limits, search: exact(), ..Default::default() };
@@ -106,7 +124,7 @@ fn a_net_that_cannot_be_listed_gets_the_same_answer() {
         if report.complete {
             let mut way = report.violations.pop().map(|it| it.steps);
             if let Some(way) = &mut way {
-                let (length, is_dead) = (way.len(), system.scenario.faults[0].name == "deadlock");
+                let (length, is_dead) = (way.len(), fault == "deadlock");
                 way.retain(|it| (it.action as usize) < system.net.actions.len());
                 assert_eq!(length - way.len(), if is_dead { BALLAST as usize } else { 0 });
             }
@@ -120,7 +138,7 @@ fn mutants_that_share_their_searches_get_the_same_answers() {
     for_seeds(120, 6, |seed, seen| {
         let rng = &mut Rng::with_seed(seed);
         let (behaviour, net) = loaded(&random::compound(rng));
-        let model = System::new(net.clone(), scenario(rng, &net));
+        let model = System::new(net.clone(), scenario(&net, &any_fault(rng, &net)));
         let found = reference::markings(&net, LISTED / 4);
         if found.contains(|it| model.at_fault(it, 0)) != Some(false) {
             return;
@@ -160,7 +178,7 @@ fn places_that_share_a_field_change_no_count() {
     for_seeds(150, 1, |seed, seen| {
         let rng = &mut Rng::with_seed(seed);
         let mut net = random::compound(rng);
-        let scenario = scenario(rng, &net);
+        let scenario = scenario(&net, &any_fault(rng, &net));
         // Only a marking of several words is worth the trouble.
         let spare = (0..64).map(|it| format!("spare{it}"));
         net.places.extend(spare.map(|id| Place { name: id.clone(), id, ..Place::default() }));
