@@ -7,12 +7,13 @@ use mutrig_target::bindings::{Assignment, Initializer, Packet};
 
 use super::compile::Compiler;
 use super::operand::{Object, optimised_out};
-use super::parser::{Form, parse};
+use super::parser::{Form, Syntax, parse};
 use super::write::{Assignments, Number, Write};
 use super::{Code, Home, Piece, Place, Problem, Scalar};
 use crate::firmware::{Firmware, Scope, Type};
 
 const MAX_BYTES: u64 = 1 << 20;
+const BYTE: Scalar = Scalar::Unsigned(8);
 
 pub struct Assigner<'a> {
     scope: Scope<'a>,
@@ -52,8 +53,12 @@ impl<'a> Assigner<'a> {
         let inner = object.clone().unwrapped(firmware);
         match (value, &inner.ty) {
             (Initializer::Expression(text), _) => self.number(name, inner, text),
+            (Initializer::Elements(_, elements), Type::Pointer(to)) if **to == Type::Opaque => {
+                self.untyped(name, &inner, elements)
+            }
             (_, Type::Pointer(target)) => {
-                let target = self.target(name, &inner, target, value)?;
+                let ty = self.target_type(name, target, value)?;
+                let target = self.target(name, &inner, ty)?;
                 self.assign(name, target, value)
             }
             (Initializer::Members(_, members), _) => members.iter().try_for_each(|member| {
@@ -110,7 +115,9 @@ impl<'a> Assigner<'a> {
             return Err(too_large(&name.at));
         }
         let address = base.clone().plus(*used);
-        *used += size.next_multiple_of(16);
+        // A function that reads a wider number than it was given finds zeros, and not the old stack.
+        let size = size.next_multiple_of(16);
+        *used += size;
         self.bytes(name, address.clone(), vec![0; size as usize])?;
         Ok(address)
     }
@@ -122,33 +129,48 @@ impl<'a> Assigner<'a> {
         Compiler::new(text, self.scope).with_arguments()
     }
 
-    /// What a pointer points to: a new object in a call's arguments, and elsewhere the present one.
-    fn target(
-        &mut self,
-        name: &Snippet,
-        pointer: &Object,
-        target: &Rc<Type>,
-        value: &Initializer,
-    ) -> Result<Object> {
-        let firmware = self.scope.firmware;
-        let byte = || Rc::new(Type::Number(Scalar::Unsigned(8)));
-        let is_new = self.scratch.is_some();
-        let ty = match value {
+    /// Lays values end to end behind a `void *`.
+    fn untyped(&mut self, name: &Snippet, pointer: &Object, values: &[Initializer]) -> Result<()> {
+        let scalars = values.iter().map(|value| {
+            let Initializer::Expression(text) = value else { return Ok(BYTE) };
+            let syntax = parse(text, self.scope)?;
+            let (code, ty) = self.compiler(text).number(&syntax, None)?;
+            Ok(width(&syntax, &code, self.scope.firmware.scalar_of(&ty).unwrap_or(Scalar::INT)))
+        });
+        let scalars = scalars.collect::<Result<Vec<_>>>()?;
+        let size = |scalar: &Scalar| u64::from(scalar.bits().div_ceil(8));
+        let buffer =
+            self.target(name, pointer, byte_array(Some(scalars.iter().map(size).sum())))?;
+        let (start, mut offset) = (buffer.address().map_err(|it| it.at(name, 0))?, 0);
+        for (index, (value, scalar)) in values.iter().zip(scalars).enumerate() {
+            let name = Snippet { text: format!("{}[{index}]", name.text), at: value.at().clone() };
+            let place = Place::memory(start.clone().plus(offset));
+            self.assign(&name, Object::new(place, Type::Number(scalar)), value)?;
+            offset += size(&scalar);
+        }
+        Ok(())
+    }
+
+    /// The type in which a value is written through a pointer to `target`.
+    fn target_type(&self, name: &Snippet, target: &Rc<Type>, value: &Initializer) -> Result<Type> {
+        let (firmware, is_new) = (self.scope.firmware, self.scratch.is_some());
+        Ok(match value {
             Initializer::Packet(packet) => {
                 let least = firmware.size_of(target).unwrap_or(0);
-                Type::Array(
-                    byte(),
-                    is_new.then_some(bytes_of(packet)?.len().max(least as usize) as u64),
-                )
+                byte_array(is_new.then_some(bytes_of(packet)?.len().max(least as usize) as u64))
             }
             Initializer::Elements(_, elements) => {
-                let element = if **target == Type::Opaque { byte() } else { target.clone() };
-                Type::Array(element, Some(elements.len() as u64))
+                Type::Array(target.clone(), Some(elements.len() as u64))
             }
             _ if matches!(**target, Type::Record(_)) => Type::clone(target),
             _ => return Err(value.at().error(format!("`{}` points to no struct", name.text))),
-        };
-        if !is_new {
+        })
+    }
+
+    /// What a pointer points to: a new object in a call's arguments, and elsewhere the present one.
+    fn target(&mut self, name: &Snippet, pointer: &Object, ty: Type) -> Result<Object> {
+        let firmware = self.scope.firmware;
+        if self.scratch.is_none() {
             let (address, _) = pointer.clone().read(firmware).map_err(|it| it.at(name, 0))?;
             return Ok(Object::pointed_at(address, ty));
         }
@@ -209,10 +231,7 @@ impl<'a> Assigner<'a> {
             let syntax = parse(text, self.scope)?;
             let (value, ty) = self.compiler(text).number(&syntax, None)?;
             let own = firmware.scalar_of(&ty).unwrap_or(Scalar::INT);
-            // C would widen a number or a sum to four bytes, which nobody means in a packet.
-            let has_width = matches!(*syntax.form, Form::Cast(..) | Form::Reorder(..))
-                || matches!(value, Code::Decode(..));
-            let scalar = if has_width { own } else { Scalar::Unsigned(8) };
+            let scalar = width(&syntax, &value, own);
             let start = u64::from(*offset);
             if start + u64::from(scalar.bits() / 8) > length {
                 return Err(
@@ -226,6 +245,18 @@ impl<'a> Assigner<'a> {
         }
         Ok(())
     }
+}
+
+/// How a value is written where nothing has a type. C would widen a number or a sum to four
+/// bytes, which nobody means in a packet.
+fn width(syntax: &Syntax, value: &Code, own: Scalar) -> Scalar {
+    let has_width = matches!(*syntax.form, Form::Cast(..) | Form::Reorder(..))
+        || matches!(value, Code::Decode(..));
+    if has_width { own } else { BYTE }
+}
+
+fn byte_array(length: Option<u64>) -> Type {
+    Type::Array(Rc::new(Type::Number(BYTE)), length)
 }
 
 fn bytes_of(packet: &Packet) -> Result<Vec<u8>> {

@@ -12,6 +12,8 @@ pub struct Layout {
     pub sections: Vec<Section>,
     /// By address.
     pub functions: Vec<Symbol>,
+    /// The other names that assembly gives to instructions.
+    pub labels: Vec<Symbol>,
     /// Where Arm code turns into data (`true`) and back, by address.
     data_marks: Vec<(u64, bool)>,
 }
@@ -32,24 +34,31 @@ impl Layout {
     pub fn new(file: &object::File<'_>, architecture: Architecture) -> Self {
         let mut sections: Vec<_> = file.sections().filter_map(|it| Section::new(&it)).collect();
         sections.sort_by_key(|section| section.range.start);
-        let (mut functions, mut data_marks) = (Vec::new(), Vec::new());
+        let (mut functions, mut labels, mut data_marks) = (Vec::new(), Vec::new(), Vec::new());
         for symbol in file.symbols().filter(|symbol| !symbol.is_undefined()) {
             let name = symbol.name().unwrap_or_default();
             let section = symbol.section_index().and_then(|it| file.section_by_index(it).ok());
-            if name.starts_with('$') {
-                // Debug sections have them too, at offsets that look like addresses.
-                if section.and_then(|it| Section::new(&it)).is_some_and(|it| it.executable) {
-                    data_marks.push((symbol.address(), name.starts_with("$d")));
+            // Debug sections have symbols too, at offsets that look like addresses.
+            let is_in_code =
+                section.and_then(|it| Section::new(&it)).is_some_and(|it| it.executable);
+            let start = architecture.instruction_address(symbol.address());
+            let named =
+                || Symbol { name: name.into(), range: start..start.saturating_add(symbol.size()) };
+            match symbol.kind() {
+                _ if name.starts_with('$') => {
+                    data_marks
+                        .extend(is_in_code.then(|| (symbol.address(), name.starts_with("$d"))));
                 }
-            } else if symbol.kind() == SymbolKind::Text {
-                let start = architecture.instruction_address(symbol.address());
-                let range = start..start.saturating_add(symbol.size());
-                functions.push(Symbol { name: name.into(), range });
+                SymbolKind::Text => functions.push(named()),
+                SymbolKind::Label | SymbolKind::Unknown if is_in_code => labels.push(named()),
+                _ => {}
             }
         }
         functions.sort_by_key(|symbol| (symbol.range.start, symbol.range.end));
         data_marks.sort_by_key(|&(address, is_data)| (address, !is_data));
-        Self { architecture, sections, functions, data_marks }
+        let layout = Self { architecture, sections, functions, labels: Vec::new(), data_marks };
+        labels.retain(|label| layout.is_instruction(label.range.start));
+        Self { labels, ..layout }
     }
 
     pub fn section_at(&self, address: u64) -> Option<&Section> {
@@ -73,6 +82,10 @@ impl Layout {
         self.data_marks[..passed].last().is_some_and(|&(_, is_data)| is_data)
     }
 
+    pub fn is_instruction(&self, address: u64) -> bool {
+        self.is_code(address) && !self.is_inline_data(address)
+    }
+
     /// Whether reading has no side effect, as it may have on a peripheral's register.
     pub fn is_plain_memory(&self, address: u64) -> bool {
         let is_device = self.architecture == Architecture::CortexM
@@ -81,9 +94,14 @@ impl Layout {
     }
 
     pub fn function_at(&self, address: u64) -> Option<&Symbol> {
-        let passed = self.functions.partition_point(|symbol| symbol.range.start <= address);
-        let symbol = self.functions[..passed].last()?;
+        let symbol = self.function_before(address)?;
         (symbol.range.start == address || address < symbol.range.end).then_some(symbol)
+    }
+
+    /// The last that starts at or before an address.
+    pub fn function_before(&self, address: u64) -> Option<&Symbol> {
+        let passed = self.functions.partition_point(|symbol| symbol.range.start <= address);
+        self.functions[..passed].last()
     }
 
     /// Linkers move the debug information of discarded code to address 0 or 1, where flash may be.

@@ -127,7 +127,10 @@ impl Firmware {
             line = self.call_line(instance);
         }
         if frames.is_empty() {
-            frames.push(frame(self.layout.function_at(address).map(|it| it.name.clone()), line));
+            // Assembly often gives its functions no size.
+            let sizeless = self.layout.function_before(address).filter(|it| it.range.is_empty());
+            let symbol = self.layout.function_at(address).or(line.and(sizeless));
+            frames.push(frame(symbol.map(|it| it.name.clone()), line));
         }
         frames
     }

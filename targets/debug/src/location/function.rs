@@ -5,13 +5,16 @@ use mutrig_input::Snippet;
 use super::copies::Repeats;
 use super::graph::Addresses;
 use super::host::{Host, Start};
-use super::{Doubt, End, Site};
+use super::{Doubt, End, Site, assembly};
 use crate::expression::{Problem, parse_name};
-use crate::firmware::{Die, Firmware, Instance, Kind, Name, Named, Row, Scope, Symbol};
+use crate::firmware::{Die, Firmware, Instance, Kind, Macro, Name, Named, Row, Scope, Symbol};
 
 type Result<T> = std::result::Result<T, Problem>;
 
+const MAX_RENAMINGS: usize = 8;
+
 pub fn sites(firmware: &Firmware, name: &Name) -> Result<Vec<Site>> {
+    let name = &renamed(firmware, name);
     let Some(origin) = origin(firmware, name)? else { return by_symbol(firmware, name) };
     let is_copy = |instance: &Instance| origin.contains(&firmware.index.origin(instance.die));
     let mut sites = Vec::new();
@@ -55,6 +58,7 @@ pub fn sites(firmware: &Firmware, name: &Name) -> Result<Vec<Site>> {
 pub fn callable<'a>(firmware: &'a Firmware, text: &Snippet) -> mutrig_input::Result<&'a Instance> {
     let name = parse_name(text, Scope::global(firmware));
     let name = name.ok_or_else(|| text.error("`call` must be the name of a function"))?;
+    let name = renamed(firmware, &name);
     let at_text = |problem: Problem| problem.at(text, 0);
     let Some(origin) = origin(firmware, &name).map_err(at_text)? else {
         by_symbol(firmware, &name).map_err(at_text)?;
@@ -76,6 +80,24 @@ pub fn callable<'a>(firmware: &'a Firmware, text: &Snippet) -> mutrig_input::Res
         text.error(format!("`{name}` cannot be called: it is inlined or specialised everywhere"))
             .help("call a function that is not `static`, and in Rust one that is `extern \"C\"` and `no_mangle`")
     })
+}
+
+/// Follows macros such as `#define queue_send _queue_send` until a function has the name.
+fn renamed(firmware: &Firmware, name: &Name) -> Name {
+    let next = |name: &Name| {
+        let text = name.to_string();
+        if firmware.find(Kind::Function, name).next().is_some()
+            || firmware.layout.functions.iter().any(|symbol| symbol.name == text)
+        {
+            return None;
+        }
+        let [Macro { parameters: None, body }] = firmware.macros().find(&text, None)[..] else {
+            return None;
+        };
+        parse_name(&Snippet::new(&text, body), Scope::global(firmware))
+    };
+    let names = std::iter::successors(Some(name.clone()), next);
+    names.take(MAX_RENAMINGS).last().unwrap_or_else(|| name.clone())
 }
 
 /// The entries that name the function, if it has code. A header's function has one in each unit.
@@ -185,11 +207,19 @@ fn by_symbol(firmware: &Firmware, name: &Name) -> Result<Vec<Site>> {
                 "it does nothing, or nothing calls it; to keep it, link with -Wl,--undefined={name}"
             )));
         }
+        if let Some(site) = assembly::label_site(firmware, &text)? {
+            return Ok(vec![site]);
+        }
+        if let Some(Macro { body, .. }) = firmware.macros().find(&text, None).first() {
+            let problem = Problem::new(format!("`{name}` is a macro for `{body}`"));
+            return Err(problem.help("bind the function behind it"));
+        }
         let index = &firmware.index;
         let has_code: std::collections::HashSet<_> =
             index.instances.iter().map(|it| index.origin(it.die)).collect();
         let known = index.named(Kind::Function).filter(|it| has_code.contains(&it.die));
-        let known = known.map(Named::name).chain(symbols.iter().map(|it| it.name.as_str()));
+        let symbols = symbols.iter().chain(&firmware.layout.labels);
+        let known = known.map(Named::name).chain(symbols.map(|it| it.name.as_str()));
         return Err(
             Problem::new(format!("the firmware has no function `{name}`")).suggest(&text, known)
         );

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::graph::Addresses;
 use super::host::{Host, Start};
-use super::{Doubt, End, Site};
+use super::{Doubt, End, Site, assembly};
 use crate::firmware::{Die, Firmware, Instance, Line, Row};
 
 pub fn sites(firmware: &Firmware, line: Line) -> Vec<Site> {
@@ -21,7 +21,7 @@ pub fn sites(firmware: &Firmware, line: Line) -> Vec<Site> {
         true => it.sites(it.host.marked_starts(is_marker, |line| it.is_own(line))),
         false => it.sites(it.starts()),
     });
-    sites.collect()
+    sites.chain(assembly::line_sites(firmware, line)).collect()
 }
 
 /// What one function holds of a line.

@@ -1,6 +1,7 @@
 //! Turns a line, a function or an address into the addresses to stop at.
 
 mod access;
+mod assembly;
 mod copies;
 mod function;
 mod graph;
@@ -38,6 +39,8 @@ pub struct Site {
     pub early_load: Option<Load>,
     /// The function begins with a loop, so one call may arrive many times.
     pub loops: bool,
+    /// It is a line or a label of assembly, whose end is not known.
+    pub is_assembly: bool,
     doubt: Option<Doubt>,
 }
 
@@ -120,13 +123,12 @@ fn address(text: &str) -> Option<u64> {
 fn by_address(firmware: &Firmware, text: &Snippet, address: u64) -> Result<Site> {
     let address = firmware.architecture().instruction_address(address);
     let graph = firmware.index.function_at(address).first().map(|it| Graph::new(firmware, it));
-    let is_code = firmware.layout.is_code(address) && !firmware.layout.is_inline_data(address);
     match graph {
         Some(graph) if graph.has_instruction(address) => Ok(Site {
             end: End::new(&graph, address, |_| true, |_| false, |_| false),
             ..Site::at(address)
         }),
-        None if is_code => Ok(Site::at(address)),
+        None if firmware.layout.is_instruction(address) => Ok(Site::at(address)),
         _ => Err(text.error(format!("no instruction starts at {address:#x}"))),
     }
 }
@@ -141,6 +143,7 @@ impl Site {
             predicate: None,
             early_load: None,
             loops: false,
+            is_assembly: false,
             doubt: None,
         }
     }

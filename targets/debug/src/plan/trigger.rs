@@ -94,6 +94,10 @@ impl Trigger {
         sites.sort_by_key(|site| (site.address, site.rank));
         sites.dedup_by_key(|site| (site.address, site.rank));
         let (text, after) = (location.places[0].clone(), location.after);
+        if after && sites.iter().any(|site| site.is_assembly) {
+            let error = text.error("`after` cannot follow a line or a label of assembly");
+            return Err(error.help("write `at`, with the line that comes next"));
+        }
         if after && sites.iter().all(|site| site.end.exits.is_empty() && !site.end.returns) {
             return Err(text.error(format!("`{}` never ends", text.text)).help("write `at`"));
         }

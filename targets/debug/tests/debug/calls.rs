@@ -61,6 +61,42 @@ fn a_wrong_call_is_refused() {
     }
 }
 
+const QUEUE: &str = "#define send checked_send
+    #define checked_send _send
+    #define send_nothing() _send(0)
+    volatile unsigned first, second, never;
+    __attribute__((noinline)) void _send(const void *item) {
+        first = ((const unsigned *)item)[0], second = ((const unsigned *)item)[1];
+    }
+    __attribute__((noinline)) void litter(void) {
+        volatile unsigned words[32];
+        for (int at = 0; at < 32; at++) words[at] = -1;
+    }
+    __attribute__((noinline)) void idle(void) { if (never) send((void *)never); }
+    int main(void) { for (;;) litter(), idle(); }";
+
+#[test]
+fn values_for_a_void_pointer_are_as_wide_as_their_casts_and_end_in_zeros() {
+    let mut bench = PLAIN.compile("queue.c", QUEUE).start(
+        "input = 'idle'
+        observe = { first = 'first', second = 'second' }
+        actions.byte = { call = '_send', args = [['$p']] }
+        actions.bytes = { call = '_send', args = [[1, 1, 0, 0, 2]] }
+        actions.mixed = { call = '_send', args = [['(unsigned)$p', 'be16(1)', 1]] }",
+    );
+    let shown = ["byte 7", "bytes", "mixed 70000"].map(|input| bench.step(input));
+    assert_eq!(shown, ["7 0", "257 2", "70000 65792"]);
+}
+
+#[test]
+fn a_macro_that_renames_a_function_stands_for_it() {
+    let firmware = Build(Board::Sim, "gcc", "-O2 -g3").compile("queue.c", QUEUE);
+    let bind = "input = 'idle'\nactions.go = { call = 'send', args = [[1]] }";
+    assert_eq!(firmware.start(&format!("{bind}\nactions.sent.at = 'send'")).step("go"), "!sent");
+    let refusal = firmware.refusal("input = 'send_nothing'");
+    assert!(refusal.contains("`send_nothing` is a macro for `_send(0)`"), "{refusal}");
+}
+
 #[test]
 fn a_method_is_called_with_its_object() {
     let source = "namespace app {

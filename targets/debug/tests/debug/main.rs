@@ -1,5 +1,6 @@
 //! Real compilers' output, bound and run on the built-in board, on QEMU and under gdbserver.
 
+mod assembly;
 mod bench;
 mod calls;
 mod expressions;
