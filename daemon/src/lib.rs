@@ -11,7 +11,7 @@
 //! - [`subject`] is a campaign with its model loaded.
 //! - [`executor`] runs a [`suite`] on a target, and gives the verdicts.
 //! - [`campaign`] says how what [`plugins`] know of models fits what [`targets`] know of boards.
-//! - [`context`] holds a job's limits, and takes its events.
+//! - [`context`] holds a job's limits, and takes its events. [`memory`] knows the system's.
 
 mod campaign;
 pub mod cli;
@@ -21,6 +21,7 @@ mod executor;
 mod init;
 mod job;
 mod lockstep;
+mod memory;
 mod mutants;
 mod output;
 mod plugins;
@@ -30,3 +31,9 @@ mod service;
 mod subject;
 mod suite;
 mod targets;
+
+// The readers, for the fuzz targets.
+pub use campaign::{Campaign, Interface, notation};
+pub use plugins::Catalogue;
+pub use subject::Subject;
+pub use suite::file as suite_file;

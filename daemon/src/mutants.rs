@@ -1,6 +1,7 @@
 //! Applies operators to a model, and gives each mutant its id.
 
 use hashbrown::HashSet;
+use mutrig_input::composed;
 use mutrig_proto::event::Kind;
 use mutrig_proto::{self as proto, Status};
 use mutrig_sdk::{AnyOperator, Message, Model, Mutation, Span};
@@ -81,11 +82,7 @@ pub fn list(
     let (mut all, mut ids) = (sift(sifted, model)?, Ids::default());
     all.append(&mut validated);
     for Mutant { id, operator, description, .. } in &mut all {
-        *id = ids.of(format!(
-            "{operator}
-{description}"
-        )
-        .as_bytes());
+        *id = ids.of(composed(&format!("{operator}\n{description}")).as_bytes());
     }
     Ok(all)
 }

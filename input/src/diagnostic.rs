@@ -69,6 +69,11 @@ impl Snippet {
         Self { text: text.into(), at: Position { file: origin.into(), line: 1, column: 1 } }
     }
 
+    /// For text whose words are names. See [`crate::composed`].
+    pub fn composed(self) -> Self {
+        Self { text: crate::composed(&self.text).into(), ..self }
+    }
+
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         self.at.error(message)
     }

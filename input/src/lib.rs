@@ -2,7 +2,7 @@
 
 mod diagnostic;
 mod files;
-mod nearest;
+mod names;
 mod source;
 mod table;
 pub mod xml;
@@ -11,7 +11,7 @@ pub use diagnostic::{Diagnostic, Position, Snippet};
 pub use files::{
     FileRead, MAX_FILE_BYTES, UPLOAD_VARIABLE, files_read, forget_files_read, read_file,
 };
-pub use nearest::nearest;
+pub use names::{composed, nearest};
 pub use source::Source;
 pub use table::{Data, Item, Table};
 

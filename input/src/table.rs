@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::{Diagnostic, Position, Result, Snippet, Source, nearest};
+use crate::{Diagnostic, Position, Result, Snippet, Source, composed, nearest};
 
 /// A table whose keys are taken one by one. [`Table::finish`] refuses those that are left.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -60,7 +60,7 @@ impl Table {
     fn convert(source: &Source, at: Position, table: DeTable<'_>) -> Result<Self> {
         let entries = table.into_iter().map(|(key, value)| {
             let at = source.position(key.span().start);
-            Item::convert(source, Snippet { text: key.into_inner().into_owned(), at }, value)
+            Item::convert(source, Snippet { text: composed(key.get_ref()).into(), at }, value)
         });
         Ok(Self { at, entries: entries.collect::<Result<_>>()?, known: Vec::new() })
     }
@@ -168,10 +168,15 @@ impl Item {
         }
     }
 
+    /// A string that holds names, which are [`composed`] as keys are.
+    pub fn name(self) -> Result<Snippet> {
+        self.text().map(Snippet::composed)
+    }
+
     /// The text of an expression, which may be a bare number or boolean.
     pub fn expression(self) -> Result<Snippet> {
         match self.data {
-            Data::Text(text) => Ok(text),
+            Data::Text(_) => self.name(),
             Data::Integer(value) => Ok(Snippet { text: value.to_string(), at: self.at }),
             Data::Boolean(value) => Ok(Snippet { text: value.to_string(), at: self.at }),
             Data::Float(text) => Ok(Snippet { text, at: self.at }),

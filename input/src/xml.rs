@@ -1,15 +1,19 @@
 //! Files in XML.
 
+use std::collections::HashSet;
+
 use encoding_rs::{Encoding, UTF_8};
 use roxmltree::{Document, Error, ParsingOptions};
 
 use crate::{Position, Result, Source};
 
 const MAX_XML_NODES: u32 = 50_000_000;
+/// The parser compares each prefix with all others, for each element that declares one.
+const MAX_PREFIXES: usize = 100;
 
 /// Decodes a file as its XML declaration says.
 pub fn decode(name: &str, bytes: &[u8]) -> Result<Source> {
-    Source::decode(name, bytes, declared_encoding(name, bytes)?)
+    Source::decode(name, bytes, declared_encoding(name, bytes)?).map(Source::composed)
 }
 
 fn declared_encoding(name: &str, bytes: &[u8]) -> Result<&'static Encoding> {
@@ -31,6 +35,14 @@ pub fn parse(source: &Source) -> Result<Document<'_>> {
     if let Some(at) = text.find("<!DOCTYPE").and_then(|_| text.find("<!ENTITY")) {
         let error = source.error(at, "declarations of XML entities are not supported");
         return Err(error.help("write their text out"));
+    }
+    let mut prefixes = HashSet::new();
+    for (at, _) in text.match_indices("xmlns:") {
+        prefixes.insert(text[at + "xmlns:".len()..].split([':', '=']).next());
+        if prefixes.len() > MAX_PREFIXES {
+            let message = format!("the file has more than {MAX_PREFIXES} namespace prefixes");
+            return Err(source.error(at, message));
+        }
     }
     let options =
         ParsingOptions { allow_dtd: true, nodes_limit: MAX_XML_NODES, ..ParsingOptions::default() };

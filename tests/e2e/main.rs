@@ -9,6 +9,7 @@ mod daemon;
 mod examples;
 mod failures;
 mod init;
+mod limits;
 mod lockstep;
 mod main_job;
 mod manual;
@@ -24,6 +25,7 @@ mod scaffold;
 mod schema;
 mod score;
 mod terminal;
+mod variations;
 mod verdicts;
 
 use serde_json::Value;

@@ -30,6 +30,8 @@ pub use wiring::{Wiring, label, value};
 pub const SCHEMA: &str = include_str!("campaign.schema.json");
 pub const SCHEMA_FILE: &str = "campaign.schema.json";
 
+const MAX_FAULTS: usize = 10_000;
+
 /// A bare model is a campaign with nothing else in it.
 #[derive(Default)]
 pub struct Campaign {
@@ -74,9 +76,13 @@ impl Campaign {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let mut root = Table::parse(&Source::read(path)?)?;
+        Self::parse(&Source::read(path)?)
+    }
+
+    pub fn parse(source: &Source) -> Result<Self> {
+        let mut root = Table::parse(source)?;
         todo::require_settled(&root)?;
-        let mut campaign = Self { at: Position::whole(path.display()), ..Self::default() };
+        let mut campaign = Self { at: Position::whole(source.name()), ..Self::default() };
         campaign.application = root.get("application", |item| Application::read(item.table()?))?;
         if campaign.application.is_none() {
             campaign.read_model(root.require("model")?.table()?)?;
@@ -101,7 +107,7 @@ impl Campaign {
         let file = table.require("file")?;
         self.model_named_at = Some(file.at.clone());
         self.model = file.path()?;
-        self.silent = table.get_all("silent", Item::text)?;
+        self.silent = table.get_all("silent", Item::name)?;
         self.read_unspecified(&mut table)?;
         table.finish()
     }
@@ -114,10 +120,12 @@ impl Campaign {
     }
 
     fn read_fault(&mut self, mut table: Table) -> Result<()> {
-        let when = table.require("when")?.text()?;
+        let when = table.require("when")?.name()?;
         let name = table.get("name", Item::text)?.unwrap_or_else(|| when.clone());
         if self.faults.iter().any(|fault| fault.name == name.text) {
             return Err(name.error(format!("there is already a fault named `{}`", name.text)));
+        } else if self.faults.len() == MAX_FAULTS {
+            return Err(name.error(format!("there are more than {MAX_FAULTS} faults")));
         }
         let watched = table.get("watch", Item::boolean)?.unwrap_or(false);
         self.faults.push(Fault { name: name.text, when, watched });
@@ -145,7 +153,7 @@ impl Campaign {
         }
         for text in expressions {
             if self.faults.iter().all(|fault| fault.name != *text) {
-                let when = Snippet::new("--fault", text);
+                let when = Snippet::new("--fault", text).composed();
                 self.faults.push(Fault { name: text.clone(), when, watched: false });
             }
         }

@@ -32,6 +32,10 @@ use mutrig_proto::Report;
 
 pub fn main() -> ExitCode {
     let Cli { command, options } = parse().unwrap_or_else(|error| refuse(&error));
+    // The service watches its workers itself.
+    if !matches!(command, Command::Daemon(_) | Command::Worker) {
+        guard_memory(&options);
+    }
     let outcome =
         dispatch(command, &options).unwrap_or_else(|error| conclude(&error.into(), &options));
     ExitCode::from(match outcome {
@@ -57,6 +61,17 @@ fn refuse(error: &clap::Error) -> ! {
         let _ = json::write(&mut io::stdout(), &serde_json::json!({ "error": problem }));
     }
     error.exit()
+}
+
+fn guard_memory(options: &Options) {
+    let finished = crate::error::incomplete("the job ran out of memory".into());
+    let report = Report { finished: Some(finished), ..Report::default() };
+    let (mut output, mut error) = (Vec::new(), Vec::new());
+    if options.json {
+        let _ = json::write(&mut output, &json::Json(&report));
+    }
+    let _ = report.error().map(|problem| text::problem(&mut error, problem));
+    crate::memory::guard(output, error);
 }
 
 fn dispatch(command: Command, options: &Options) -> Result<Outcome> {

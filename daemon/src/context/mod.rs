@@ -13,7 +13,6 @@ use mutrig_proto::{Assignment, Finished, Mutant, Mutants, Outcome, Progress, Rep
 use mutrig_sdk::Limits;
 use mutrig_target::{Permit, Rig, Target};
 use prost::Message;
-use sysinfo::{MemoryRefreshKind, System};
 
 pub use cancel::Cancel;
 use host::JobHost;
@@ -88,7 +87,7 @@ impl<'a> Context<'a> {
                 .clamp(1, MAX_THREADS),
             seed: self.limits.seed.unwrap_or(0),
             time: self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())),
-            memory: self.limits.memory_bytes.unwrap_or_else(|| machine_memory() / 2),
+            memory: crate::memory::for_searches(self.limits.memory_bytes),
             states: self.limits.states,
         }
     }
@@ -182,10 +181,4 @@ impl<'a> Context<'a> {
     pub fn host(&self) -> JobHost<'_> {
         JobHost::new(self)
     }
-}
-
-pub fn machine_memory() -> u64 {
-    let mut system = System::new();
-    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
 }

@@ -54,7 +54,7 @@ pub fn check(mut subject: Subject, options: &Check, context: &Context) -> Result
 }
 
 pub fn formula(text: &Option<String>) -> Option<Snippet> {
-    text.as_ref().map(|text| Snippet::new("--ltl", text))
+    text.as_ref().map(|text| Snippet::new("--ltl", text).composed())
 }
 
 fn write_trail(report: &CheckReport, path: &str, context: &Context) -> Result<()> {

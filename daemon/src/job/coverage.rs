@@ -12,7 +12,7 @@ use crate::suite;
 pub fn coverage(mut subject: Subject, options: &Cover, context: &Context) -> Result<Outcome> {
     generate::override_goals(&mut subject, &options.goals.clone().unwrap_or_default())?;
     let driven = subject.driven()?;
-    let read = |text| notation::read(&Snippet::new("--test", text), &driven.interface);
+    let read = |text| notation::read(&Snippet::new("--test", text).composed(), &driven.interface);
     let mut tests = options.tests.iter().map(read).collect::<mutrig_input::Result<Vec<_>>>()?;
     if let Some(file) = &options.suite {
         let stored = suite::file::read(file.as_ref(), &driven.interface)?;

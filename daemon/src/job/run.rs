@@ -211,7 +211,7 @@ pub fn select(
     context: &Context,
 ) -> Result<Test> {
     let steps = |text| {
-        let inputs = notation::read(&Snippet::new("--test", text), &driven.interface)?;
+        let inputs = notation::read(&Snippet::new("--test", text).composed(), &driven.interface)?;
         Ok(Test::new(inputs, &driven.interface, &mut Ids::default()))
     };
     let id = match &selection.by {

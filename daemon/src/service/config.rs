@@ -196,9 +196,7 @@ impl Limits {
         let limits = Self {
             queue: table.get("queue", positive)?.unwrap_or(10_000) as usize,
             requests: table.get("requests", positive)?.unwrap_or(1000),
-            memory: table
-                .get("memory", size)?
-                .unwrap_or_else(|| crate::context::machine_memory() / 2),
+            memory: table.get("memory", size)?.unwrap_or_else(|| crate::memory::for_searches(None)),
             time: table.get("time", Item::duration)?,
             stall: table.get("stall", Item::duration)?.unwrap_or(Duration::from_secs(300)),
             quarantine: table

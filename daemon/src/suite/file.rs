@@ -78,7 +78,7 @@ struct StoredMutant {
 }
 
 pub fn read(path: &Path, interface: &Interface) -> Result<SuiteFile> {
-    parse(&Source::read(path)?, interface)
+    parse(&Source::read(path)?.composed(), interface)
 }
 
 /// Of the mutants, it keeps the combinations, which the operators alone would not make again.

@@ -32,7 +32,7 @@ impl Formalism for Calculus {
     }
 
     fn load(&self, file: &File) -> Result<Box<dyn Model>> {
-        let source = Source::decode(&file.name, &file.bytes, encoding_rs::UTF_8)?;
+        let source = Source::decode(&file.name, &file.bytes, encoding_rs::UTF_8)?.composed();
         Ok(Box::new(Loaded(Arc::new(Design::read(source)?))))
     }
 }
@@ -69,6 +69,12 @@ impl Model for Loaded {
 
     fn mutant_file(&self, edits: &Message) -> Result<File> {
         let text = Splice::apply(&self.0.view.text, &edits.decode::<Vec<_>>()?)?;
+        // A mutant runs with the original's bindings, but a file's own must fit its processes.
+        if !self.0.view.bindings.is_empty()
+            && let Err(Error::BadInput(cause)) = Design::read(Source::new("", &text))
+        {
+            return Err(Error::InvalidMutant(cause.message));
+        }
         Ok(File { name: ".ccs".into(), bytes: text.into_bytes() })
     }
 

@@ -107,6 +107,9 @@ impl QueryFile {
 
 impl Model for QueryFile {
     fn view(&self) -> Result<Message> {
+        if self.script.statements.is_empty() {
+            return Err(self.source.error(0, "the file has no statement").into());
+        }
         let too_long = |it: &&Statement| it.span.end - it.span.start > MAX_STATEMENT_BYTES;
         if let Some(statement) = self.script.statements.iter().find(too_long) {
             let message = format!(

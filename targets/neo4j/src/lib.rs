@@ -5,7 +5,7 @@
 //! and a [`Backup`] undoes what the application commits. `bolt` is the protocol below them.
 
 mod backup;
-mod bolt;
+pub mod bolt;
 mod database;
 mod failure;
 mod proxy;

@@ -16,4 +16,6 @@ mod template;
 mod unwatched;
 
 pub use host::examine_host;
+pub use lines::Lines;
+pub use pattern::Pattern;
 pub use rig::prepare;

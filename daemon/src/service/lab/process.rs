@@ -19,6 +19,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::context::Cancel;
 use crate::error::{Error, incomplete};
+use crate::memory::resident;
 use crate::service::Config;
 use crate::service::admission::Upload;
 use crate::service::worker::frame;
@@ -158,17 +159,12 @@ impl Process {
                 "the job gave no sign of life for {:?}; a plugin or driver is stuck",
                 self.stall
             )));
-        } else if self.resident().is_some_and(|bytes| bytes > self.memory) {
+        } else if self.child.id().and_then(resident).is_some_and(|bytes| bytes > self.memory) {
             return Some(incomplete(format!(
                 "the job used more than {} of memory",
                 ByteSize(self.memory)
             )));
         }
         self.deadline.filter(|end| Instant::now() > *end).map(|_| Error::Cancelled.into())
-    }
-
-    fn resident(&self) -> Option<u64> {
-        let pages = std::fs::read_to_string(format!("/proc/{}/statm", self.child.id()?)).ok()?;
-        Some(pages.split(' ').nth(1)?.parse::<u64>().ok()? * rustix::param::page_size() as u64)
     }
 }

@@ -62,7 +62,7 @@ pub fn tokens(source: &Source) -> Result<Vec<Token>> {
 }
 
 pub fn is_word(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
+    character.is_alphanumeric() || matches!(character, '_' | '\u{300}'..='\u{36f}')
 }
 
 struct Lexer<'a> {

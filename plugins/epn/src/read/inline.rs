@@ -58,12 +58,12 @@ impl Reader<'_> {
                 self.draft.add_arc(index, Arc { place, kind, weight, span })?;
             }
         }
-        let event = keys.get("event", Item::text)?.unwrap_or_default();
+        let event = keys.get("event", Item::name)?.unwrap_or_default();
         self.draft.net.transitions[index as usize].name = event.text;
         self.draft
             .silent
             .extend(keys.get("silent", Item::boolean)?.filter(|it| *it).and(Some(index)));
-        for name in keys.get_all("yields_to", Item::text)? {
+        for name in keys.get_all("yields_to", Item::name)? {
             let higher = self.draft.known_transition(&name.text, self.span(&name.at))?;
             self.draft.add_priority(higher, index);
         }
@@ -78,7 +78,7 @@ impl Reader<'_> {
                 .into_iter()
                 .map(|it| Ok((it.key.clone(), self.count(it)?)))
                 .collect(),
-            _ => item.list().into_iter().map(|name| Ok((name.text()?, 1))).collect(),
+            _ => item.list().into_iter().map(|name| Ok((name.name()?, 1))).collect(),
         }
     }
 

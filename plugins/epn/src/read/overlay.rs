@@ -29,7 +29,7 @@ pub fn lay(net: Net, mut table: Table, transitions: Vec<Item>) -> Result<Extende
                         declarations.push(named(key, word, entry)?);
                     }
                 }
-                _ => declarations.push(block(word, item.text()?)),
+                _ => declarations.push(block(word, item.name()?)),
             }
         }
     }

@@ -18,7 +18,7 @@ use crate::Format;
 
 /// Reads a net in any of the formats.
 pub fn read(file: &File) -> Result<Net> {
-    let text = || Source::decode(&file.name, &file.bytes, UTF_8);
+    let text = || Source::decode(&file.name, &file.bytes, UTF_8).map(Source::composed);
     match Format::of(file) {
         Format::Pnml => {
             let source = xml::decode(&file.name, &file.bytes)?;

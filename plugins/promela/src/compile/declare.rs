@@ -9,6 +9,8 @@ use crate::syntax::{self, Name, Span, Type, Visibility};
 
 /// In the globals, in one frame and in one structure.
 const MOST_CELLS: u64 = 1 << 18;
+/// The locals that are in scope at once, and the fields of one structure.
+const MOST_NAMES: usize = 2000;
 
 impl<'a> Compiler<'a> {
     /// Declares a global or, within a process, a local. With `initialise` it gets its first value
@@ -29,6 +31,7 @@ impl<'a> Compiler<'a> {
         if taken {
             return Err(self.twice(&declared.name));
         }
+        self.has_room(self.locals.len(), &declared.name)?;
         let offset = self.area().size;
         let variable = self.variable(declared, offset)?;
         self.area().size = variable.cells().end;
@@ -57,6 +60,7 @@ impl<'a> Compiler<'a> {
             if fields.iter().any(|other| other.name == field.name.text) {
                 return Err(self.twice(&field.name));
             }
+            self.has_room(fields.len(), &field.name)?;
             let field = self.variable(field, size)?;
             size = field.cells().end;
             fields.push(field);
@@ -143,6 +147,15 @@ impl<'a> Compiler<'a> {
     /// The number of scalars in a value of the type.
     pub(super) fn scalars_in(&mut self, ty: &'a Type) -> Result<usize> {
         Ok(self.shape(ty, false)?.size() as usize)
+    }
+
+    fn has_room(&self, taken: usize, name: &Name) -> Result<()> {
+        if taken == MOST_NAMES {
+            return Err(
+                self.error(name.span, format!("this makes over {MOST_NAMES} names in one scope"))
+            );
+        }
+        Ok(())
     }
 
     fn fits(&self, span: Span, offset: u32, cells: u64) -> Result<()> {

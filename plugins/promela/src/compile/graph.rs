@@ -2,6 +2,8 @@
 //!
 //! Nodes are made in the order in which SPIN numbers its states: a compound after its parts.
 
+use hashbrown::HashMap;
+
 use crate::spec::{Action, Expr, Statement};
 use crate::syntax::{self, BlockKind, Name, Span};
 
@@ -9,6 +11,8 @@ use crate::syntax::{self, BlockKind, Name, Span};
 pub(super) struct Graph<'a> {
     pub nodes: Vec<Node<'a>>,
     pub labels: Vec<Label<'a>>,
+    /// The indices of the labels that have each name.
+    pub named: HashMap<&'a str, Vec<usize>>,
     /// The block around each block. A process's body is its own.
     pub scopes: Vec<usize>,
     pub scope: usize,

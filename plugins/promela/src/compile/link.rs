@@ -9,6 +9,9 @@ use super::graph::{Atomic, Kind, Label, Node};
 use crate::spec::{Action, Expr, Location, Marks, Then};
 use crate::syntax::{Name, Role};
 
+/// With no step between them.
+const MOST_JUMPS: usize = 2000;
+
 impl<'a> Compiler<'a> {
     pub(super) fn link(&mut self) -> Result<()> {
         let locate = |node: &mut Node| Location {
@@ -79,16 +82,17 @@ impl<'a> Compiler<'a> {
 
     /// The label in the nearest block around the scope, or else the last of that name.
     fn find_label(&self, proctype: u32, name: &Name, scope: Option<usize>) -> Result<u32> {
-        let own =
-            self.graph.labels.iter().filter(|it| self.spec.location(it.node).proctype == proctype);
-        let named = || own.clone().filter(|label| label.name.text == name.text);
+        let is_own = |label: &&Label| self.spec.location(label.node).proctype == proctype;
+        let namesakes = self.graph.named.get(name.text.as_str()).map_or(&[][..], |it| it);
+        let named = || namesakes.iter().map(|&it| &self.graph.labels[it]).filter(is_own);
         let outward =
             |&scope: &usize| Some(self.graph.scopes[scope]).filter(|&outer| outer != scope);
         let nearest = std::iter::successors(scope, outward)
             .find_map(|scope| named().find(|it| it.scope == scope));
         nearest.or_else(|| named().next_back()).map(|label| label.node).ok_or_else(|| {
             let error = self.error(name.span, format!("there is no label `{}`", name.text));
-            error.suggest(&name.text, own.clone().map(|label| label.name.text.as_str()))
+            let own = self.graph.labels.iter().filter(is_own);
+            error.suggest(&name.text, own.map(|label| label.name.text.as_str()))
         })
     }
 
@@ -136,14 +140,16 @@ impl<'a> Compiler<'a> {
     /// Follows what is free. An atomic sequence stops before what would leave it.
     pub(super) fn land(&self, from: u32, atomic: bool) -> Result<u32> {
         let mut at = from;
-        for _ in 0..self.graph.nodes.len() {
+        for _ in 0..MOST_JUMPS {
             let next = self.successor(self.node(at)).filter(|_| self.is_free(at));
             match next.filter(|&next| !atomic || self.node(next).atomic == Atomic::Inside) {
                 Some(next) => at = next,
                 None => return Ok(at),
             }
         }
-        Err(self.error(self.spec.statement(at).span, "these jumps go round in a circle"))
+        let message =
+            format!("these jumps go round in a circle, or over {MOST_JUMPS} are in a row");
+        Err(self.error(self.spec.statement(at).span, message))
     }
 
     /// A claim only watches, and a trace assertion watches only channels.

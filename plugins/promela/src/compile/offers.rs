@@ -5,7 +5,7 @@ use mutrig_input::Result;
 
 use super::Compiler;
 use super::graph::{Atomic, Kind};
-use crate::spec::{Action, Marks, Offer, Then};
+use crate::spec::{Action, Marks, Offer, Statement, Then};
 
 /// A statement that can run first in some compound.
 #[derive(Clone, Copy)]
@@ -26,12 +26,12 @@ impl Compiler<'_> {
         let mut path = vec![(start, 0)];
         let mut open: HashSet<u32> = [start].into();
         while let Some((at, tried)) = path.pop() {
-            let Some((_, statement)) = self.spec.offered(at).nth(tried) else {
+            let Some(offer) = self.spec.location(at).offers.get(tried) else {
                 open.remove(&at);
                 continue;
             };
             path.push((at, tried + 1));
-            let (target, then) = (statement.target, statement.then);
+            let &Statement { target, then, .. } = self.spec.statement(offer.statement);
             let location = &mut self.spec.locations[target as usize];
             location.sensitive |= then != Then::Anyone;
             location.loops |= open.contains(&target);

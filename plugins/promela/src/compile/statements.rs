@@ -104,9 +104,11 @@ impl<'a> Compiler<'a> {
     fn label(&mut self, names: &'a [Name], piece: Piece) -> Result<()> {
         let scope = self.graph.scope;
         for name in names {
-            if self.graph.labels.iter().any(|it| it.scope == scope && it.name.text == name.text) {
+            let namesakes = self.graph.named.entry(&name.text).or_default();
+            if namesakes.iter().any(|&it| self.graph.labels[it].scope == scope) {
                 return Err(self.twice(name));
             }
+            namesakes.push(self.graph.labels.len());
             self.graph.labels.push(Label { name, scope, node: piece.named });
         }
         Ok(())

@@ -25,7 +25,7 @@ use self::preprocess::Preprocessor;
 const MAX_NESTING: usize = 200;
 
 /// How many tokens a model may have, with its macros and inlines expanded.
-const MAX_TOKENS: usize = 4_000_000;
+const MAX_TOKENS: usize = 2_000_000;
 
 impl Program {
     pub fn read(path: &Path) -> Result<Self> {

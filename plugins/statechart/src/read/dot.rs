@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use mutrig_input::{Result, Source};
-use mutrig_sdk::views::chart::{Chart, Dialect, Kind, Statement, Trigger};
+use mutrig_sdk::views::chart::{Chart, Dialect, Kind, Statement, Transition, Trigger};
 
 use super::draft::Draft;
 use super::graphviz::{Edge, Graph, Node};
@@ -42,7 +42,9 @@ pub fn read(source: &Source) -> Result<Chart> {
             let trigger = Trigger::Event(draft.event(&input));
             let output = output.filter(|it| !matches!(it.as_str(), "" | "-"));
             let effect = Vec::from_iter(output.map(Statement::Emit));
-            draft.arrow([source, target], trigger, edge.span).effect = effect;
+            let (target, span) = (Some(target), edge.span);
+            let shape = Transition { source, target, effect, span, ..Transition::default() };
+            draft.copies(&shape, vec![trigger])?;
         }
     }
     let first = draft.chart.transitions.first().map(|it| (it.source, it.span));

@@ -9,12 +9,15 @@ use mutrig_sdk::views::chart::{
     Chart, Dialect, Event, EventId, Kind, Region, RegionId, State, StateId, Transition, Trigger,
 };
 
+use super::size::{self, Size};
+
 /// The most states around one another.
 pub const MAX_DEPTH: usize = 64;
 
 pub struct Draft<'a> {
     pub source: &'a Source,
     pub chart: Chart,
+    pub size: Size,
     events: HashMap<String, EventId>,
 }
 
@@ -30,7 +33,8 @@ pub fn span_in(whole: &str, part: &str) -> Span {
 
 impl<'a> Draft<'a> {
     pub fn new(source: &'a Source, dialect: Dialect) -> Self {
-        Self { source, chart: Chart { dialect, ..Chart::default() }, events: HashMap::new() }
+        let chart = Chart { dialect, ..Chart::default() };
+        Self { source, chart, size: Size::default(), events: HashMap::new() }
     }
 
     pub fn error(&self, at: Span, message: impl Into<String>) -> Diagnostic {
@@ -63,6 +67,14 @@ impl<'a> Draft<'a> {
         let (source, target) = (ends[0], Some(ends[1]));
         let transition = Transition { source, target, trigger, span, ..Transition::default() };
         self.chart.transitions.push_mut(transition)
+    }
+
+    /// Adds a transition of this shape for each trigger.
+    pub fn copies(&mut self, shape: &Transition, triggers: Vec<Trigger>) -> Result<()> {
+        self.size.add(triggers.len(), size::bytes(shape), self.source, shape.span)?;
+        let copies = triggers.into_iter().map(|trigger| Transition { trigger, ..shape.clone() });
+        self.chart.transitions.extend(copies);
+        Ok(())
     }
 
     /// Makes the region start in the state.

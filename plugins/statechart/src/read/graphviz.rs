@@ -1,12 +1,14 @@
 //! The syntax of Graphviz's language.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use mutrig_input::{Diagnostic, Result, Source};
 use mutrig_sdk::Span;
 
 use super::dot::unescape;
 use super::draft::{MAX_DEPTH, span};
+use super::size::Size;
 
 #[derive(Default)]
 pub struct Graph {
@@ -32,30 +34,43 @@ pub struct Text {
     pub html: bool,
 }
 
-/// The last of a name counts.
-type Attributes = Vec<(String, Text)>;
+/// Those that have a meaning here. Many nodes or edges can share one.
+#[derive(Clone, Default)]
+struct Attributes([Option<Rc<Text>>; KEYS.len()]);
 
-fn find<'a>(attributes: &'a Attributes, key: &str) -> Option<&'a Text> {
-    attributes.iter().rfind(|it| it.0 == key).map(|it| &it.1)
+const KEYS: [&str; 4] = ["label", "xlabel", "shape", "style"];
+
+impl Attributes {
+    fn get(&self, key: &str) -> Option<&Text> {
+        self.0[KEYS.iter().position(|it| *it == key)?].as_deref()
+    }
+
+    fn overridden(&self, by: &Self) -> Self {
+        Self(std::array::from_fn(|index| by.0[index].as_ref().or(self.0[index].as_ref()).cloned()))
+    }
+
+    fn bytes(&self) -> usize {
+        self.0.iter().flatten().map(|it| it.text.len()).sum()
+    }
 }
 
 impl Node {
     pub fn get(&self, key: &str) -> Option<&str> {
-        find(&self.attributes, key).map(|it| it.text.as_str())
+        self.attributes.get(key).map(|it| it.text.as_str())
     }
 }
 
 impl Edge {
     pub fn label(&self) -> &Text {
         static NONE: Text = Text { text: String::new(), html: false };
-        find(&self.attributes, "label").or(find(&self.attributes, "xlabel")).unwrap_or(&NONE)
+        self.attributes.get("label").or(self.attributes.get("xlabel")).unwrap_or(&NONE)
     }
 }
 
 impl Graph {
     pub fn parse(source: &Source) -> Result<Self> {
-        let (graph, ids) = Default::default();
-        let mut parser = Parser { source, offset: 0, last_end: 0, graph, ids };
+        let (graph, ids, size) = Default::default();
+        let mut parser = Parser { source, offset: 0, last_end: 0, graph, ids, size };
         parser.skip(0);
         parser.keyword("strict");
         if !parser.keyword("digraph") {
@@ -73,6 +88,7 @@ struct Parser<'a> {
     last_end: usize,
     graph: Graph,
     ids: HashMap<String, usize>,
+    size: Size,
 }
 
 /// The attributes that nodes and edges have unless they say otherwise.
@@ -152,12 +168,14 @@ impl<'a> Parser<'a> {
     }
 
     fn attributes(&mut self) -> Result<Attributes> {
-        let mut attributes = Vec::new();
+        let mut attributes = Attributes::default();
         while self.accept("[") {
             while !self.accept("]") {
                 let key = self.text()?.text;
-                attributes
-                    .push((key, if self.accept("=") { self.text()? } else { Text::default() }));
+                let value = if self.accept("=") { self.text()? } else { Text::default() };
+                if let Some(index) = KEYS.iter().position(|it| *it == key) {
+                    attributes.0[index] = Some(value.into());
+                }
                 let _ = self.accept(",") || self.accept(";");
             }
         }
@@ -177,7 +195,7 @@ impl<'a> Parser<'a> {
         while !self.accept("}") {
             if let Some(kind) = ["node", "edge", "graph"].iter().position(|it| self.keyword(it)) {
                 let attributes = self.attributes()?;
-                defaults.get_mut(kind).into_iter().for_each(|it| it.extend(attributes.clone()));
+                defaults.get_mut(kind).into_iter().for_each(|it| *it = it.overridden(&attributes));
             } else if !self.accept(";") {
                 nodes.extend(self.statement(&defaults, depth)?);
             }
@@ -192,13 +210,23 @@ impl<'a> Parser<'a> {
             chain.push(self.nodes(defaults, depth)?);
         }
         let own = self.attributes()?;
+        let (attributes, span) = (defaults[1].overridden(&own), span(start..self.last_end));
         if let [nodes] = &chain[..] {
-            nodes.iter().for_each(|&node| self.graph.nodes[node].attributes.extend(own.clone()));
+            self.size.add_text(nodes.len() * own.bytes(), self.source, span)?;
+            for &node in nodes {
+                let attributes = &mut self.graph.nodes[node].attributes;
+                *attributes = attributes.overridden(&own);
+            }
         }
-        let (attributes, span) = ([&defaults[1][..], &own].concat(), span(start..self.last_end));
         // An edge that is not drawn only steers the layout.
-        if !find(&attributes, "style").is_some_and(|style| style.text.starts_with("invis")) {
+        if !attributes.get("style").is_some_and(|style| style.text.starts_with("invis")) {
             for pair in chain.windows(2) {
+                self.size.add(
+                    pair[0].len() * pair[1].len(),
+                    attributes.bytes(),
+                    self.source,
+                    span,
+                )?;
                 let ends =
                     pair[0].iter().flat_map(|&from| pair[1].iter().map(move |&to| [from, to]));
                 let edge = |ends| Edge { ends, span, attributes: attributes.clone() };
@@ -223,6 +251,7 @@ impl<'a> Parser<'a> {
             while self.accept(":") {
                 self.text()?;
             }
+            self.size.add_text(defaults[0].bytes(), self.source, span)?;
             nodes.push(*self.ids.entry(id.clone()).or_insert_with(|| {
                 self.graph.nodes.push(Node { id, span, attributes: defaults[0].clone() });
                 self.graph.nodes.len() - 1

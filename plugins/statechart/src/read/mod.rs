@@ -6,6 +6,7 @@ mod graphviz;
 mod graphwalker;
 mod script;
 mod scxml;
+mod size;
 mod uml;
 
 use encoding_rs::UTF_8;
@@ -21,7 +22,7 @@ pub fn read(file: &File) -> Result<(Chart, Source)> {
     let format = Format::of(file);
     let source = match format {
         Format::Yed | Format::Scxml => xml::decode(&file.name, &file.bytes)?,
-        _ => Source::decode(&file.name, &file.bytes, UTF_8)?,
+        _ => Source::decode(&file.name, &file.bytes, UTF_8)?.composed(),
     };
     let chart = match format {
         Format::PlantUml | Format::Mermaid => uml::read(&source, format)?,
@@ -30,6 +31,7 @@ pub fn read(file: &File) -> Result<(Chart, Source)> {
         Format::Yed => graphwalker::read_yed(&source)?,
         Format::Scxml => scxml::read(&source)?,
     };
+    size::check(&chart, &source)?;
     check(&chart, &source)?;
     Ok((chart, source))
 }

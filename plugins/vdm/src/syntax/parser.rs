@@ -19,6 +19,8 @@ pub struct Parser {
     tokens: Vec<Token>,
     pub next: usize,
     depth: usize,
+    /// An error will be dropped, so it is not worth finding its line.
+    attempting: bool,
     pub in_range: bool,
 }
 
@@ -31,8 +33,9 @@ impl Parser {
             return Err(text.error("the code is longer than 1 MiB"));
         }
         let tokens = lexer::tokens(text)?;
+        let source = text.clone().into();
         let mut parser =
-            Self { source: text.clone().into(), tokens, next: 0, depth: 0, in_range: false };
+            Self { source, tokens, next: 0, depth: 0, attempting: false, in_range: false };
         let read = rule(&mut parser)?;
         match parser.peek(0) {
             Kind::End => Ok(read),
@@ -58,8 +61,10 @@ impl Parser {
 
     /// Reads by the rule, or else reads nothing.
     pub fn attempt<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
-        let start = self.next;
-        rule(self).inspect_err(|_| self.next = start).ok()
+        let (start, outer) = (self.next, std::mem::replace(&mut self.attempting, true));
+        let read = rule(self).inspect_err(|_| self.next = start).ok();
+        self.attempting = outer;
+        read
     }
 
     /// One or more, with commas between them.
@@ -166,6 +171,9 @@ impl Parser {
     }
 
     pub fn unexpected(&self, expected: &str) -> Diagnostic {
+        if self.attempting {
+            return self.source.error(expected);
+        }
         let here = self.here();
         let found = if self.at_end() { "the end".into() } else { format!("`{}`", here.text()) };
         lexer::foreign(&self.source, &here.range)

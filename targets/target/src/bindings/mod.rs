@@ -69,7 +69,7 @@ impl Bindings {
             settled: table.get("settled", Location::parse)?,
             lets: table.get("let", definitions)?.unwrap_or_default(),
             crash: table.get_all("crash", Location::parse)?,
-            setup: table.get_all("setup", Item::text)?,
+            setup: table.get_all("setup", Item::name)?,
             ..Self::default()
         };
         for item in entries(&mut table, "actions")? {

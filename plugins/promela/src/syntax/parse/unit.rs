@@ -6,13 +6,17 @@ use super::{BRACES, BRACKETS, Mode, PARENTHESES, Parser};
 use crate::syntax::token::Kind;
 use crate::syntax::{Expr, Name, Process, Role, Unit};
 
+/// Of proctypes, claims, formulas and types together.
+const MAX_DEFINITIONS: usize = 2000;
+
 impl<'a> Parser<'_, 'a> {
     pub fn units(mut self) -> Result<Vec<Unit>> {
         let mut units = Vec::new();
-        let (mut formulas, mut claims) = (0, 0);
+        let (mut formulas, mut claims, mut definitions) = (0, 0, 0);
         loop {
             self.separators();
-            units.push(match self.peek() {
+            let start = self.ahead(0).span;
+            let unit = match self.peek() {
                 "" => return Ok(units),
                 "inline" => {
                     self.define_inline()?;
@@ -26,7 +30,14 @@ impl<'a> Parser<'_, 'a> {
                 }
                 _ if self.at_declaration() => Unit::Variables(self.declaration()?),
                 _ => return Err(self.expected("a declaration, a proctype or `init`")),
-            });
+            };
+            definitions += usize::from(!matches!(unit, Unit::Variables(_)));
+            if definitions > MAX_DEFINITIONS {
+                let message =
+                    format!("there are over {MAX_DEFINITIONS} proctypes, formulas and types");
+                return Err(self.files.error(start, message));
+            }
+            units.push(unit);
         }
     }
 

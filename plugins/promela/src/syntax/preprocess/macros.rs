@@ -125,6 +125,7 @@ impl<'a> Preprocessor<'a> {
                 let message = format!("the call of the macro `{}` has no `)`", name.text);
                 return Err(self.files.error(name.span, message));
             };
+            self.budget.spend(1, &self.files, name.span)?;
             let rest = definition.variadic && arguments.len() + 1 == parameters.len();
             match token.text {
                 ")" if depth == 0 => break token,

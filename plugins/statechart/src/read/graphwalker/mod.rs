@@ -3,7 +3,7 @@
 mod json;
 mod yed;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use mutrig_input::{Result, Source};
 use mutrig_sdk::Span;
@@ -52,11 +52,11 @@ fn chart(mut models: Vec<Model>, source: &Source) -> Result<Chart> {
     let region = draft.region("", None);
     let initial = draft.state("", Kind::Initial, region, Span::default());
     let (mut preludes, mut starts) = (Vec::new(), Vec::new());
-    for index in 0..models.len() {
-        if models[..index].iter().any(|earlier| earlier.name == models[index].name) {
-            models[index].name += &format!("_{}", index + 1);
+    let mut names = HashSet::new();
+    for (model, number) in models.iter_mut().zip(1..) {
+        while !names.insert(model.name.clone()) {
+            model.name += &format!("_{number}");
         }
-        let model = &models[index];
         preludes.extend(model.actions.iter().map(|code| (model.name.clone(), code.clone())));
         starts.extend(add_model(&mut draft, model)?);
     }
@@ -71,6 +71,7 @@ fn chart(mut models: Vec<Model>, source: &Source) -> Result<Chart> {
             add_edge(&mut draft, edge, [initial, *target]);
         }
     }
+    count_jumps(&mut draft)?;
     hurry_past_nothing(&mut draft.chart);
     script::translate(&mut draft.chart, preludes, source)?;
     Ok(draft.chart)
@@ -151,6 +152,17 @@ fn add_edge(draft: &mut Draft, edge: &Element, ends: [StateId; 2]) {
     transition.effect = statements(&edge.actions);
     transition.requirements.clone_from(&edge.requirements);
     transition.weight = edge.weight.filter(|&weight| weight > 0.0);
+}
+
+/// Each two states that share a name can have a transition each way.
+fn count_jumps(draft: &mut Draft) -> Result<()> {
+    let mut sharing = HashMap::<_, usize>::new();
+    for state in draft.chart.states.iter().filter(|state| state.shared.is_some()) {
+        let earlier = sharing.entry(&state.shared).or_default();
+        draft.size.add(2 * *earlier, 0, draft.source, state.span)?;
+        *earlier += 1;
+    }
+    Ok(())
 }
 
 /// A walk does not rest at a vertex without a name, or at its start, if no input leads on from it.

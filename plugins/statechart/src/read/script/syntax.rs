@@ -26,6 +26,8 @@ pub enum Refusal {
     Unfinished,
     #[error("the script is nested more than {MAX_DEPTH} deep")]
     TooDeep,
+    #[error("the script is longer than {} KiB", MAX_BYTES >> 10)]
+    TooLong,
     #[error("`/` can give a fraction; write `Math.floor(a / b)` or `Math.trunc(a / b)`")]
     Fraction,
     #[error("`{0}` is never given a value")]
@@ -36,6 +38,7 @@ pub enum Refusal {
 
 type Result<T> = std::result::Result<T, Refusal>;
 
+const MAX_BYTES: usize = 64 << 10;
 const MAX_DEPTH: usize = 100;
 
 /// The binary operators, from the loosest to the tightest.
@@ -49,14 +52,14 @@ const LEVELS: [&[&str]; 6] = [
 ];
 
 pub fn expression(text: &str) -> Result<Expression> {
-    let mut parser = Parser::new(text);
+    let mut parser = Parser::new(text)?;
     let expression = parser.expression()?;
     parser.accept(";");
     parser.tokens.pop().map_or(Ok(expression), |token| Err(Refusal::Unsupported(token.into())))
 }
 
 pub fn statements(text: &str) -> Result<Vec<Statement>> {
-    let (mut parser, mut statements) = (Parser::new(text), Vec::new());
+    let (mut parser, mut statements) = (Parser::new(text)?, Vec::new());
     while !parser.tokens.is_empty() {
         statements.extend(parser.statement()?);
     }
@@ -70,7 +73,10 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str) -> Self {
+    fn new(text: &'a str) -> Result<Self> {
+        if text.len() > MAX_BYTES {
+            return Err(Refusal::TooLong);
+        }
         let token = pattern!(
             r#"(?s)//[^\n]*|/\*.*?\*/|[\w$][\w$.]*|"[^"\\]*"|'[^'\\]*'|[=!]==|[-+*%=!<>]=|&&|\|\||\+\+|--|\S"#
         );
@@ -78,7 +84,7 @@ impl<'a> Parser<'a> {
         let mut tokens =
             Vec::from_iter(tokens.filter(|it| !it.starts_with("//") && !it.starts_with("/*")));
         tokens.reverse();
-        Self { tokens, depth: 0 }
+        Ok(Self { tokens, depth: 0 })
     }
 
     fn accept(&mut self, token: &str) -> bool {

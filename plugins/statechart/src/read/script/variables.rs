@@ -9,6 +9,9 @@ use super::syntax::{Expression, Statement};
 use super::{EMPTY, Script};
 use crate::names::distinct;
 
+/// The longest chain of variables that each take their type from one that is assigned later.
+const MAX_ROUNDS: usize = 20;
+
 #[derive(Default)]
 pub struct Variables {
     /// By scope and name. Global ones have no scope.
@@ -50,7 +53,7 @@ impl Variables {
             .all
             .extend(names.iter().map(|it| Variable { name: quote(it), ..Variable::default() }));
         // A value's type can depend on the types of other variables.
-        loop {
+        for _ in 0..MAX_ROUNDS {
             let before = assignments.len();
             assignments.retain(|&(id, script, value)| {
                 let kind =
@@ -60,9 +63,10 @@ impl Variables {
                 known.is_none()
             });
             if assignments.len() == before {
-                return variables;
+                break;
             }
         }
+        variables
     }
 
     pub fn find(&self, scope: &str, script: &str, name: &str) -> Option<&Variable> {

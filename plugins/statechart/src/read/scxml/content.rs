@@ -4,7 +4,7 @@ use mutrig_input::Result;
 use mutrig_sdk::views::chart::{Code, Statement};
 use roxmltree::Node;
 
-use super::{Reader, children, descriptors, tag};
+use super::{Reader, children, tag};
 use crate::read::draft::{MAX_DEPTH, span};
 use crate::read::script::EMIT;
 
@@ -71,17 +71,10 @@ impl<'a> Reader<'a> {
     /// A signal, or else an output with its `<param>`s as arguments.
     fn emission(&mut self, node: Node<'a, 'a>, event: &str) -> Result<String> {
         let target = node.attribute("target");
-        let taken = || {
-            node.document()
-                .descendants()
-                .filter(|it| tag(*it) == "transition")
-                .flat_map(descriptors)
-                .any(|it| it == event)
-        };
         let is_signal = tag(node) == "raise" || target == Some("#_internal");
         if is_signal {
             self.signal(event);
-        } else if target.is_none() && taken() {
+        } else if target.is_none() && self.named.contains(event) {
             return Err(self
                 .unsupported(node, "`<send>` to the machine itself")
                 .help("use `<raise>`"));

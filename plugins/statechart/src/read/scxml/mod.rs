@@ -2,11 +2,11 @@
 
 mod content;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use mutrig_input::{Diagnostic, Result, Source, xml};
 use mutrig_sdk::views::chart::{
-    Chart, Code, Dialect, Guard, Kind, RegionId, StateId, Transition, Trigger,
+    Chart, Code, Dialect, Event, Guard, Kind, RegionId, StateId, Transition, Trigger,
 };
 use roxmltree::Node;
 
@@ -19,13 +19,16 @@ struct Reader<'a> {
     /// Each source with its `<transition>`, or with the element whose `initial` it stands for.
     transitions: Vec<(StateId, Node<'a, 'a>)>,
     preludes: Vec<(String, Code)>,
+    /// The events that any transition names.
+    named: HashSet<&'a str>,
 }
 
 pub fn read(source: &Source) -> Result<Chart> {
     let document = xml::parse(source)?;
     let (ids, transitions, preludes) = Default::default();
-    let mut reader =
-        Reader { draft: Draft::new(source, Dialect::Scxml), ids, transitions, preludes };
+    let named = document.descendants().filter(|it| tag(*it) == "transition").flat_map(descriptors);
+    let draft = Draft::new(source, Dialect::Scxml);
+    let mut reader = Reader { draft, ids, transitions, preludes, named: named.collect() };
     let root = document.root_element();
     if tag(root) != "scxml" {
         return Err(reader.draft.error(span(root.range()), "expected `<scxml>`"));
@@ -165,18 +168,20 @@ impl<'a> Reader<'a> {
             }
             shapes.push((self.transition(source, node)?, node));
         }
-        let Chart { events, transitions, .. } = &mut self.draft.chart;
+        let mut taken = HashMap::<&str, Vec<Trigger>>::new();
+        let events = self.draft.chart.events.clone();
+        for (index, Event { name, .. }) in events.iter().enumerate() {
+            let ends = name.match_indices('.').map(|it| it.0);
+            for end in ends.chain([0, name.len()]) {
+                taken.entry(&name[..end]).or_default().push(Trigger::Event(index));
+            }
+        }
         for (shape, node) in shapes {
-            let takes = |name: &str| {
-                let rest = |it| {
-                    name.strip_prefix(it).filter(|rest| rest.is_empty() || rest.starts_with('.'))
-                };
-                descriptors(node).any(|it| it.is_empty() || rest(it).is_some())
-            };
-            let taken = (0..events.len()).filter(|&it| takes(&events[it].name)).map(Trigger::Event);
-            let triggers =
-                taken.chain(descriptors(node).next().is_none().then_some(Trigger::Eventless));
-            transitions.extend(triggers.map(|trigger| Transition { trigger, ..shape.clone() }));
+            let prefixes = HashSet::<_>::from_iter(descriptors(node));
+            let triggers = prefixes.iter().filter_map(|&it| taken.get(it)).flatten().copied();
+            let eventless = prefixes.is_empty().then_some(Trigger::Eventless);
+            let triggers = BTreeSet::from_iter(triggers.chain(eventless));
+            self.draft.copies(&shape, Vec::from_iter(triggers))?;
         }
         Ok(())
     }

@@ -1,25 +1,36 @@
 //! What people mean by drawings that UML forbids, or leaves without a use.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 
 use mutrig_input::Result;
-use mutrig_sdk::views::chart::{Chart, Guard, Kind, StateId, Statement, Transition, Trigger};
+use mutrig_sdk::views::chart::{
+    Chart, Guard, Kind, RegionId, StateId, Statement, Transition, Trigger,
+};
 
 use crate::read::draft::Draft;
 
-fn leaving(chart: &Chart, state: StateId) -> impl Iterator<Item = &Transition> {
-    chart.transitions.iter().filter(move |it| it.source == state)
+/// The indices of the items that have each key.
+fn grouped<T, K: Eq + Hash>(items: &[T], key: impl Fn(&T) -> K) -> HashMap<K, Vec<usize>> {
+    let mut groups = HashMap::<_, Vec<_>>::new();
+    items
+        .iter()
+        .zip(0..)
+        .for_each(|(item, index)| groups.entry(key(item)).or_default().push(index));
+    groups
 }
 
 /// `[*] --> Off : power on` only names the start, unless the event has another use.
 pub fn name_starts(chart: &mut Chart) {
+    let leaving = grouped(&chart.transitions, |it| it.source);
+    let uses = grouped(&chart.transitions, |it| it.trigger);
     for index in 0..chart.transitions.len() {
         let Transition { source, trigger, .. } = chart.transitions[index];
         if let Trigger::Event(event) = trigger
             && chart.states[source].kind == Kind::Initial
             && chart.events[event].parameters.text.is_empty()
-            && leaving(chart, source).count() == 1
-            && chart.transitions.iter().filter(|it| it.trigger == trigger).count() == 1
+            && leaving[&source].len() == 1
+            && uses[&trigger].len() == 1
         {
             chart.transitions[index].trigger = Trigger::Eventless;
         }
@@ -44,31 +55,28 @@ pub fn name_bare_arrows(draft: &mut Draft) {
 
 /// A choice whose branches are events, such as `yes` and `no`, waits for one of them.
 pub fn let_choices_wait(draft: &mut Draft) {
-    for state in 0..draft.chart.states.len() {
-        if draft.chart.states[state].kind != Kind::Choice
-            || leaving(&draft.chart, state).all(|it| it.trigger == Trigger::Eventless)
-        {
-            continue;
-        }
-        draft.chart.states[state].kind = Kind::Plain;
-        for index in 0..draft.chart.transitions.len() {
-            let it = &draft.chart.transitions[index];
-            let rest = it.trigger == Trigger::Eventless && !matches!(it.guard, Guard::When(_));
-            if it.source == state && rest {
-                let trigger = Trigger::Event(draft.event("otherwise"));
-                let it = &mut draft.chart.transitions[index];
-                (it.trigger, it.guard) = (trigger, Guard::None);
-            }
+    let Chart { states, transitions, .. } = &draft.chart;
+    let sources = transitions.iter().filter(|it| it.trigger != Trigger::Eventless);
+    let waiting: HashSet<_> =
+        sources.map(|it| it.source).filter(|&it| states[it].kind == Kind::Choice).collect();
+    waiting.iter().for_each(|&state| draft.chart.states[state].kind = Kind::Plain);
+    for index in 0..draft.chart.transitions.len() {
+        let it = &draft.chart.transitions[index];
+        let rest = it.trigger == Trigger::Eventless && !matches!(it.guard, Guard::When(_));
+        if rest && waiting.contains(&it.source) {
+            let trigger = Trigger::Event(draft.event("otherwise"));
+            let it = &mut draft.chart.transitions[index];
+            (it.trigger, it.guard) = (trigger, Guard::None);
         }
     }
 }
 
 /// A region with one state and no `[*]` starts there. With several, a diagram cannot start.
 pub fn add_starts(draft: &mut Draft) -> Result<()> {
+    let members = grouped(&draft.chart.states, |state| state.region);
     for region in 0..draft.chart.regions.len() {
-        let chart = &draft.chart;
-        let states = Vec::from_iter(chart.states_of(region));
-        let Some(&first) = states.first() else { continue };
+        let Some(states) = members.get(&region) else { continue };
+        let (chart, first) = (&draft.chart, states[0]);
         let at = chart.states[first].span;
         if states.iter().any(|&state| chart.states[state].kind == Kind::Initial) {
             continue;
@@ -87,15 +95,17 @@ pub fn find_signals(chart: &mut Chart) {
     if chart.regions.len() < 2 {
         return;
     }
-    let mut senders = HashMap::<&str, Vec<StateId>>::new();
+    // One sender stands for all in its region.
+    let mut senders = HashMap::<&str, HashMap<RegionId, StateId>>::new();
     for site in chart.sites() {
         for name in chart.statements(site).iter().flat_map(sent) {
-            senders.entry(name).or_default().push(chart.owner(site));
+            let sender = chart.owner(site);
+            senders.entry(name).or_default().insert(chart.states[sender].region, sender);
         }
     }
     let received = |it: &Transition| {
         let event = it.trigger.event()?;
-        let mut senders = senders.get(chart.events[event].name.as_str())?.iter();
+        let mut senders = senders.get(chart.events[event].name.as_str())?.values();
         senders.any(|&sender| run_together(chart, sender, it.source)).then_some(event)
     };
     for event in Vec::from_iter(chart.transitions.iter().filter_map(received)) {

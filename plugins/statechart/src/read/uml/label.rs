@@ -37,9 +37,9 @@ impl<'a> Label<'a> {
         }
     }
 
-    /// Each event's name and parameters. Commas part events only if each is one word.
+    /// Each event's name and parameters. Commas and bars part events only if each is one word.
     pub fn events(&self) -> Vec<(String, &'a str)> {
-        let parts = split(self.trigger, |it| it == ',');
+        let parts = split(self.trigger, |it| it == ',' || it == '|');
         let listed = parts.iter().all(|part| pattern!(r"^[\w.]+\s*(\(.*\))?$").is_match(part));
         let parts = if listed { parts } else { vec![self.trigger] };
         let event = |part: &'a str| match pattern!(r"^([^(]+)\((\s*|[\w\s,]+:.*)\)$").captures(part)

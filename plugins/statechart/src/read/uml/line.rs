@@ -5,6 +5,7 @@ use regex::{Captures, Regex};
 
 use crate::Format;
 use crate::read::draft::span_in;
+use crate::read::size::{MAX_PARTS, too_many};
 
 /// A line that has a meaning. Its texts are slices of the file's text.
 #[derive(Clone, Copy)]
@@ -44,7 +45,9 @@ const DECORATION: &str = r"(?ix)
 /// The text with its comments blanked out, so that offsets stay the same.
 pub fn without_comments(text: &str, format: Format) -> String {
     let comments = match format {
-        Format::Mermaid => pattern!(r"(?ms)%%\{{.*?\}}%%|%%[^\n]*|^[ \t]*(?:#|```)[^\n]*"),
+        Format::Mermaid => {
+            pattern!(r"(?ms)%%\{{(?:[^%]|%[^%])*?\}}%%|%%[^\n]*|^[ \t]*(?:#|```)[^\n]*")
+        }
         _ => pattern!(r"(?ms)^[ \t]*'[^\n]*|/'.*?'/"),
     };
     let blank = |found: &Captures| -> String {
@@ -54,6 +57,9 @@ pub fn without_comments(text: &str, format: Format) -> String {
 }
 
 pub fn lines<'a>(text: &'a str, format: Format, source: &Source) -> Result<Vec<Line<'a>>> {
+    if let Some(line) = text.lines().filter(|line| !line.trim().is_empty()).nth(MAX_PARTS) {
+        return too_many(MAX_PARTS, "lines", source, span_in(text, line));
+    }
     let mut reader = Reader { source, text, rest: text, lines: Vec::new(), format };
     // PlantUML draws only what stands between its marks, if there are any.
     let marked = format == Format::PlantUml && pattern!(r"(?im)^\s*@startuml").is_match(text);

@@ -1,5 +1,7 @@
 //! What labels and descriptions say: events, guards and actions, in code or in prose.
 
+use std::collections::HashSet;
+
 use mutrig_input::Result;
 use mutrig_sdk::Span;
 use mutrig_sdk::views::chart::{Code, Guard, Kind, StateId, Statement, Transition, Trigger};
@@ -12,15 +14,17 @@ use crate::read::draft::{Draft, span_in};
 struct Meaning<'a, 'b> {
     draft: &'b mut Draft<'a>,
     text: &'a str,
+    states: HashSet<String>,
     /// The diagram has variables or parameters. Without them there is little that could be code.
     has_data: bool,
 }
 
 pub fn read<'a>(texts: &Texts<'a>, text: &'a str, draft: &mut Draft<'a>) -> Result<()> {
-    let mut meaning = Meaning { draft, text, has_data: !texts.variables.is_empty() };
+    let states = draft.chart.states.iter().map(|state| state.name.clone()).collect();
+    let mut meaning = Meaning { draft, text, states, has_data: !texts.variables.is_empty() };
     meaning.declarations(&texts.variables);
     let arrows = Vec::from_iter(texts.arrows.iter().map(|arrow| Label::parse(arrow.1)));
-    let events = Vec::from_iter(arrows.iter().flat_map(Label::events).map(|(name, _)| name));
+    let events = HashSet::from_iter(arrows.iter().flat_map(Label::events).map(|(name, _)| name));
     let mut inner = Vec::new();
     for &(state, description) in &texts.descriptions {
         for line in lines(description) {
@@ -77,7 +81,7 @@ impl<'a> Meaning<'a, '_> {
     }
 
     /// The label in a line of a description, unless the line is a mere remark.
-    fn behaviour(&self, line: &'a str, events: &[String]) -> Result<Option<Label<'a>>> {
+    fn behaviour(&self, line: &'a str, events: &HashSet<String>) -> Result<Option<Label<'a>>> {
         let line = line.trim_start_matches(['*', '-', ' ']);
         if let Some(found) =
             pattern!(r"(?is)^((?:on[ _]?)?(?:entry|enter|exit))\s*:(.*)").captures(line)
@@ -169,7 +173,7 @@ impl<'a> Meaning<'a, '_> {
                 let code = self.code(guard);
                 // UML writes `in Open` where the state's name alone will do.
                 let bare = |it: &Captures| {
-                    if self.is_state(&it[2]) {
+                    if self.states.contains(&it[2]) {
                         format!("{}  {}", &it[1], &it[2])
                     } else {
                         it[0].into()
@@ -192,21 +196,15 @@ impl<'a> Meaning<'a, '_> {
             Vec::from_iter(names.iter().map(|it| Trigger::Event(self.draft.event(it))));
         triggers.resize(triggers.len().max(1), Trigger::Eventless);
         let shape = Transition { source, target, guard, effect, span, ..Transition::default() };
-        let transitions =
-            triggers.into_iter().map(|trigger| Transition { trigger, ..shape.clone() });
-        self.draft.chart.transitions.extend(transitions);
-        Ok(())
-    }
-
-    fn is_state(&self, name: &str) -> bool {
-        self.draft.chart.states.iter().any(|state| state.name == name)
+        self.draft.copies(&shape, triggers)
     }
 
     /// Whether a guard is code although there is no data.
     fn is_condition(&self, guard: &str) -> bool {
         let mut words = guard.split(|it: char| it.is_whitespace() || "()!&|".contains(it));
-        let known =
-            |word| pattern!("^(|not|and|or|in|true|false)$").is_match(word) || self.is_state(word);
+        let known = |word| {
+            pattern!("^(|not|and|or|in|true|false)$").is_match(word) || self.states.contains(word)
+        };
         guard.contains(['<', '>', '=']) || words.all(known)
     }
 

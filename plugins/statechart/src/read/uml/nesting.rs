@@ -9,6 +9,7 @@ use mutrig_sdk::views::chart::{Kind, RegionId, StateId};
 use super::line::Line;
 use crate::Format;
 use crate::read::draft::{Draft, MAX_DEPTH, span_in};
+use crate::read::size;
 
 /// What remains of the lines once their states are known.
 #[derive(Default)]
@@ -84,6 +85,7 @@ pub fn read<'a>(
     }
     nesting.end_diagram()?;
     draft.check_depth()?;
+    size::check(&draft.chart, draft.source)?;
     Ok(texts)
 }
 
