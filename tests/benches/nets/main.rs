@@ -141,7 +141,7 @@ fn shortest(question: &families::Question) {
 
     let theirs = verdict(&spin::read(&path), fault);
     assert_ne!(theirs, Some(shortest.is_none()), "{net}, {about}");
-    let theirs = if theirs.is_some() { "Agrees" } else { "Out of memory" };
+    let theirs = if theirs.is_some() { "Agrees" } else { "No verdict" };
     let length = shortest.map_or("none".into(), |length| length.to_string());
     println!("| {net} | {about} | {length} | {cost} | {theirs} |");
 }
