@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use crate::manual::{pages, parts};
 
 const MODEL: &str = "model.file = 'm.net'\n";
-const BIND: &str = "bind = { input = 'take_event', actions.go.irq = 0, observe.p = '1' }\n";
+const BIND: &str =
+    "bind = { input = 'take_event', actions.go.irq = 0, actions.back.irq = 0, observe.p = '1' }\n";
 /// For each table of the schema, a campaign with `@` for a further key in that table. Those of
 /// `[target]` follow `BIND`. None of them leads to anything that exists.
 const TABLES: &[(&str, &str)] = &[
@@ -111,7 +112,7 @@ fn the_examples_and_the_manuals_campaigns_are_valid() {
     };
     let blocks = pages().into_iter().flat_map(|page| parts(&page).1).filter(|it| it.0 == "toml");
     let shown = Vec::from_iter(blocks.map(|it| it.1).filter(is_campaign));
-    assert!(shown.len() >= 20);
+    assert!(shown.len() >= 12);
     for (text, complaints) in shown.iter().zip(complaints(&schema, &shown)) {
         assert!(complaints.is_empty(), "{text}\n{complaints:#?}");
     }

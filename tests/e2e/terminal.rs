@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use mutrig_tests::{Output, Project, binary};
+use mutrig_tests::{Output, Project, SIM, binary};
 
 /// Runs a script, in which `$M` is the command, on a terminal.
 fn on_terminal(project: &Project, script: &str) -> String {
@@ -16,18 +16,22 @@ fn on_terminal(project: &Project, script: &str) -> String {
 
 #[test]
 fn a_pipe_gets_no_progress_and_no_colour() {
-    let demo = Project::empty().mutrig(&["demo"]).exits(0);
-    assert_eq!(demo.stderr, "");
-    assert!(!demo.stdout.contains(['\x1b', '\r']));
+    let run = Project::example("charger", &["BUG=overcharges"])
+        .on(&SIM.replace("lift", "charger"))
+        .mutrig(&["run", "campaign.toml"])
+        .exits(1);
+    assert_eq!(run.stderr, "");
+    assert!(!run.stdout.contains(['\x1b', '\r']));
 }
 
 #[test]
 fn a_terminal_gets_colour_unless_it_is_turned_off() {
-    let lift = Project::copy("lift");
-    for command in ["$M check lift.pnml", "$M check none.pnml", "$M --help"] {
-        assert!(on_terminal(&lift, command).contains('\x1b'), "{command}");
+    let project = Project::empty();
+    project.write("m.net", "pl p (1)\ntr t p -> p");
+    for command in ["$M check m.net", "$M check none.pnml", "$M --help"] {
+        assert!(on_terminal(&project, command).contains('\x1b'), "{command}");
         assert!(
-            !on_terminal(&lift, &format!("NO_COLOR=1 {command}")).contains("\x1b[0m"),
+            !on_terminal(&project, &format!("NO_COLOR=1 {command}")).contains("\x1b[0m"),
             "{command}"
         );
     }
@@ -61,8 +65,8 @@ fn each_kind_of_file_has_its_error_shown_in_place() {
         ("a.pnml", "<pnml>\n<net></pnml>"),
         ("a.lola", "PLACE p;\nMARKING q: 1;"),
         ("a.epn.toml", "places = { p = 1 }\ntransitions.t = { in = 'p', guard = 'nothing > 1' }"),
-        ("a.puml", "@startuml\n[*] --> A\nA --> B : go [1 +]\n@enduml"),
-        ("a.mmd", "stateDiagram-v2\n[*] --> A\nA --> B : go [1 +]"),
+        ("a.puml", "@startuml\n[*] --> A\nA --> B : go(n: nat) [n + ]\n@enduml"),
+        ("a.mmd", "stateDiagram-v2\n[*] --> A\nA --> B : go(n: nat) [n + ]"),
         ("a.scxml", "<scxml>\n<state id='a'><transition event='e' target='b'/></state></scxml>"),
         ("a.dot", "digraph {\na -> ; }"),
         ("a.json", "{\"models\":\n[}"),

@@ -3,10 +3,11 @@
 use mutrig_debug::survey::{Function, Slot, Survey};
 use mutrig_target::pieces;
 
-use super::arguments::{call, pair, values};
+use super::arguments::call;
 use super::draft::{Draft, quoted, table};
-use super::events::{Events, Mailbox, Route};
+use super::events::{Events, Route};
 use super::likeness::{Choice, Likeness, assign, count_settled, likeness, mentions};
+use super::mailbox::{Mailbox, is_polled};
 use super::needs::{Action, Needs};
 use super::outputs::{self, Outputs};
 
@@ -40,7 +41,7 @@ impl<'a> Actions<'a> {
         let functions = by_function(&needs.inputs, survey);
         let events = Events::find(&needs.inputs, survey, |route| match route {
             Route::Variable(_) if !survey.has_source() => Some(1),
-            Route::Variable(slot) => (!survey.readers(slot).is_empty()).then_some(3),
+            Route::Variable(slot) => is_polled(slot, survey).then_some(3),
             Route::Parameter(function, _) => survey.is_callable(function).then_some(2),
             Route::Result(_) => None,
         });
@@ -68,12 +69,10 @@ impl<'a> Actions<'a> {
         };
         let hooks = Vec::from_iter(functions.iter().filter(is_hook).map(|it| it.name.clone()));
         let main = functions.iter().position(|it| it.name == "main");
-        match main.and_then(|main| self.survey.endless_loop(main)) {
+        match main.map(|main| self.survey.loops(main)).unwrap_or_default() {
             _ if !hooks.is_empty() => Choice::only(hooks),
-            Some(location) => Choice::Settled(location),
-            None => Choice::Open(
-                (0..functions.len()).filter_map(|it| self.survey.endless_loop(it)).collect(),
-            ),
+            loops if !loops.is_empty() => Choice::only(loops),
+            _ => Choice::Open((0..functions.len()).flat_map(|it| self.survey.loops(it)).collect()),
         }
     }
 
@@ -82,7 +81,10 @@ impl<'a> Actions<'a> {
         draft.section("[bind.actions]");
         draft.comment("Inputs: what mutrig writes or calls. `$p` is the action's argument p.");
         if self.needs.outputs.is_empty() {
-            draft.comment("One that the firmware does by itself is `{ at = \"function\" }`, or is listed in `[model] silent`.");
+            draft.comment(
+                "One that the firmware does by itself is `{ at = \"function\" }`,\n\
+                 or else is listed under `[model] silent`.",
+            );
         }
         if let Some(events) = &self.events {
             draft.confirm("inputs?", "do the inputs go through", &events.route_names());
@@ -129,7 +131,7 @@ impl<'a> Actions<'a> {
         let constant = events.constant(index);
         let has_constant = constant.settled().is_some();
         let binding = constant.and_then(|constant| match (&self.mailbox, events.routes[0]) {
-            (Some(mailbox), _) => self.post(action, mailbox, &constant, written),
+            (Some(mailbox), _) => mailbox.post(action, &constant, written),
             (None, Route::Parameter(function, slot)) => {
                 let result = self.outputs.are_returned().then(|| ("result", quoted("output")));
                 let binding = call(action, function, Some((slot, quoted(&constant))));
@@ -142,38 +144,6 @@ impl<'a> Actions<'a> {
         } else {
             Choice::Open([binding.candidates(), as_function().candidates()].concat())
         }
-    }
-
-    fn post(
-        &self,
-        action: &Action,
-        mailbox: &Mailbox,
-        constant: &str,
-        written: &mut Vec<&'a Slot>,
-    ) -> Choice<String> {
-        // The data lies beside the event, or in a variable that is named after it.
-        let own = mailbox.slot;
-        let kin = pieces(own.name());
-        let kin = Vec::from_iter(kin.iter().map(String::as_str));
-        let is_beside = |it: &&Slot| match own.members.is_empty() {
-            true => mentions(&it.variable, &kin),
-            false => it.variable == own.variable,
-        };
-        let spare = self.survey.slots.iter().filter(|it| *it != own && !mailbox.flags.contains(it));
-        let beside = pair(action, &Vec::from_iter(spare.clone().filter(is_beside)));
-        let is_alike =
-            |it: &&Slot| action.parameters.iter().any(|name| likeness(name, it.name()).is_some());
-        let paired = match beside {
-            Choice::Open(none) if none.is_empty() => {
-                Choice::Open(pair(action, &Vec::from_iter(spare.filter(is_alike))).candidates())
-            }
-            paired => paired,
-        };
-        written.extend(paired.settled().into_iter().flatten());
-        paired.map(|paired| {
-            let data = values(action, paired).into_iter().map(|(slot, it)| (slot.expression(), it));
-            table([("set", table(mailbox.assignments(constant).into_iter().chain(data)))])
-        })
     }
 
     /// A call, unless the function could as well be an output that another action causes.
@@ -212,6 +182,10 @@ pub fn by_function(actions: &[Action], survey: &Survey) -> Vec<Choice<usize>> {
 }
 
 pub fn choose(draft: &mut Draft, action: &Action, binding: Choice<String>) {
+    if action.is_shadowed {
+        let question = "an input has this name too. Rename one, or observe a variable as `output`";
+        return draft.choose(&format!("{} (output)", action.name), binding.into_open(), question);
+    }
     let name = pieces(&action.word).join("_");
     let data = action.parameters.iter().map(|it| (it.as_str(), quoted(&format!("${it}"))));
     let (example, question) = if action.is_output {

@@ -1,13 +1,13 @@
 //! Finds the constants that name a model's actions, and what carries them in the firmware.
 
-use mutrig_debug::survey::{Family, Function, Holds, Reader, Slot, Survey};
+use mutrig_debug::survey::{Family, Function, Holds, Slot, Survey};
+use mutrig_target::pieces;
 
-use super::draft::quoted;
 use super::likeness::{Choice, assign, count_settled, mentions};
 use super::needs::Action;
 
 /// A plain number may carry events if its name has one of these.
-const EVENT: [&str; 17] = [
+pub const EVENT: [&str; 17] = [
     "event", "ev", "evt", "command", "cmd", "message", "msg", "signal", "sig", "request", "req",
     "input", "output", "out", "key", "op", "opcode",
 ];
@@ -15,9 +15,6 @@ const EVENT: [&str; 17] = [
 const RECORD: [&str; 11] =
     ["last", "prev", "previous", "old", "state", "log", "trace", "name", "str", "string", "count"];
 const HANDLER: [&str; 7] = ["dispatch", "handle", "handler", "process", "step", "on", "feed"];
-/// A flag that says that an event is waiting.
-const WAITING: [&str; 9] =
-    ["full", "ready", "valid", "pending", "flag", "available", "new", "has", "fresh"];
 /// A constant that stands for no event.
 const PLACEHOLDER: [&str; 9] =
     ["none", "no", "nothing", "null", "invalid", "count", "max", "num", "last"];
@@ -131,12 +128,11 @@ fn routes<'a>(survey: &'a Survey, family: usize) -> impl Iterator<Item = (Route<
     })
 }
 
+/// By the end of its name, as in `rx_cmd` and `message.type`, and not in `message_size`.
 fn is_event(slot: &Slot) -> bool {
-    let is_tag = mentions(slot.name(), &["type", "kind", "id", "code"]);
-    let name = if is_tag { slot.expression() } else { slot.name().into() };
-    slot.holds == Holds::Number
-        && mentions(&name, &EVENT)
-        && !mentions(slot.name(), &["flag", "ready", "valid", "arg", "value", "param", "data"])
+    let mut name = pieces(&slot.expression());
+    name.pop_if(|last| ["type", "kind", "id", "code"].contains(&last.as_str()));
+    slot.holds == Holds::Number && name.last().is_some_and(|last| EVENT.contains(&last.as_str()))
 }
 
 impl Route<'_> {
@@ -153,59 +149,4 @@ impl Route<'_> {
             Self::Parameter(function, _) | Self::Result(function) => format!("{}()", function.name),
         }
     }
-}
-
-/// A variable that the firmware polls for events.
-pub struct Mailbox<'a> {
-    pub slot: &'a Slot,
-    /// What must be set for the firmware to look at it.
-    pub flags: Vec<&'a Slot>,
-    readers: Vec<Reader>,
-}
-
-impl<'a> Mailbox<'a> {
-    pub fn new(slot: &'a Slot, survey: &'a Survey) -> Self {
-        let own = main_readers(slot, survey);
-        let guards = |flag: &Reader, it: &Reader| {
-            flag.function == it.function && flag.line <= it.line
-                || survey.ancestors(it.function).contains(&flag.function)
-                || survey.functions[flag.function].callers.contains(&it.function)
-        };
-        let is_flag = |it: &&Slot| {
-            *it != slot
-                && !matches!(it.holds, Holds::Enumerator(_))
-                && mentions(it.name(), &WAITING)
-        };
-        let with_readers = survey.slots.iter().filter(is_flag).filter_map(|flag| {
-            let mut readers = main_readers(flag, survey);
-            let is_kin = flag.variable == slot.variable
-                || mentions(flag.name(), &EVENT)
-                || readers.iter().any(|flag| own.iter().any(|it| it.function == flag.function));
-            readers.retain(|flag| own.iter().any(|it| guards(flag, it)));
-            (is_kin && !readers.is_empty()).then_some((flag, readers))
-        });
-        let (flags, readers): (Vec<_>, Vec<_>) = with_readers.unzip();
-        Self { slot, flags, readers: readers.into_iter().next().unwrap_or(own) }
-    }
-
-    pub fn locations(&self) -> Choice<String> {
-        Choice::only(self.readers.iter().map(|it| it.location.clone()).collect())
-    }
-
-    pub fn assignments(&self, constant: &str) -> Vec<(String, String)> {
-        let flag = self.flags.first().map(|it| (it.expression(), "true".into()));
-        [(self.slot.expression(), quoted(constant))].into_iter().chain(flag).collect()
-    }
-}
-
-/// If `main` leads to some, the others are interrupt handlers that post events.
-fn main_readers(slot: &Slot, survey: &Survey) -> Vec<Reader> {
-    let mut readers = survey.readers(slot);
-    let is_main = |&function: &usize| survey.functions[function].name == "main";
-    let is_under_main =
-        |it: &Reader| is_main(&it.function) || survey.ancestors(it.function).iter().any(is_main);
-    if readers.iter().any(is_under_main) {
-        readers.retain(is_under_main);
-    }
-    readers
 }

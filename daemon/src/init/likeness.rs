@@ -77,6 +77,10 @@ impl<T> Choice<T> {
         }
     }
 
+    pub fn into_open(self) -> Self {
+        Self::Open(self.candidates())
+    }
+
     pub fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Choice<U> {
         self.and_then(|it| Choice::Settled(convert(it)))
     }
@@ -106,7 +110,7 @@ pub fn assign(words: &[&str], names: &[&str]) -> Vec<Choice<usize>> {
     let uncontested =
         |choice: &Choice<usize>| match choices.iter().filter(|it| *it == choice).count() {
             1 => choice.clone(),
-            _ => Choice::Open(choice.clone().candidates()),
+            _ => choice.clone().into_open(),
         };
     choices.iter().map(uncontested).collect()
 }

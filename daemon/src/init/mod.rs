@@ -1,7 +1,8 @@
 //! `mutrig init`: drafts a campaign by matching a model's names with the firmware's.
 //!
 //! - `needs` lists what the model wants bound, and `likeness` compares names.
-//! - `events` finds what carries the inputs, `actions` binds those and the outputs, and `observed` the rest.
+//! - `events` finds what carries the actions, such as a `mailbox`.
+//! - `actions`, `outputs` and their `arguments`, `observed` and `target` each fill their part.
 //! - `draft` writes each answer, and a `TODO` with the candidates where there is none.
 
 mod actions;
@@ -9,6 +10,7 @@ mod arguments;
 mod draft;
 mod events;
 mod likeness;
+mod mailbox;
 mod needs;
 mod observed;
 mod outputs;

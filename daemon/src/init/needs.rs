@@ -27,12 +27,14 @@ pub struct Action {
     pub word: String,
     pub parameters: Vec<String>,
     pub is_output: bool,
+    /// An output that has an input's name, and so no key of its own.
+    pub is_shadowed: bool,
     indices: Vec<usize>,
 }
 
 pub struct Observable {
     pub name: String,
-    /// Those that it was seen to have between steps.
+    /// Those that it was seen to have between steps. A model without roles has no steps.
     pub values: BTreeSet<Value>,
     /// The model hides it, or it never changes.
     pub is_optional: bool,
@@ -61,12 +63,16 @@ impl Needs {
                     .chain(data.into_iter().map(|it| it.0))
                     .collect(),
                 is_output,
+                is_shadowed: false,
                 indices: Vec::new(),
             };
             actions.entry((name, is_output)).or_insert_with(new).indices.push(index);
         }
         let (mut outputs, mut inputs): (Vec<_>, Vec<_>) =
             actions.into_values().partition(|it| it.is_output);
+        outputs
+            .iter_mut()
+            .for_each(|it| it.is_shadowed = inputs.iter().any(|input| input.name == it.name));
         shorten(&mut inputs);
         shorten(&mut outputs);
         Self { inputs, outputs, has_roles, driven }
@@ -86,14 +92,10 @@ impl Needs {
         let signature = &self.driven.interface.signature;
         let observed = (0..signature.observables.len() as u32).collect();
         let mut scenario = Scenario { observed, ..self.driven.interface.scenario.clone() };
-        outputs
-            .iter()
-            .filter(|_| self.has_roles)
-            .flat_map(|it| &it.indices)
-            .for_each(|&it| scenario.roles[it] = Role::Output);
+        outputs.iter().flat_map(|it| &it.indices).for_each(|&it| scenario.roles[it] = Role::Output);
         let mut values = vec![BTreeSet::new(); signature.observables.len()];
         // An error in the model is for `check` and `run` to explain.
-        let is_complete = self.explore(&scenario, &mut values).unwrap_or(false) && self.has_roles;
+        let is_complete = self.has_roles && self.explore(&scenario, &mut values).unwrap_or(false);
         let observable = |((name, values), index): ((&String, BTreeSet<_>), _)| Observable {
             name: name.clone(),
             is_optional: signature.hidden.contains(&index) || is_complete && values.len() == 1,

@@ -34,7 +34,7 @@ pub fn write(draft: &mut Draft, needs: &Needs, survey: &Survey, bound: &Bound) {
         if let Choice::Settled((likeness, own)) = &choice
             && claims.iter().filter(|it| it.1 == *own && it.0 >= *likeness).count() > 1
         {
-            *choice = Choice::Open(choice.clone().candidates());
+            *choice = choice.clone().into_open();
         }
     }
     for (observable, choice) in observables.iter().zip(choices) {
@@ -58,7 +58,7 @@ impl Observable {
     /// Its values, if they are names.
     fn words(&self) -> Vec<&str> {
         let words = self.values.iter().filter_map(|value| match value {
-            Value::Text(word) if word.parse::<i64>().is_err() => Some(word.as_str()),
+            Value::Text(word) if word.starts_with(char::is_alphabetic) => Some(word.as_str()),
             _ => None,
         });
         words.collect()
@@ -139,7 +139,11 @@ impl Observer<'_> {
                 let by_name = aliases.iter().map(|it| likeness(word, it)).max().flatten();
                 candidates.push((by_name, quoted(&format!("{expression} == {qualifier}{name}"))));
             }
-            candidates.push((by_name.min(Some(Likeness::Near)), quoted(&expression)));
+            let matches =
+                match_names(&Vec::from_iter(names.iter().map(String::as_str)), &self.words);
+            let may_be_named = observable.values.is_empty() && matches.iter().flatten().count() > 1;
+            let by_name = if may_be_named { by_name } else { by_name.min(Some(Likeness::Near)) };
+            candidates.push((by_name, quoted(&expression)));
         }
         candidates
     }

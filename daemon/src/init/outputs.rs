@@ -76,5 +76,5 @@ impl<'a> Outputs<'a> {
 pub fn at(action: &Action, function: usize, survey: &Survey) -> Choice<String> {
     let function = &survey.functions[function];
     let binding = arrival(action, function, None);
-    if survey.is_location(&function.name) { binding } else { Choice::Open(binding.candidates()) }
+    if survey.is_location(&function.name) { binding } else { binding.into_open() }
 }

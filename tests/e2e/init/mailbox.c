@@ -13,8 +13,8 @@ static volatile struct {
 } gInbox;
 
 volatile EventType gLastEvent;
-Mode gMode;
-int gTargetDegrees = 20;
+volatile Mode gMode;
+volatile int gTargetDegrees = 20;
 volatile int gValve;
 
 __attribute__((noinline)) void BurnerIgnite(void) { gValve = 1; }

@@ -110,7 +110,7 @@ fn a_nets_outputs_are_told_from_its_inputs() {
     let gaps = init(&lift, &["lift.pnml", "lift.elf"]);
     assert_eq!(each(&gaps, "key"), ["floors_above", "floors_below", "brake_on", "moving"]);
     answer(&lift, &gaps, &["floors_above", "moving"]);
-    lift.run().fails_with(&["overload", "alarm"]);
+    lift.suite(&["overload"]).run_suite().fails_with(&["overload", "alarm"]);
 }
 
 #[test]
@@ -130,6 +130,22 @@ fn close_candidates_are_asked_about_and_nothing_runs_until_then() {
             project.mutrig(&[command, "campaign.toml", "--json"]).exits(2).says("tx_cmd").json();
         assert_eq!(error["error"]["line"], gaps[0]["line"]);
     }
+}
+
+#[test]
+fn rust_is_drafted_as_c_is() {
+    let project = Project::empty();
+    project.write("tcp.rs", include_str!("tcp.rs"));
+    let mut rustc = Command::new("rustc");
+    rustc.args(["-g", "--edition=2024", "tcp.rs"]).current_dir(project.path());
+    Output::from(rustc.output().unwrap()).exits(0);
+    let model = r#"digraph { __start0 -> closed; closed -> listen [label="OPEN/-"]
+        listen -> syn_rcvd [label="SYN/SYN+ACK"]; syn_rcvd -> closed [label="RST/RST"] }"#;
+    let gaps = init(project.write("tcp.dot", model), &["tcp.dot", "tcp"]);
+    assert_eq!(each(&gaps, "key"), ["RST (output)"]);
+    init(project.write("tcp.dot", model.replace("RST/RST", "RST/SEND_RST")), &["tcp.dot", "tcp"]);
+    assert!(project.read("campaign.toml").contains("state = \"CONNECTION.state\""));
+    project.suite(&["OPEN SYN RST"]).run_suite().exits(0);
 }
 
 #[test]

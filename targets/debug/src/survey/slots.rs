@@ -82,10 +82,13 @@ impl<'a> Types<'a> {
 
     pub fn into_families(mut self) -> Vec<Family> {
         let macros = self.firmware.macros();
+        let has_number = |body: &str| {
+            body.split(|it: char| !it.is_alphanumeric() && it != '_')
+                .any(|it| it.starts_with(char::is_numeric))
+        };
         let is_constant = |name: &&str| {
-            let definitions = macros.find(name, None);
             !name.starts_with('_')
-                && matches!(definitions[..], [it] if it.parameters.is_none() && !it.body.is_empty())
+                && matches!(macros.find(name, None)[..], [it] if it.parameters.is_none() && has_number(&it.body))
         };
         let names = macros.names().filter(is_constant).map(String::from).collect();
         self.families.push(Family { qualifier: String::new(), names });

@@ -11,10 +11,14 @@ use crate::firmware::{FileId, Firmware, Kind, Line};
 
 static COMMENT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?s)"(?:\\.|[^"\\\n])*"|//[^\n]*|/\*.*?\*/"#));
+/// Fewer than `regex::escape` takes, which also guards against what is special only in a class.
+static SPECIAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\\.+*?()|\[\]{}^$]"));
 static STORE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(store|set|write|write_volatile)\("));
 static ENDLESS_LOOP: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"\bfor\s*\(\s*;\s*;\s*\)|\bwhile\s*\(\s*(1[uU]?|true|TRUE)\s*\)|\bloop\s*\{")
 });
+
+static LOOP: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(for|while|do|loop)\b"));
 
 /// The first line in a function that reads a variable.
 #[derive(Clone)]
@@ -23,6 +27,8 @@ pub struct Reader {
     pub line: u32,
     /// Where to stop before it does.
     pub location: String,
+    /// It only takes the address of a struct that holds the slot.
+    pub is_indirect: bool,
 }
 
 /// The lines within functions, without their comments.
@@ -78,33 +84,49 @@ impl Survey {
             };
             mention.captures_iter(&it.text).any(is_read) && !STORE.is_match(&it.text)
         };
-        let mut statements = Vec::from_iter(self.sources.0.iter().filter(reads));
+        let repeats = |it: &&Statement| {
+            self.loop_in(it.function).next().is_none_or(|head| head.line.number <= it.line.number)
+        };
+        let mut statements = Vec::from_iter(self.sources.0.iter().filter(reads).filter(repeats));
         statements.dedup_by_key(|it| it.function);
         let reader = |it: &Statement| {
             // A line may have no code of its own. The start of a function that returns then serves.
             let name = &self.functions[it.function].name;
-            let returns = || self.endless_loop(it.function).is_none();
+            let returns = || self.loop_in(it.function).next().is_none();
             let entry = || (returns() && self.is_location(name)).then(|| name.clone());
             let location = self.location(it).or_else(entry)?;
-            Some(Reader { function: it.function, line: it.line.number, location })
+            let is_indirect = path.len() > 1
+                && it.text.contains(&format!("&{}", path[0]))
+                && !it.text.contains(slot.name());
+            Some(Reader { function: it.function, line: it.line.number, location, is_indirect })
         };
         statements.into_iter().filter_map(reader).collect()
     }
 
-    /// The first line in the endless loop of a function, or else the line of that loop itself.
-    pub fn endless_loop(&self, function: usize) -> Option<String> {
-        let body = self.sources.0.iter().filter(|it| it.function == function);
-        let mut body = body.skip_while(|it| !ENDLESS_LOOP.is_match(&it.text));
-        let head = body.next()?;
-        let is_statement = |it: &&Statement| it.text.contains(char::is_alphabetic);
-        body.filter(is_statement).chain([head]).find_map(|it| self.location(it))
+    /// The first line in a function's endless loop and in each further loop, or else a loop's own line.
+    pub fn loops(&self, function: usize) -> Vec<String> {
+        let body = Vec::from_iter(self.loop_in(function));
+        let first = |head: usize| {
+            let inside = body[head + 1..].iter().filter(|it| it.text.contains(char::is_alphabetic));
+            inside.chain([&body[head]]).find_map(|it| self.location(it))
+        };
+        (0..body.len())
+            .filter(|&it| it == 0 || LOOP.is_match(&body[it].text))
+            .filter_map(first)
+            .collect()
+    }
+
+    /// A function's lines from its first endless loop on.
+    fn loop_in(&self, function: usize) -> impl Iterator<Item = &Statement> {
+        let body = self.sources.0.iter().filter(move |it| it.function == function);
+        body.skip_while(|it| !ENDLESS_LOOP.is_match(&it.text))
     }
 
     /// By its text if that is possible, since that survives edits.
     fn location(&self, statement: &Statement) -> Option<String> {
         let by_number = self.firmware.lines.describe(statement.line);
         let (file, _) = by_number.rsplit_once(':')?;
-        let by_text = format!("{file}:/{}/", regex::escape(&statement.text));
+        let by_text = format!("{file}:/{}/", SPECIAL.replace_all(&statement.text, r"\$0"));
         let is_its_own = self.is_location(&by_number);
         is_its_own.then(|| if self.is_location(&by_text) { by_text } else { by_number })
     }
