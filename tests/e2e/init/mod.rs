@@ -116,11 +116,9 @@ fn a_nets_outputs_are_told_from_its_inputs() {
 #[test]
 fn close_candidates_are_asked_about_and_nothing_runs_until_then() {
     let project = heater("macros", CORTEX_M0);
-    let rival = "volatile char tx_cmd; int other_target;\nint main(void)\n{\n    state = tx_cmd;";
-    let source = project
-        .read("macros.c")
-        .replace("int main(void)\n{", rival)
-        .replace("target", "own_target");
+    let source = project.read("macros.c").replace("target", "own_target");
+    let source = source.replace("rx_data;\nunsigned", "rx_data, tx_cmd, other_target;\nunsigned");
+    let source = source.replace("poll();", "poll(), other_target = tx_cmd;");
     build(project.write("macros.c", source), "macros", CORTEX_M0);
     let gaps = init(&project, &["heater.puml", "heater.elf"]);
     assert_eq!(each(&gaps, "key"), ["inputs?", "target"]);
