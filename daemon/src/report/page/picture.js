@@ -3,6 +3,7 @@
 const SVG = "http://www.w3.org/2000/svg";
 /** A small model is drawn at most this much larger than life. */
 const MAX_FIT = 1.25;
+const CHARACTER_WIDTH = 7.3;
 
 function picture() {
   const svg = document.adoptNode(
@@ -95,7 +96,7 @@ function svgElement(tag, attributes, ...children) {
 
 /** Writes in a disc, which grows with the text. */
 function inscribe(disc, x, text) {
-  const [rect, label, width] = [...disc.children, 11 + 7.3 * text.length];
+  const [rect, label, width] = [...disc.children, 11 + CHARACTER_WIDTH * text.length];
   rect.setAttribute("x", x - width / 2);
   rect.setAttribute("width", width);
   label.textContent = text;
@@ -111,12 +112,15 @@ function showTokens({ element }, tokens) {
 function showSteps({ element, corner: [x, y] }, steps) {
   element.querySelector(".number")?.remove();
   if (!steps.length) return;
+  const text = (steps.length > 3 ? "…" : "") + steps.slice(-3).join(",");
+  // A longer label grows to the right, since the drawing may end on its left.
+  const middle = x - 2 + (CHARACTER_WIDTH * (text.length - 1)) / 2;
   const disc = svgElement(
     "g",
     { class: "number" },
     svgElement("rect", { y: y - 12, height: 18, rx: 4 }),
-    svgElement("text", { x: x - 2, y: y + 1 }),
+    svgElement("text", { x: middle, y: y + 1 }),
   );
-  inscribe(disc, x - 2, (steps.length > 3 ? "…" : "") + steps.slice(-3).join(","));
+  inscribe(disc, middle, text);
   element.append(disc);
 }
