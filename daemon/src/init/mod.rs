@@ -90,7 +90,8 @@ fn goals(draft: &mut Draft) {
          [[fault]]\nwhen = \"door_open >= 1 and moving >= 1\"",
     );
     draft.section("[generate]");
-    draft.set("criteria", r#"["mutants"]"#);
+    draft.comment("Random walks reach state that the model lacks, such as a buffer's indices.");
+    draft.set("criteria", r#"["mutants", "random"]"#);
 }
 
 fn bindings(draft: &mut Draft, needs: &Needs, survey: &Survey) {
