@@ -14,8 +14,8 @@ const WAITING: [&str; 9] =
     ["full", "ready", "valid", "pending", "flag", "available", "new", "has", "fresh"];
 
 const FILLERS: [&str; 6] = ["is", "g", "s", "b", "rx", "data"];
-/// A struct with more members holds more than an event.
-const MAX_MEMBERS: usize = 8;
+/// A struct with more members beside the event holds more than an event.
+const MAX_MEMBERS: usize = 4;
 
 pub struct Mailbox<'a> {
     pub slot: &'a Slot,
