@@ -7,6 +7,7 @@ evaluated in a step. The variables named in $OBSERVED are read, but not judged.
 import json
 import os
 import tomllib
+from collections.abc import Iterator
 
 import gdb
 
@@ -18,16 +19,16 @@ inferior = gdb.selected_inferior()
 
 with open("campaign.toml", "rb") as file:
     bind = tomllib.load(file)["bind"]
-with open("suite.json") as file:
+with open("suite.json", "rb") as file:
     tests = json.load(file)["tests"]
 
 
-def place(name):
+def place(name: str) -> tuple[int, int]:
     value = gdb.parse_and_eval(name)
     return int(value.address), value.type.sizeof
 
 
-def writes(action, args):
+def writes(action: str, args: tuple[int, ...]) -> Iterator[tuple[int, bytes]]:
     """For an action with one argument at most."""
     for name, value in bind["actions"][action]["set"].items():
         address, size = place(name)
@@ -35,7 +36,7 @@ def writes(action, args):
         yield address, number.to_bytes(size, "little", signed=number < 0)
 
 
-def line(location):
+def line(location: str) -> str:
     """For `file:/text/`."""
     name, text = location.split(":/")
     with open(name) as source:
@@ -43,7 +44,7 @@ def line(location):
 
 
 class Input(gdb.Breakpoint):
-    def stop(self):
+    def stop(self) -> bool:
         states.append([bytes(inferior.read_memory(*it)) for it in observed])
         if not left:
             return True
@@ -53,7 +54,7 @@ class Input(gdb.Breakpoint):
 
 
 class Output(gdb.Breakpoint):
-    def stop(self):
+    def stop(self) -> bool:
         outputs.append(self.number)
         return False
 
@@ -61,7 +62,9 @@ class Output(gdb.Breakpoint):
 tests = [[(it["action"], tuple(it.get("args", ()))) for it in test["steps"]] for test in tests]
 inputs = {step: list(writes(*step)) for step in set().union(*tests)}
 observed = [place(name) for name in os.environ["OBSERVED"].split()]
-states, outputs = [], []
+states: list[list[bytes]] = []
+outputs: list[int] = []
+left: list[list[tuple[int, bytes]]] = []
 Input(line(bind["input"])).silent = True
 for action in bind["actions"].values():
     if "at" in action:
