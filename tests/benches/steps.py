@@ -24,8 +24,7 @@ with open("suite.json", "rb") as file:
 
 
 def place(name: str) -> tuple[int, int]:
-    value = gdb.parse_and_eval(name)
-    return int(value.address), value.type.sizeof
+    return int(gdb.parse_and_eval(f"&{name}")), gdb.parse_and_eval(name).type.sizeof
 
 
 def writes(action: str, args: tuple[int, ...]) -> Iterator[tuple[int, bytes]]:
