@@ -57,9 +57,14 @@ impl<'a> Mailbox<'a> {
         Self { slot, flags, readers: readers.into_iter().next().unwrap_or(own), survey }
     }
 
+    /// The firmware passes its struct around, so that may be any object.
+    fn is_indirect(&self) -> bool {
+        self.readers.iter().any(|it| it.is_indirect)
+    }
+
     pub fn locations(&self) -> Choice<String> {
         let locations = Choice::only(self.readers.iter().map(|it| it.location.clone()).collect());
-        if self.readers.iter().any(|it| it.is_indirect) { locations.into_open() } else { locations }
+        if self.is_indirect() { locations.into_open() } else { locations }
     }
 
     /// The binding of an action, whose slots are added to those that are `written`.
@@ -85,7 +90,10 @@ impl<'a> Mailbox<'a> {
             Choice::Open(none) if none.is_empty() => {
                 pair(action, &Vec::from_iter(spare.filter(is_alike))).into_open()
             }
-            paired if beside.len() > MAX_MEMBERS && !action.parameters.is_empty() => {
+            paired
+                if (beside.len() > MAX_MEMBERS || self.is_indirect())
+                    && !action.parameters.is_empty() =>
+            {
                 paired.into_open()
             }
             paired => paired,
