@@ -88,8 +88,7 @@ fn faults(failure: &Failure) -> Vec<String> {
         .undecided_faults
         .iter()
         .map(|name| format!("too little is observed to tell \"{name}\""));
-    let lines: Vec<_> = reached.chain(undecided).collect();
-    if lines.is_empty() && failure.kind == "mismatch" { vec!["none reached".into()] } else { lines }
+    reached.chain(undecided).collect()
 }
 
 fn place(frame: &Frame) -> String {
