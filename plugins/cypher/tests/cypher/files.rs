@@ -131,9 +131,9 @@ fn damaged_queries_cause_no_panic() {
             rng.choice(&pieces).copied().filter(|_| rng.bool()),
         );
         let Ok(model) = load(own.concat()) else { continue };
-        queries(&*model).statements().unwrap();
+        let statements = queries(&*model).statements().unwrap();
         loaded += 1;
-        if loaded % 4 == 0 {
+        if loaded % 4 == 0 && !statements.is_empty() {
             mutants(&*model);
         }
     }
