@@ -1,4 +1,4 @@
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use mutrig_input::{Diagnostic, Result, Snippet};
 use mutrig_proto as proto;
 use mutrig_sdk::{Event, Executed, Observation, Role, Scenario, Signature, Value, Violation};
@@ -24,10 +24,11 @@ impl Interface {
         for (action, index) in signature.actions.iter().zip(0..) {
             actions.entry(action.name.clone()).or_default().push(index);
         }
+        let hidden = HashSet::<_>::from_iter(&signature.hidden);
         let scenario = Scenario {
             roles: signature.actions.iter().map(|action| action.role).collect(),
             observed: (0..signature.observables.len() as u32)
-                .filter(|it| !signature.hidden.contains(it))
+                .filter(|it| !hidden.contains(it))
                 .collect(),
             unspecified: campaign.unspecified,
             faults: campaign.faults.clone(),

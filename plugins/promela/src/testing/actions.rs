@@ -1,6 +1,6 @@
 //! The actions that a campaign can bind: sends, receives and labels.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use mutrig_sdk::{Action, Event, Role, Scenario, Signature, Value};
 
 use crate::machine::{Happening, Machine};
@@ -172,10 +172,15 @@ fn labels(spec: &Spec) -> Vec<(String, &[u32])> {
     let all = spec
         .runnable()
         .flat_map(|proctype| proctype.labels.iter().map(move |label| (proctype, label)));
+    let mut owners = HashMap::<_, HashSet<_>>::new();
+    for proctype in spec.runnable() {
+        for (name, _) in &proctype.labels {
+            owners.entry(name).or_default().insert(&proctype.name);
+        }
+    }
     let named = all.map(|(proctype, (name, statements))| {
-        let owners = spec.runnable().filter(|it| it.labels.iter().any(|(other, _)| other == name));
         let name =
-            if owners.count() > 1 { format!("{}@{name}", proctype.name) } else { name.clone() };
+            if owners[name].len() > 1 { format!("{}@{name}", proctype.name) } else { name.clone() };
         (name, &statements[..])
     });
     named.collect()
