@@ -92,8 +92,9 @@ fn scripts_mean_what_javascript_means() {
         ("x = 1 || 2", "cannot be mixed"),
         ("x = y", "`y` is never given a value"),
         ("launch()", "`launch(…)` is not supported"),
-        (&format!("x = {}", "(".repeat(99_999)), "nested"),
-        (&format!("x = 1{}", "+1".repeat(99_999)), "nested"),
+        (&format!("x = {}", "(".repeat(30_000)), "nested"),
+        (&format!("x = 1{}", "+1".repeat(30_000)), "nested"),
+        (&format!("x = 1{}", "+1".repeat(99_999)), "longer than 64 KiB"),
     ] {
         assert_refused("json", &with_script(script), message);
     }
