@@ -47,7 +47,8 @@ fn through_a_daemon_on_qemu_the_right_build_passes_and_every_bug_is_diagnosed() 
 pub fn main_job(daemon: &Daemon) {
     let run = |lift: &Lift| {
         lift.on(QEMU)
-            .mutrig(&["run", "campaign.toml", "--json", "--server", &daemon.address])
+            .start(&["run", "campaign.toml", "--json", "--server", &daemon.address])
+            .finish()
             .says("tests run")
     };
     let right = run(&Lift::build(&[])).exits(0).json();

@@ -9,7 +9,10 @@ pub struct Message(#[serde(with = "serde_bytes")] pub Vec<u8>);
 
 impl Message {
     pub fn encode<T: Serialize + ?Sized>(value: &T) -> Self {
-        Self(rmp_serde::to_vec_named(value).expect("plain data always serialises"))
+        // `to_vec_named` would turn a lack of memory into a panic that blames the plugin.
+        let mut bytes = Vec::new();
+        rmp_serde::encode::write_named(&mut bytes, value).expect("plain data always serialises");
+        Self(bytes)
     }
 
     /// The one list that has the items of all these lists, such as several mutants' edits.
