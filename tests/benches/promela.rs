@@ -29,10 +29,9 @@ const LARGE: [Model; 5] = [
 ];
 
 /// Each with the claim to check, or none for assertions and end states.
-const QUESTIONS: [(Model, Option<&str>); 20] = [
+const QUESTIONS: [(Model, Option<&str>); 19] = [
     (Model("Book_1991/p108.pml", &[]), None),
     (Model("Book_1991/p337.pftp.ses.pml", &[]), None),
-    (Model("cambridge.pml", &[]), None),
     (Model("dtp.pml", &[]), None),
     (Model("eratosthenes.pml", &[("MAX", 60)]), None),
     (Model("hajek.pml", &[]), None),

@@ -24,7 +24,7 @@ impl Interface {
         for (action, index) in signature.actions.iter().zip(0..) {
             actions.entry(action.name.clone()).or_default().push(index);
         }
-        let hidden = HashSet::<_>::from_iter(&signature.hidden);
+        let hidden = HashSet::<u32>::from_iter(signature.hidden.iter().copied());
         let scenario = Scenario {
             roles: signature.actions.iter().map(|action| action.role).collect(),
             observed: (0..signature.observables.len() as u32)

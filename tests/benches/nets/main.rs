@@ -19,7 +19,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
-use cost::{Cost, measure};
+use cost::measure;
 use mutrig_pn::{OPERATORS, edit};
 use mutrig_sdk::Operator;
 use mutrig_sdk::views::net::Net;
@@ -67,22 +67,22 @@ fn main() {
     let large = LARGE.iter().filter(|_| options.iter().any(|it| it == "--large"));
 
     println!(
-        "| Net | Fault | Mutants | Unknown | mutrig | Memory | A mutant | SPIN, a mutant | Verdicts compared | Ratio |"
+        "| Net | Fault | Mutants | Unknown | mutrig | A mutant | SPIN, a mutant | Verdicts compared | Ratio |"
     );
-    println!("|---|---|--:|--:|--:|--:|--:|--:|--:|--:|");
+    println!("|---|---|--:|--:|--:|--:|--:|--:|--:|");
     for (name, fault) in USUAL.iter().chain(large).filter(|it| is_wanted(it.0)) {
         mutants(name, fault);
     }
-    println!("\n| Net | Fault | Shortest way | mutrig | Memory | SPIN, breadth first in 64 MB |");
-    println!("|---|---|--:|--:|--:|---|");
+    println!("\n| Net | Fault | Shortest way | mutrig | SPIN, breadth first in 64 MB |");
+    println!("|---|---|--:|--:|---|");
     families::questions().iter().filter(|it| is_wanted(&it.net)).for_each(shortest);
 }
 
-fn mutrig(verb: &str, net: &Path, arguments: &[&str]) -> (Cost, Value) {
+fn mutrig(verb: &str, net: &Path, arguments: &[&str]) -> (f64, Value) {
     let mut command = Command::new(mutrig_tests::binary());
     let (cost, output) =
         measure(command.args([verb, "--json", "--threads", "1"]).arg(net).args(arguments));
-    (cost, serde_json::from_str(&output).expect("mutrig prints a report"))
+    (cost.time.as_secs_f64(), serde_json::from_str(&output).expect("mutrig prints a report"))
 }
 
 fn list(value: &Value) -> &[Value] {
@@ -92,7 +92,7 @@ fn list(value: &Value) -> &[Value] {
 fn mutants(name: &str, fault: &str) {
     let corpus = std::env::var_os("MUTRIG_CORPUS").expect("MUTRIG_CORPUS names the corpus");
     let path = Path::new(&corpus).join(format!("nets/{name}.pnml"));
-    let (cost, report) = mutrig("generate", &path, &["--fault", fault]);
+    let (time, report) = mutrig("generate", &path, &["--fault", fault]);
     let negative = list(&report["tests"]).iter().filter(|test| !test["fault"].is_null());
     let led: HashSet<&Value> = negative.flat_map(|test| list(&test["mutants"])).collect();
     let all = Vec::from_iter(
@@ -120,10 +120,10 @@ fn mutants(name: &str, fault: &str) {
     }
     let (count, theirs) = (all.len(), seconds / known.len() as f64);
     let unknown = 100.0 * (count - known.len()) as f64 / count as f64;
-    let ours = cost.time.as_secs_f64() / count as f64;
+    let ours = time / count as f64;
     let (ratio, millis) = (theirs / ours, 1e3 * ours);
     println!(
-        "| {name} | `{fault}` | {count} | {unknown:.2}% | {cost} | {millis:.3} ms | {theirs:.2} s | {compared} | {ratio:.0} |"
+        "| {name} | `{fault}` | {count} | {unknown:.2}% | {time:.2} s | {millis:.3} ms | {theirs:.2} s | {compared} | {ratio:.0} |"
     );
 }
 
@@ -132,7 +132,7 @@ fn shortest(question: &families::Question) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("large.net");
     std::fs::write(&path, text).unwrap();
-    let (cost, report) = mutrig("check", &path, &["--fault", fault]);
+    let (time, report) = mutrig("check", &path, &["--fault", fault]);
     let way = list(&report["violations"]).first();
     let is_right = report["complete"] == true
         && way.map(|way| list(&way["steps"]).len()) == *shortest
@@ -143,7 +143,7 @@ fn shortest(question: &families::Question) {
     assert_ne!(theirs, Some(shortest.is_none()), "{net}, {about}");
     let theirs = if theirs.is_some() { "Agrees" } else { "No verdict" };
     let length = shortest.map_or("none".into(), |length| length.to_string());
-    println!("| {net} | {about} | {length} | {cost} | {theirs} |");
+    println!("| {net} | {about} | {length} | {time:.2} s | {theirs} |");
 }
 
 /// Whether SPIN reaches the fault. `None` if its search was cut short.

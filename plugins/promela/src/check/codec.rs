@@ -98,7 +98,7 @@ impl Codec {
             while differing != 0 {
                 let bit = self.bits[word * 64 + differing.trailing_zeros() as usize];
                 let cell = &mut cursor.cells[bit as usize / 32];
-                *cell ^= 1 << (bit % 32);
+                *cell ^= folded(1 << (bit % 32));
                 machine.cells[bit as usize / 32] = *cell;
                 differing &= differing - 1;
             }
@@ -115,7 +115,7 @@ impl Codec {
         for &(cell, _) in &machine.changes {
             let before = cursor.cells.get(cell as usize).copied().unwrap_or(0);
             let places = self.places.get(cell as usize).unwrap_or(&[UNPLACED; 32]);
-            let mut differing = (before ^ machine.cell(cell)) as u32;
+            let mut differing = folded(before ^ machine.cell(cell)) as u32;
             while differing != 0 {
                 let bit = differing.trailing_zeros();
                 let (place, word) = (places[bit as usize], places[bit as usize] as usize / 64);
@@ -189,8 +189,17 @@ impl Keys {
         self.count += 1;
     }
 
+    /// Pads each key with zeros, in place.
     pub fn widen(&mut self, width: usize) {
-        widen(&mut self.words, self.count, width);
+        let Self { words, count, .. } = self;
+        if words.len() < *count * width {
+            let old = words.len() / *count;
+            words.resize(*count * width, 0);
+            for index in (0..*count).rev() {
+                words.copy_within(index * old..(index + 1) * old, index * width);
+                words[index * width + old..(index + 1) * width].fill(0);
+            }
+        }
     }
 
     pub fn last(&self, width: usize) -> &[u64] {
@@ -204,14 +213,9 @@ impl Keys {
     }
 }
 
-/// Pads each of the keys with zeros, in place.
-pub fn widen(words: &mut Vec<u64>, count: usize, width: usize) {
-    if words.len() < count * width {
-        let old = words.len() / count;
-        words.resize(count * width, 0);
-        for index in (0..count).rev() {
-            words.copy_within(index * old..(index + 1) * old, index * width);
-            words[index * width + old..(index + 1) * width].fill(0);
-        }
-    }
+/// Inverts the other bits where the sign is set, so that -1 differs from 0 in one bit and not in 32.
+/// It is its own inverse, and the folded difference of two values is that of the folded values.
+#[inline(always)]
+fn folded(bits: i32) -> i32 {
+    bits ^ (bits >> 31) & i32::MAX
 }

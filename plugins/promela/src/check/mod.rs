@@ -9,6 +9,7 @@ mod cycles;
 mod invariant;
 mod memo;
 mod reach;
+mod rows;
 mod store;
 mod worker;
 

@@ -2,7 +2,8 @@
 
 use mutrig_search::hardware::{prefer_huge_pages, prefetch};
 
-use super::codec::{Codec, Keys, widen, with_width};
+use super::codec::{Codec, Keys, with_width};
+use super::rows::Rows;
 
 /// The keys that are looked up together, so that their cache misses overlap.
 const BATCH: usize = 64;
@@ -15,8 +16,7 @@ pub struct Store {
 }
 
 pub struct Table {
-    keys: Vec<u64>,
-    count: u32,
+    rows: Rows,
     /// Open addressing. The low bits of a slot are a number plus one, and the rest are of its hash.
     slots: Vec<u32>,
 }
@@ -24,37 +24,32 @@ pub struct Table {
 impl Store {
     /// Holds the initial state, whose key is zero.
     pub fn new(codec: Codec) -> Self {
-        let mut table = Table { keys: vec![0; codec.width()], count: 1, slots: Vec::new() };
+        let mut table = Table { rows: Rows::new(), slots: Vec::new() };
         table.grow(64, &codec.compared);
         Self { codec, table }
     }
 
     pub fn count(&self) -> u32 {
-        self.table.count
+        self.table.rows.count()
     }
 
     /// With room for the table to double.
     pub fn bytes(&self) -> u64 {
-        let Table { keys, count, slots } = &self.table;
-        let slots = slots.len().max(slots_for(*count as usize * 9 / 8));
-        (size_of_val(&keys[..]) + size_of::<u32>() * slots) as u64
-    }
-
-    #[inline(always)]
-    pub fn key(&self, state: u32) -> &[u64] {
-        self.table.key(state, self.codec.width())
+        let Table { rows, slots } = &self.table;
+        let slots = slots.len().max(slots_for(rows.count() as usize * 9 / 8));
+        (rows.bytes() + size_of::<u32>() * slots) as u64
     }
 
     pub fn copy_keys(&self, states: impl Iterator<Item = u32>, copies: &mut Vec<u64>) {
         with_width!(self.codec.width(), |width| for state in states {
-            copies.extend_from_slice(self.table.key(state, width));
+            self.table.rows.copy(state, width, copies);
         })
     }
 
     /// Gives places to the keys' new bits, and makes the stored keys as wide as that needs.
     pub fn complete(&mut self, keys: &mut Keys) {
         self.codec.complete(keys);
-        widen(&mut self.table.keys, self.table.count as usize, self.codec.width());
+        self.table.rows.widen(self.codec.places(), self.codec.width());
     }
 
     /// Whether the key, which must be complete, is that of the state.
@@ -72,11 +67,8 @@ impl Table {
         mut stored: impl FnMut(usize, u32, bool),
     ) {
         keys.widen(codec.width());
-        let (room, slots) = (self.keys.capacity(), slots_for(self.count as usize + keys.count()));
-        self.keys.reserve(keys.words.len());
-        if self.keys.capacity() > room {
-            prefer_huge_pages(&self.keys);
-        }
+        self.rows.reserve(keys.count());
+        let slots = slots_for(self.rows.count() as usize + keys.count());
         if slots > self.slots.len() {
             self.grow(slots, &codec.compared);
         }
@@ -95,15 +87,10 @@ impl Table {
     }
 
     #[inline(always)]
-    fn key(&self, state: u32, width: usize) -> &[u64] {
-        &self.keys[state as usize * width..][..width]
-    }
-
-    #[inline(always)]
     fn is(&self, key: &[u64], state: u32, compared: &[u64]) -> bool {
-        let (stored, mut differing) = (self.key(state, compared.len()), 0);
+        let (stored, mut differing) = (self.rows.words(state, compared.len()), 0);
         for word in 0..compared.len() {
-            differing |= (key[word] ^ stored[word]) & compared[word];
+            differing |= (key[word] ^ u64::from_le_bytes(stored[word])) & compared[word];
         }
         differing == 0
     }
@@ -116,10 +103,9 @@ impl Table {
         loop {
             let slot = self.slots[at as usize];
             if slot == 0 {
-                self.keys.extend_from_slice(key);
-                self.count += 1;
-                self.slots[at as usize] = hash & !mask | self.count;
-                return (self.count - 1, true);
+                self.rows.push(key);
+                self.slots[at as usize] = hash & !mask | self.rows.count();
+                return (self.rows.count() - 1, true);
             }
             if (slot ^ hash) & !mask == 0 && self.is(key, (slot & mask) - 1, compared) {
                 return ((slot & mask) - 1, false);
@@ -133,9 +119,12 @@ impl Table {
         self.slots = Vec::new();
         self.slots = vec![0; slots];
         prefer_huge_pages(&self.slots);
-        let (mask, mut number) = (slots as u32 - 1, 0);
-        with_width!(compared.len(), |width| for batch in self.keys.chunks(BATCH * width) {
-            for &hash in &self.fetch_slots(batch, &compared[..width])[..batch.len() / width] {
+        let (mask, count, mut number, mut batch) =
+            (slots as u32 - 1, self.rows.count(), 0, Vec::new());
+        with_width!(compared.len(), |width| while number < count {
+            batch.clear();
+            (number..count).take(BATCH).for_each(|state| self.rows.copy(state, width, &mut batch));
+            for &hash in &self.fetch_slots(&batch, &compared[..width])[..batch.len() / width] {
                 let mut at = hash & mask;
                 while self.slots[at as usize] != 0 {
                     at = (at + 1) & mask;
@@ -168,7 +157,7 @@ impl Table {
         for &hash in hashes {
             let slot = self.slots[(hash & mask) as usize];
             let likely = (slot & mask) * u32::from((slot ^ hash) & !mask == 0);
-            prefetch(&self.keys[likely.saturating_sub(1) as usize * width]);
+            prefetch(&self.rows.words(likely.saturating_sub(1), width)[0]);
         }
     }
 }

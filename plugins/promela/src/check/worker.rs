@@ -23,6 +23,7 @@ pub struct Worker<'a> {
     pub(super) cursor: Cursor,
     pub(super) moves: Vec<Move>,
     relied: Vec<(i32, Side)>,
+    loaded: Vec<u64>,
 }
 
 impl Setting<'_> {
@@ -44,15 +45,17 @@ impl Setting<'_> {
             machine.cells[MONITOR as usize] = proctype.start as i32;
             machine.monitor = (proctype.role != Role::Never).then_some(monitor);
         }
-        let (stepper, keys, moves, relied) = Default::default();
-        Ok(Worker { cursor: Cursor::new(&machine), machine, stepper, keys, moves, relied })
+        let (stepper, keys, moves, relied, loaded) = Default::default();
+        Ok(Worker { cursor: Cursor::new(&machine), machine, stepper, keys, moves, relied, loaded })
     }
 }
 
 impl<'a> Worker<'a> {
     #[inline(always)]
     pub fn load(&mut self, store: &Store, state: u32) {
-        store.codec.unpack(store.key(state), &mut self.cursor, &mut self.machine);
+        self.loaded.clear();
+        store.copy_keys(std::iter::once(state), &mut self.loaded);
+        store.codec.unpack(&self.loaded, &mut self.cursor, &mut self.machine);
     }
 
     /// Adds the keys of all successors, and shows each outcome to `visit`. False if nothing moves.

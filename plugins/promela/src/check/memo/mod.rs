@@ -24,7 +24,7 @@ const FEW_STATES: u32 = 1 << 8;
 const MOST_WORDS: usize = 1 << 8;
 const MOST_PARTS: usize = 1 << 18;
 /// The forest may take a sixteenth of what the store does, within these bounds.
-const LEAST_BYTES: u64 = 1 << 21;
+const LEAST_BYTES: u64 = 1 << 20;
 const MOST_BYTES: u64 = 1 << 25;
 /// A miss earns a part 1, a hit earns `HIT`, and a lesson costs `PRICE`. So steps that seldom recur
 /// are seldom learnt, and cost little more than without a memo.
