@@ -1,7 +1,7 @@
 //! The model and its mutants as transition systems.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, RwLock};
 
 use mutrig_sdk::{Event, Message, Position, Result, Role, Scenario, Signature, Snippet, Value};
 use mutrig_search::{
@@ -27,7 +27,11 @@ pub struct Variant {
     watch: Arc<Watch>,
     /// Whether a tester takes the ends that have no partner.
     tested: bool,
+    calls: Arc<Calls>,
 }
+
+/// [`Variant::called`] for the original's states, since every mutant asks about each.
+type Calls = RwLock<HashMap<Vec<u8>, Vec<usize>>>;
 
 impl Variant {
     pub fn original(design: Arc<Design>, scenario: &Scenario, tested: bool) -> Result<Self> {
@@ -45,6 +49,7 @@ impl Variant {
             scenario: scenario.clone().into(),
             watch: watch.into(),
             tested,
+            calls: Arc::default(),
         })
     }
 
@@ -173,7 +178,12 @@ impl System for Variant {
 
 impl Mutant for Variant {
     fn differs(&self, state: &[u8]) -> bool {
-        self.machine().program.redefined().is_none_or(|it| self.called(state).contains(&it))
+        let Some(definition) = self.machine().program.redefined() else { return true };
+        if let Some(called) = self.calls.read().expect("no user of it panics").get(state) {
+            return called.contains(&definition);
+        }
+        let mut calls = self.calls.write().expect("no user of it panics");
+        calls.entry(state.into()).or_insert_with(|| self.called(state)).contains(&definition)
     }
 }
 
@@ -225,6 +235,7 @@ impl Model for Variant {
             scenario: self.scenario.clone(),
             watch: self.watch.clone(),
             tested: self.tested,
+            calls: self.calls.clone(),
         }))
     }
 
