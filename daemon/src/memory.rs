@@ -62,6 +62,12 @@ pub fn guard(output: Vec<u8>, error: Vec<u8>) {
         // An allocation that fails aborts the process, in a plugin's library too.
         // SAFETY: the handler only writes and exits, which a handler may do.
         unsafe { libc::signal(libc::SIGABRT, give_up as *const () as libc::sighandler_t) };
+        // glibc would set aside 64 MiB of the addresses for each thread.
+        #[cfg(target_env = "gnu")]
+        // SAFETY: it takes no pointer.
+        unsafe {
+            libc::mallopt(libc::M_ARENA_MAX, 1)
+        };
     }
     std::thread::spawn(|| {
         loop {
